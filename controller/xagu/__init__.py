@@ -1,0 +1,1 @@
+"""Xagu, a micromouse controller: the laptop thinks in cells, the board in millimetres."""

@@ -1,0 +1,1 @@
+"""The `xagu` command."""

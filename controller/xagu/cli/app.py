@@ -1,0 +1,56 @@
+"""The commands, and the one place where failures become a line and an exit status."""
+
+import io
+import sys
+from importlib.metadata import version
+from typing import Annotated, NoReturn
+
+import typer
+
+from xagu.cli import bench, maze, run, serve, solve
+from xagu.cli.terminal import BAD_INPUT, FAULT, INTERRUPTED, complain
+from xagu.errors import BadInput, RobotFault
+
+app = typer.Typer(
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (run.run, solve.solve, bench.bench, serve.serve):
+    app.command()(command)
+app.add_typer(maze.app, name="maze")
+
+
+@app.callback(invoke_without_command=True)
+def xagu(
+    context: typer.Context,
+    show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Plan on a laptop, and drive a micromouse through a maze. Start with `xagu run`."""
+    if show_version:
+        print(version("xagu"))
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        print(context.get_help())
+
+
+def execute(arguments: list[str]) -> int:
+    try:
+        return int(app(arguments, prog_name="xagu", standalone_mode=False) or 0)
+    except BadInput as error:
+        complain(str(error))
+        return BAD_INPUT
+    except RobotFault as fault:
+        complain(str(fault))
+        return FAULT
+    except (KeyboardInterrupt, typer.Abort):
+        return INTERRUPTED
+    except typer.TyperException as error:
+        complain(" ".join(error.format_message().split()))
+        return BAD_INPUT
+
+
+def main() -> NoReturn:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # an old console may lack the map's characters
+    sys.exit(execute(sys.argv[1:]))

@@ -1,0 +1,144 @@
+import os
+import signal
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from multiprocessing import get_context
+from pathlib import Path
+from statistics import fmean
+from typing import Annotated, Any, NamedTuple
+
+import typer
+from rich.progress import MofNCompleteColumn, Progress
+from rich.table import Table
+
+from xagu.cli import options as opt
+from xagu.cli.driving import drive
+from xagu.cli.simulators import Sim, SimOption, Simulation
+from xagu.cli.terminal import BAD_INPUT, STATUS, complain, err, out, print_json, printable
+from xagu.errors import BadInput
+from xagu.maze.formats import SUFFIXES, load
+from xagu.maze.model import Maze
+from xagu.planning.planner import Outcome
+from xagu.views.results import run_json
+
+MAX_FAILURES_SHOWN = 10
+
+
+class Job(NamedTuple):
+    name: str
+    maze: Maze
+    planner: str
+    simulation: Simulation
+
+
+def bench(
+    paths: Annotated[
+        list[Path], typer.Argument(metavar="PATH...", help="Mazes, or their folders.")
+    ],
+    sim: SimOption = None,
+    baud: opt.Baud = None,
+    robot: opt.Robot = opt.DEFAULT_ROBOT,
+    planner: opt.PlannerName = opt.DEFAULT_PLANNER,
+    cell_mm: opt.CellSize = None,
+    start: opt.Start = None,
+    goal: opt.Goal = None,
+    seed: opt.Seed = 0,
+    latency: opt.Latency = 0,
+    runs: Annotated[
+        int, typer.Option(min=1, max=10_000, metavar="N", help="Runs of each maze, from --seed up.")
+    ] = 1,
+    jobs: Annotated[
+        int | None, typer.Option(min=1, max=256, metavar="N", help="Default: one for each core.")
+    ] = None,
+    as_json: opt.AsJson = False,
+) -> None:
+    """Run many simulated mazes in parallel, and sum them up."""
+    profile = opt.load_robot(robot, cell_mm)
+    opt.planner_named(planner)
+    simulation = Simulation(profile, sim or Sim.IDEAL, baud or profile.baud, latency, seed)
+    statuses, work = [], []
+    for name in _maze_files(paths):
+        try:
+            maze = _load(name, start, goal)
+        except BadInput as error:
+            complain(str(error))
+            statuses.append(BAD_INPUT)
+            continue
+        work += [Job(name, maze, planner, replace(simulation, seed=seed + n)) for n in range(runs)]
+
+    rows = []
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    hidden = not err.is_terminal or (as_json and out.is_terminal)
+    with Progress(
+        *columns, console=err, transient=True, disable=hidden, redirect_stdout=False
+    ) as bar:
+        for row in bar.track(_run_all(work, jobs), len(work), description="Running"):
+            rows.append(row)
+            if as_json:
+                print_json(row)
+    if rows and not as_json:
+        _summarise(rows)
+    raise typer.Exit(max(statuses + [STATUS[row["outcome"]] for row in rows]))
+
+
+def _maze_files(paths: list[Path]) -> list[str]:
+    names: list[str] = []
+    for path in paths:
+        inside = sorted(path.rglob("*")) if path.is_dir() else None
+        if inside is None:
+            names.append(str(path))
+        elif found := [p for p in inside if p.suffix.lower() in SUFFIXES and p.name[0] != "."]:
+            names += map(str, found)
+        else:
+            raise BadInput(f"{path} holds no maze files ({', '.join(SUFFIXES)})")
+    return names
+
+
+def _load(name: str, start: str | None, goal: list[str] | None) -> Maze:
+    maze = load(name)
+    try:
+        return opt.with_ends(maze, start, goal)
+    except BadInput as error:
+        raise BadInput(f"{name}: {error}") from error
+
+
+def _run_all(work: list[Job], jobs: int | None) -> Iterator[dict[str, Any]]:
+    workers = min(jobs or os.cpu_count() or 1, len(work))
+    if workers <= 1:
+        yield from map(_run, work)
+        return
+    # Ctrl-C reaches the whole group, and only this process should answer it.
+    with get_context("spawn").Pool(workers, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
+        yield from pool.imap(_run, work)
+
+
+def _run(job: Job) -> dict[str, Any]:
+    simulation, planner = job.simulation, opt.planner_named(job.planner)
+    port = simulation.open(job.maze)
+    result = drive(
+        port, simulation.baud, simulation.seed, simulation.profile, job.maze.course, planner
+    )
+    return {"maze": job.name, "seed": simulation.seed} | run_json(result, port.board.contacts)
+
+
+def _summarise(rows: list[dict[str, Any]]) -> None:
+    failed = [row for row in rows if row["outcome"] is not Outcome.ARRIVED]
+    for row in failed[:MAX_FAILURES_SHOWN]:
+        out.print(printable(f"{row['maze']}, seed {row['seed']}: {row['fault'] or row['outcome']}"))
+    if len(failed) > MAX_FAILURES_SHOWN:
+        out.print(f"and {len(failed) - MAX_FAILURES_SHOWN} more; --json lists every run")
+    table = Table("", "", box=None, show_header=False, pad_edge=False)
+    table.columns[1].justify = "right"
+    table.add_row("runs", str(len(rows)))
+    for outcome, number in Counter(row["outcome"] for row in rows).most_common():
+        table.add_row(outcome.replace("_", " "), str(number))
+    table.add_row("with a contact", str(sum(row["contacts"] > 0 for row in rows)))
+    if arrived := [row for row in rows if row["outcome"] is Outcome.ARRIVED]:
+        table.add_row("proven shortest", str(sum(row["proven"] for row in arrived)))
+        for label, key in (("search", "trail"), ("race", "route")):
+            table.add_row(f"mean {label} moves", f"{fmean(len(r[key]) - 1 for r in arrived):.1f}")
+        for label, key in (("search", "explore"), ("race", "race")):
+            seconds = fmean(row["robot_seconds"][key] for row in arrived)
+            table.add_row(f"mean {label} seconds", f"{seconds:.1f}")
+    out.print(table)

@@ -1,0 +1,117 @@
+import secrets
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from xagu.cli import options as opt
+from xagu.cli.terminal import err, out, print_picture, printable
+from xagu.errors import BadInput
+from xagu.files import write_atomically
+from xagu.maze.check import list_cells, problems
+from xagu.maze.formats import SUFFIXES, Format, dump, load, parse
+from xagu.maze.formats.matrix import as_matrix
+from xagu.maze.generate import Kind, generate
+from xagu.maze.model import Maze
+from xagu.maze.routes import shortest_route
+from xagu.maze.walls import Wall
+from xagu.views.picture import maze_picture
+from xagu.views.results import count
+
+app = typer.Typer(help="Make, show, check and convert mazes.")
+
+DEFAULT_SIZES = {Kind.CONTEST: "16x16", Kind.MATRIX: "11x11"}
+Target = Annotated[
+    Path | None, typer.Argument(metavar="[FILE]", help="Where to write. Default: the screen.")
+]
+FormatOption = Annotated[
+    Format | None, typer.Option("--format", "--to", help="Default: by the file's extension.")
+]
+
+
+@app.command()
+def new(
+    target: Target = None,
+    kind: Annotated[Kind, typer.Option(help="A perfect maze has no loops.")] = Kind.PERFECT,
+    size: Annotated[
+        str | None, typer.Option(metavar="WxH", help="Default: 6x6; contest 16x16; matrix 11x11.")
+    ] = None,
+    seed: Annotated[
+        int | None, typer.Option(min=0, metavar="N", help="Default: a new one, which is printed.")
+    ] = None,
+    drivable: Annotated[
+        bool, typer.Option("--drivable/--any", help="With --any, a matrix may have no path.")
+    ] = True,
+    form: FormatOption = None,
+    force: opt.Force = False,
+) -> None:
+    """Make a random maze."""
+    chosen = secrets.randbelow(100_000) if seed is None else seed
+    maze_size = opt.parse_size(size or DEFAULT_SIZES.get(kind, "6x6"))
+    _write(generate(kind, maze_size, chosen, drivable=drivable), target, form, force)
+    if seed is None:
+        err.print(f"To make it again, add --seed {chosen}.")
+
+
+@app.command()
+def show(maze: opt.MazeName, start: opt.Start = None, goal: opt.Goal = None) -> None:
+    """Draw a maze, with its axes."""
+    print_picture(maze_picture(opt.load_maze(maze, start, goal)))
+
+
+@app.command()
+def check(name: opt.MazeName, start: opt.Start = None, goal: opt.Goal = None) -> None:
+    """Say what Xagu reads in a maze, and what is wrong with it."""
+    maze = opt.load_maze(name, start, goal)
+    out.print(f"{maze.size}, start {maze.start.cell}, goal {list_cells(maze.goal)}.")
+    if route := shortest_route(maze.walls, maze.start, maze.goal):
+        out.print(f"The shortest route is {count(len(route) - 1, 'move')}.")
+    found = problems(maze)
+    for problem in found:
+        out.print(f"Problem: {problem}")
+    raise typer.Exit(bool(found))
+
+
+@app.command()
+def convert(
+    source: opt.MazeName, target: Target = None, form: FormatOption = None, force: opt.Force = False
+) -> None:
+    """Write a maze in another format."""
+    _write(load(source), target, form, force)
+
+
+def _write(maze: Maze, target: Path | None, form: Format | None, force: bool) -> None:
+    form = form or _format_for(maze, target)
+    if form is Format.MATRIX:
+        maze = as_matrix(maze)
+    data = dump(maze, form)
+    if target is not None:
+        write_atomically(target, data, overwrite=force)
+        err.print(printable(f"Wrote {target}: {maze.size}, in the {form} format."))
+    elif form is Format.MAZ and out.is_terminal:
+        raise BadInput("a .maz is binary; name a file to write it to")
+    else:
+        sys.stdout.buffer.write(data)
+    _note_what_is_left_out(maze, parse(data), form)
+
+
+def _format_for(maze: Maze, target: Path | None) -> Format:
+    suffix = target.suffix.lower() if target else ""
+    if suffix in ("", ".txt"):
+        return Format.DRAWING if maze.obstacles is None else Format.MATRIX
+    if suffix not in SUFFIXES:
+        raise BadInput(f"no format goes with {suffix}; use {', '.join(SUFFIXES)} or give --format")
+    return SUFFIXES[suffix]
+
+
+def _note_what_is_left_out(maze: Maze, written: Maze, form: Format) -> None:
+    ends = [("start", maze.start.cell)] if written.start.cell != maze.start.cell else []
+    ends += [("goal", cell) for cell in sorted(maze.goal) if written.goal != maze.goal]
+    if ends:
+        flags = " ".join(f"--{role} {cell.x},{cell.y}" for role, cell in ends)
+        err.print(f"The {form} format cannot mark these cells, so use the file with: {flags}")
+    if any(maze.walls[side] is Wall.UNKNOWN for side in maze.walls.inner_sides()) and (
+        written.walls != maze.walls
+    ):
+        err.print(f"The {form} format has no unknown walls, so they are written as closed.")

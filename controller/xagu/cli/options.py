@@ -1,0 +1,88 @@
+"""The options that several commands share."""
+
+import re
+from typing import Annotated
+
+import typer
+
+from xagu.errors import BadInput
+from xagu.maze.formats import BUNDLED, load
+from xagu.maze.geometry import Cell, Size
+from xagu.maze.model import Maze
+from xagu.planning import PLANNERS
+from xagu.planning.planner import Planner
+from xagu.robot.loading import BUNDLED as ROBOTS
+from xagu.robot.loading import load_profile
+from xagu.robot.profile import Profile
+
+DEFAULT_PLANNER = "backtrack"
+DEFAULT_ROBOT = "kit"
+MAZE_HELP = f"A maze file, or a bundled maze: {', '.join(BUNDLED)}."
+
+MazeName = Annotated[str, typer.Argument(metavar="MAZE", help=MAZE_HELP)]
+PlannerName = Annotated[str, typer.Option("--planner", metavar="P", help=", ".join(PLANNERS) + ".")]
+Start = Annotated[str | None, typer.Option(metavar="X,Y", help="The start cell.")]
+Goal = Annotated[
+    list[str] | None, typer.Option(metavar="X,Y", help="A goal cell. Repeat it for several.")
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else.")]
+Force = Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")]
+Robot = Annotated[
+    str, typer.Option(metavar="NAME|FILE", help=f"{', '.join(ROBOTS)}, or your own profile.")
+]
+Baud = Annotated[
+    int | None,
+    typer.Option(min=9600, max=2_000_000, metavar="N", help="Default: the profile's baud rate."),
+]
+CellSize = Annotated[
+    float | None,
+    typer.Option("--cell", metavar="MM", help="From post to post. Default: the profile's."),
+]
+Seed = Annotated[int, typer.Option(min=0, metavar="N", help="The same seed gives the same result.")]
+Latency = Annotated[
+    int, typer.Option(min=0, max=2000, metavar="MS", help="The simulated link's round trip.")
+]
+
+
+def parse_cell(text: str, option: str) -> Cell:
+    match = re.fullmatch(r"[(\[ ]*(-?\d{1,6}) *[, ] *(-?\d{1,6})[)\] ]*", text)
+    if not match:
+        raise BadInput(f"{option} takes a cell as X,Y, such as 0,3, not {text!r}")
+    return Cell(int(match[1]), int(match[2]))
+
+
+def parse_size(text: str) -> Size:
+    match = re.fullmatch(r" *(\d{1,9}) *(?:[xX\u00d7*,] *(\d{1,9}) *)?", text)
+    if not match:
+        raise BadInput(f"--size takes WxH, such as 6x4, not {text!r}")
+    return Size(int(match[1]), int(match[2] or match[1])).checked()
+
+
+def with_ends(maze: Maze, start: str | None, goal: list[str] | None) -> Maze:
+    start_cell = None if start is None else parse_cell(start, "--start")
+    return maze.with_ends(start_cell, [parse_cell(cell, "--goal") for cell in goal or ()])
+
+
+def load_maze(name: str, start: str | None, goal: list[str] | None) -> Maze:
+    return with_ends(load(name), start, goal)
+
+
+def planner_named(name: str) -> type[Planner]:
+    if name not in PLANNERS:
+        raise BadInput(f"there is no planner {name!r}; choose from {', '.join(PLANNERS)}")
+    return PLANNERS[name]
+
+
+def load_robot(name: str, cell_mm: float | None = None) -> Profile:
+    profile = load_profile(name)
+    if cell_mm is not None:
+        if not 50 <= cell_mm <= 1000:
+            raise BadInput(f"--cell must be from 50 to 1000 mm, not {cell_mm:g}")
+        profile = profile.with_cell(cell_mm)
+    needed_mm = profile.body.sweep_mm + profile.maze.wall_mm
+    if profile.maze.cell_mm <= needed_mm:
+        raise BadInput(
+            f"cells of {profile.maze.cell_mm:g} mm are too small for {profile.name} to turn in; "
+            f"it needs more than {needed_mm:.0f} mm"
+        )
+    return profile

@@ -1,0 +1,40 @@
+from typing import Annotated
+
+import typer
+
+from xagu.cli import options as opt
+from xagu.cli.terminal import STATUS, out, print_json, print_picture, say
+from xagu.errors import BadInput
+from xagu.maze.check import why_no_path
+from xagu.planning import paper
+from xagu.planning.planner import Outcome
+from xagu.views.picture import DRAWING_KEY, MATRIX_KEY, maze_picture
+from xagu.views.results import ending, solution_json, trace_lines
+
+
+def solve(
+    maze_name: opt.MazeName,
+    planner: opt.PlannerName = opt.DEFAULT_PLANNER,
+    start: opt.Start = None,
+    goal: opt.Goal = None,
+    trace: Annotated[bool, typer.Option("--trace", help="List each push and pop.")] = False,
+    as_json: opt.AsJson = False,
+) -> None:
+    """Solve a maze on paper, with no robot."""
+    planner_type = opt.planner_named(planner)
+    if trace and planner != "backtrack":
+        raise BadInput(f"--trace lists the backtracker's stack, and {planner} has none")
+    maze = opt.load_maze(maze_name, start, goal)
+    solution = paper.solve(maze, planner_type)
+    steps = list(trace_lines(maze, solution.trail)) if trace else []
+    reason = why_no_path(maze) if solution.outcome is Outcome.NO_PATH else ""
+    if as_json:
+        print_json(solution_json(maze.size, solution) | ({"trace": steps} if trace else {}))
+    else:
+        if steps:
+            print("\n".join(steps), end="\n\n")
+        print_picture(maze_picture(maze, solution.trail, solution.route or ()))
+        out.print(DRAWING_KEY if maze.obstacles is None else MATRIX_KEY, style="dim")
+    if solution.route is None or not as_json:
+        say(ending(solution, reason), beside_json=as_json)
+    raise typer.Exit(STATUS[solution.outcome])

@@ -1,0 +1,9 @@
+"""The failures that a user is told about in one line."""
+
+
+class BadInput(Exception):
+    """A file or an option is wrong. The message names the place and the cause."""
+
+
+class RobotFault(Exception):
+    """The robot or its link failed. The message names the cause and what to try."""

@@ -1,0 +1,115 @@
+"""pymata4, mended: no threads, no sleeps, no printing, and a reader that survives noise."""
+
+import io
+from collections.abc import Callable, Iterable
+from contextlib import redirect_stdout, suppress
+from itertools import chain, cycle
+
+from pymata4.pymata4 import Pymata4
+
+from xagu.errors import RobotFault
+from xagu.link.port import Port
+from xagu.protocol import firmata
+from xagu.protocol.messages import SYSEX_ID
+
+BAUD_RATES = (115200, 57600, 9600, 38400, 19200)
+ASK_PERIOD_S = 0.5
+BOOT_ASKS = 4  # opening a USB port resets an Uno, which is then deaf for up to 2 s
+HANDSHAKE_S = 7.0
+
+
+class FirmataClient(Pymata4):  # type: ignore[misc]
+    baud_rate: int
+
+    def __init__(self, port: Port, baud: int, on_frame: Callable[[bytes], None]) -> None:
+        self._port = port
+        self._reader = firmata.Reader(firmata.FROM_BOARD)
+        self._on_frame = on_frame
+        self._heard_bytes = False
+        with redirect_stdout(io.StringIO()):
+            super().__init__(com_port=port.name, baud_rate=baud, shutdown_on_exception=False)
+
+    def send_frame(self, data: bytes) -> None:
+        self._send_sysex(SYSEX_ID, data)
+
+    def receive(self, timeout_s: float) -> None:
+        """Does the work of pymata4's two threads, in the caller's."""
+        data = self._port.read(timeout_s)
+        self._heard_bytes |= bool(data)
+        for message in self._reader.feed(data):
+            if message[0] != firmata.START_SYSEX:
+                continue
+            if message[1] == SYSEX_ID:
+                self._on_frame(message[2:-1])
+            elif message[1] in (firmata.REPORT_FIRMWARE, firmata.ANALOG_MAPPING_RESPONSE):
+                with suppress(IndexError, StopIteration):  # it lost a byte
+                    self.report_dispatch[message[1]][0](list(message[2:-1]))
+
+    def get_firmware_version(self) -> str:
+        """The handshake. It is all that a device gets until it has named itself as Xagu's."""
+        rates = list(dict.fromkeys([self.baud_rate, *BAUD_RATES]))
+        schedule = chain([rates[0]] * BOOT_ASKS, cycle(rates))
+        heard: list[str] = []
+        deadline_s = self._port.now() + HANDSHAKE_S
+        while self._port.now() < deadline_s:
+            if not heard:
+                self.baud_rate = next(schedule)
+                self._port.set_baud(self.baud_rate)
+            if answer := self._ask(firmata.REPORT_FIRMWARE):
+                name = str(answer).partition(" ")[2]
+                if name == firmata.FIRMWARE_NAME:
+                    return str(answer)
+                # The name has no checksum, so a wrong one may be noise until it is repeated.
+                heard.append(name)
+                if heard.count(name) == 3:
+                    raise RobotFault(self._wrong_sketch(name))
+        raise RobotFault(self._wrong_sketch(heard[-1]) if heard else self._no_answer(rates))
+
+    def get_analog_map(self) -> object:
+        for _ in range(10):
+            if answer := self._ask(firmata.ANALOG_MAPPING_QUERY, firmata.ANALOG_MAPPING_RESPONSE):
+                return answer
+        raise RobotFault(f"the board on {self._port.name} stopped answering while connecting")
+
+    def shutdown(self) -> None:
+        self._port.close()
+
+    def _ask(self, query: int, response: int | None = None) -> object:
+        response = response or query
+        self.query_reply_data[response] = None
+        self._send_sysex(query)
+        deadline_s = self._port.now() + ASK_PERIOD_S
+        while not self.query_reply_data[response] and self._port.now() < deadline_s:
+            self.receive(deadline_s - self._port.now())
+        return self.query_reply_data[response]
+
+    def _wrong_sketch(self, name: str) -> str:
+        cure = f"flash this release's with `xagu flash --port {self._port.name}`"
+        if name.startswith(firmata.FIRMWARE_FAMILY):
+            return (
+                f"the board's protocol version is {name!r} but this program's is "
+                f"{firmata.FIRMWARE_NAME!r}; {cure}"
+            )
+        return f"the board on {self._port.name} runs the sketch {name!r}, not Xagu's; {cure}"
+
+    def _no_answer(self, rates: list[int]) -> str:
+        where = f"on {self._port.name} at {', '.join(map(str, rates))} baud"
+        if self._heard_bytes:
+            return f"something talks {where}, but not Firmata; `xagu flash` loads the right sketch"
+        return (
+            f"no answer {where}; check that the robot is powered and has been flashed, and for "
+            "Bluetooth that it is in range, this is its outgoing port, and TX goes to RX"
+        )
+
+    def _send_command(self, command: Iterable[int]) -> None:
+        self._port.write(bytes(command))
+
+    def _manual_open(self) -> None:
+        self.serial_port = self
+        self.port = self._port.name
+
+    def _reporter(self) -> None:
+        """Replaced by `receive`."""
+
+    def _serial_receiver(self) -> None:
+        """Replaced by `receive`."""

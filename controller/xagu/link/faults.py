@@ -1,0 +1,26 @@
+"""The board's faults, in plain words."""
+
+from xagu.protocol.messages import Fault
+
+_STALL = (
+    "the {} wheel stalled, and the power was cut; free the robot, then check the battery and "
+    "that wheel's motor and encoder wires"
+)
+_SENSOR = "the {} sensor is dead or stuck; check its wires, and its pins in the profile"
+
+BOARD_RESET = (
+    "the board reset, so the robot's place is unknown; this is usually a power supply that sags "
+    "when the motors start: charge the battery, and do not feed the motors from USB"
+)
+EXPLANATIONS = {
+    Fault.STOPPED: "the robot was stopped by a STOP or a Firmata reset",
+    Fault.NOT_ARMED: "the board was told to move before it held a profile; run again",
+    Fault.BAD_PROFILE: "the board refused the profile; `xagu flash` loads a sketch that matches",
+    Fault.LEFT_STALL: _STALL.format("left"),
+    Fault.RIGHT_STALL: _STALL.format("right"),
+    Fault.LOW_BATTERY: "the battery is low or switched off; charge it, and switch it on",
+    Fault.LEFT_SENSOR: _SENSOR.format("left"),
+    Fault.RIGHT_SENSOR: _SENSOR.format("right"),
+    Fault.FRONT_SENSOR: _SENSOR.format("front"),
+    Fault.LOST: "the robot is lost: it was lifted or pushed, or the walls are out of place",
+}

@@ -1,0 +1,91 @@
+"""The port: the host's only view of a robot, and its only clock."""
+
+import errno
+import time
+from contextlib import suppress
+from typing import Protocol
+
+import serial
+
+from xagu.errors import BadInput, RobotFault
+
+WRITE_TIMEOUT_S = 0.2
+REOPEN_PERIOD_S = 0.5
+
+
+class Port(Protocol):
+    name: str
+
+    def write(self, data: bytes) -> None: ...
+
+    def read(self, timeout_s: float) -> bytes:
+        """Returns as soon as there are bytes, or with none after the timeout."""
+
+    def now(self) -> float: ...
+
+    def set_baud(self, baud: int) -> None: ...
+
+    def close(self) -> None: ...
+
+
+class SerialPort:
+    """A device path or a pyserial URL. While it is broken it loses bytes and tries to reopen."""
+
+    def __init__(self, name: str, baud: int) -> None:
+        self.name = name
+        self._reopen_at_s = 0.0
+        try:
+            self._serial = serial.serial_for_url(
+                name, baud, write_timeout=WRITE_TIMEOUT_S, exclusive=True
+            )
+        except ValueError as error:
+            raise BadInput(f"cannot use the port {name}: {error}") from error
+        except OSError as error:
+            raise RobotFault(_why_not_open(name, error)) from error
+
+    def write(self, data: bytes) -> None:
+        try:
+            self._serial.write(data)
+        except serial.SerialTimeoutException:
+            pass  # as good as a lost frame
+        except OSError:
+            self.close()
+
+    def read(self, timeout_s: float) -> bytes:
+        try:
+            if not self._serial.is_open and self.now() >= self._reopen_at_s:
+                self._reopen_at_s = self.now() + REOPEN_PERIOD_S
+                self._serial.open()
+            self._serial.timeout = timeout_s
+            data = self._serial.read(1)
+            self._serial.timeout = 0
+            return data + self._serial.read(4096)
+        except OSError:
+            self.close()
+            time.sleep(timeout_s)
+            return b""
+
+    def now(self) -> float:
+        return time.monotonic()
+
+    def set_baud(self, baud: int) -> None:
+        with suppress(OSError, ValueError):  # a rate that the adapter lacks just gets no answer
+            self._serial.baudrate = baud
+
+    def close(self) -> None:
+        with suppress(OSError):
+            self._serial.close()
+
+
+def _why_not_open(name: str, error: OSError) -> str:
+    # Windows gives no errno, and says that access is denied when the port is in use.
+    if error.errno in (errno.EBUSY, errno.EAGAIN) or "PermissionError" in str(error):
+        return f"{name} is busy; close the Arduino IDE's serial monitor or the other program on it"
+    if error.errno in (errno.EACCES, errno.EPERM):
+        return (
+            f"no permission to open {name}; on Linux run `sudo usermod -aG dialout $USER`, "
+            "then log in again"
+        )
+    if error.errno == errno.ENOENT or "FileNotFoundError" in str(error):
+        return f"there is no port {name}; `xagu ports` lists them"
+    return f"cannot open {name}: {error}"

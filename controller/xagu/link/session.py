@@ -1,0 +1,150 @@
+"""One connection: numbered commands, sent again until the board takes them."""
+
+from collections import deque
+from dataclasses import dataclass
+
+from xagu.errors import RobotFault
+from xagu.link.client import FirmataClient
+from xagu.link.faults import BOARD_RESET, EXPLANATIONS
+from xagu.link.port import Port
+from xagu.protocol.frames import NO_CONNECTION, Frame, decode, encode
+from xagu.protocol.messages import Command, Fault, Heartbeat, Hello, State, Stop, Unnumbered
+
+BEAT_PERIOD_S = 0.1
+WINDOW_BYTES = 48  # with a heartbeat on top, this still fits the board's 64-byte buffer
+SYSEX_BYTES = 3
+PATIENCE_S = 10.0
+STOP_PERIOD_S = 0.03
+STOP_TRIES = 30
+
+
+@dataclass
+class _Pending:
+    number: int
+    data: bytes
+    first_sent_s: float | None = None
+
+
+class Link:
+    """It has no thread. If nobody calls `poll`, the heartbeat ends and the robot brakes."""
+
+    def __init__(self, port: Port, baud: int, connection: int) -> None:
+        self.port = port
+        self.round_trip_s = 0.0
+        self.resent_frames = 0
+        self.silent_s = 0.0
+        self._connection = connection
+        self._number = 0
+        self._pending: deque[_Pending] = deque()
+        self._inbox: list[bytes] = []
+        self._beat_at_s = 0.0
+        self._greeted = False
+        self._client = FirmataClient(port, baud, self._inbox.append)
+        self.baud: int = self._client.baud_rate
+        while not self._greeted:
+            self.poll()
+
+    @property
+    def all_accepted(self) -> bool:
+        return not self._pending
+
+    def send(self, command: Command) -> int:
+        """Returns the number by which the board's reports will name it."""
+        self._number = (self._number + 1) % 256
+        frame = Frame(self._connection, self._number, command)
+        self._pending.append(_Pending(self._number, encode(frame)))
+        self._transmit(again=False)
+        return self._number
+
+    def poll(self) -> list[State]:
+        """Wait for reports, no longer than until the next heartbeat."""
+        began_s = self.port.now()
+        if began_s >= self._beat_at_s:
+            self._beat()
+        self._client.receive(max(0.0, self._beat_at_s - began_s))
+        # Time that the laptop spent asleep is not held against the robot.
+        self.silent_s += min(self.port.now() - began_s, BEAT_PERIOD_S)
+        states = [state for frame in self._frames() if (state := self._take(frame))]
+        if self.silent_s > PATIENCE_S:
+            raise RobotFault(
+                f"the link was lost: nothing from the robot for {PATIENCE_S:.0f} s; "
+                "check its battery, and the cable or the Bluetooth range"
+            )
+        return states
+
+    def stop(self) -> bool:
+        """Repeat STOP until the board confirms it. If it never does, silence stops the robot."""
+        self._pending.clear()
+        for _ in range(STOP_TRIES):
+            self._send_unnumbered(Stop())
+            deadline_s = self.port.now() + STOP_PERIOD_S
+            while self.port.now() < deadline_s:
+                self._client.receive(deadline_s - self.port.now())
+                for frame in self._frames():
+                    if isinstance(frame.message, State) and frame.message.fault:
+                        return True
+        return False
+
+    def close(self) -> None:
+        try:
+            self.stop()
+        finally:
+            self._client.shutdown()
+
+    def _frames(self) -> list[Frame]:
+        frames = [frame for data in self._inbox if (frame := decode(data))]
+        self._inbox.clear()
+        return frames
+
+    def _take(self, frame: Frame) -> State | None:
+        state = frame.message
+        if not isinstance(state, State):
+            return None
+        if frame.connection != self._connection:
+            if not self._greeted:
+                return None
+            if frame.connection == NO_CONNECTION:
+                raise RobotFault(BOARD_RESET)
+            raise RobotFault("another program has connected to the robot; close it and run again")
+        self._greeted = True
+        self.silent_s = 0.0
+        if self._pending:
+            self._acknowledge(frame.number)
+        if state.fault is not Fault.NONE:
+            raise RobotFault(EXPLANATIONS[state.fault])
+        return state
+
+    def _acknowledge(self, number: int) -> None:
+        for _ in range(sum((number - p.number) % 256 < 128 for p in self._pending)):
+            sent_s = self._pending.popleft().first_sent_s
+            if sent_s is not None:
+                self.round_trip_s = self.port.now() - sent_s
+        self._transmit(again=False)
+
+    def _beat(self) -> None:
+        """A command that is sent again serves as the heartbeat."""
+        if self._pending:
+            self._transmit(again=True)
+        else:
+            self._send_unnumbered(Heartbeat() if self._greeted else Hello())
+
+    def _transmit(self, *, again: bool) -> None:
+        room = WINDOW_BYTES
+        for pending in self._pending:
+            room -= len(pending.data) + SYSEX_BYTES
+            if room < 0:
+                return
+            if pending.first_sent_s is None:
+                pending.first_sent_s = self.port.now()
+            elif again:
+                self.resent_frames += 1
+            else:
+                continue
+            self._write(pending.data)
+
+    def _send_unnumbered(self, message: Unnumbered) -> None:
+        self._write(encode(Frame(self._connection, 0, message)))
+
+    def _write(self, data: bytes) -> None:
+        self._client.send_frame(data)
+        self._beat_at_s = self.port.now() + BEAT_PERIOD_S

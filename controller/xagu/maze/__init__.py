@@ -1,0 +1,1 @@
+"""Cells, walls and mazes, and the files that hold them."""

@@ -1,0 +1,56 @@
+"""What is wrong with a maze that reads well."""
+
+from itertools import pairwise
+
+from xagu.maze.geometry import Cell
+from xagu.maze.model import Maze
+from xagu.maze.routes import route_to, spread
+from xagu.maze.walls import Wall, describe
+
+
+def problems(maze: Maze) -> list[str]:
+    goal = maze.goal
+    found = [
+        f"{describe((cell, heading))} stands inside the goal; are its marks in the right cells?"
+        for cell, heading in maze.walls.inner_sides()
+        if cell in goal and cell.step(heading) in goal and maze.walls[cell, heading] is Wall.CLOSED
+    ]
+    cut_off = goal - spread(maze.start.cell, maze.walls.exits).keys()
+    if cut_off == goal:
+        found.append(why_no_path(maze))
+    elif cut_off:
+        found.append(f"part of the goal is unreachable: {list_cells(cut_off)}")
+    return found
+
+
+def why_no_path(maze: Maze) -> str:
+    """For a maze whose goal cannot be reached in four directions."""
+    if not maze.marked_goal:
+        return (
+            f"no goal is marked, and the default goal at the centre, {list_cells(maze.goal)}, "
+            "is walled off and unreachable; choose another with --goal X,Y"
+        )
+    if maze.obstacles is not None:
+        if maze.goal <= maze.obstacles:
+            return f"the goal {list_cells(maze.goal)} is an obstacle, so it is unreachable"
+        if squeeze := _squeeze(maze):
+            return (
+                f"the goal is unreachable but for a diagonal squeeze between two obstacles, from "
+                f"{squeeze[0]} to {squeeze[1]}, which has no width for a robot"
+            )
+    return f"the goal {list_cells(maze.goal)} is unreachable from the start {maze.start.cell}"
+
+
+def list_cells(cells: frozenset[Cell], most: int = 6) -> str:
+    shown = " ".join(map(str, sorted(cells)[:most]))
+    return shown if len(cells) <= most else f"{shown} and {len(cells) - most} more"
+
+
+def _squeeze(maze: Maze) -> tuple[Cell, Cell] | None:
+    """The step by which an eight-direction route last leaves the cells that a robot can reach."""
+    came_from = spread(maze.start.cell, maze.eight_exits)
+    end = next((cell for cell in came_from if cell in maze.goal), None)
+    if end is None:
+        return None
+    drivable = spread(maze.start.cell, maze.walls.exits)
+    return [step for step in pairwise(route_to(end, came_from)) if step[0] in drivable][-1]

@@ -1,0 +1,77 @@
+"""Maze files. They are told apart by content, because their names often mislead."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from enum import StrEnum
+from pathlib import Path
+
+from xagu.errors import BadInput
+from xagu.files import decode, read_bytes
+from xagu.maze.formats import binary, drawing, matrix, num, table
+from xagu.maze.model import Maze
+
+MAX_FILE_BYTES = 4 * 1024 * 1024
+MAX_LINES = 200_000
+BUNDLED = {path.stem: path for path in sorted(Path(__file__).parents[1].glob("bundled/*.txt"))}
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200c\u200d\u200e\u200f\u2060\x1a"))
+
+
+class Format(StrEnum):
+    DRAWING = "drawing"
+    NUM = "num"
+    MAZ = "maz"
+    MATRIX = "matrix"
+
+
+SUFFIXES = {
+    ".txt": Format.DRAWING,
+    ".maze": Format.DRAWING,
+    ".num": Format.NUM,
+    ".maz": Format.MAZ,
+    ".csv": Format.MATRIX,
+}
+
+
+def load(name: str | Path) -> Maze:
+    """Read a file or, if there is none of that name, a bundled maze."""
+    path = Path(name)
+    if str(name) in BUNDLED and not path.is_file():
+        path = BUNDLED[str(name)]
+    data = read_bytes(path, MAX_FILE_BYTES)
+    try:
+        return parse(data)
+    except BadInput as error:
+        raise BadInput(f"{name}: {error}") from error
+
+
+def parse(data: bytes) -> Maze:
+    if binary.recognises(data):
+        return binary.read(data)
+    # NFKC undoes what pages and phones do to text: no-break spaces, full-width digits.
+    text = unicodedata.normalize("NFKC", decode(data)).translate(_INVISIBLE)
+    if not text.strip():
+        raise BadInput("the file is empty")
+    lines = re.split(r"\r\n|[\r\n\u2028]", text)
+    if len(lines) > MAX_LINES:
+        raise BadInput(f"the file is longer than the limit of {MAX_LINES} lines")
+    if drawing.recognises(lines):
+        return drawing.read(lines)
+    rows = table.read(lines)
+    if not rows:
+        raise BadInput(
+            "no maze found: expected a drawing that begins like +---+---+, rows of 0 and 1, "
+            "mms num lines, or a binary .maz of 256 bytes"
+        )
+    return num.read(rows) if num.recognises(rows) else matrix.read(rows)
+
+
+def dump(maze: Maze, form: Format) -> bytes:
+    if form is Format.MAZ:
+        return binary.write(maze)
+    writers: dict[Format, Callable[[Maze], list[str]]] = {
+        Format.DRAWING: drawing.write,
+        Format.NUM: num.write,
+        Format.MATRIX: matrix.write,
+    }
+    return "".join(f"{line}\n" for line in writers[form](maze)).encode()

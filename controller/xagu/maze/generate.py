@@ -1,0 +1,120 @@
+"""Seeded mazes."""
+
+from enum import StrEnum
+from random import Random
+
+from xagu.errors import BadInput
+from xagu.maze.geometry import HEADINGS, Cell, Heading, Size
+from xagu.maze.model import Maze
+from xagu.maze.routes import spread
+from xagu.maze.walls import Side, Wall, Walls
+
+LOOPS_PER_CELL = 0.1
+_ORIGIN = Cell(0, 0)
+
+
+class Kind(StrEnum):
+    PERFECT = "perfect"
+    LOOPS = "loops"
+    CONTEST = "contest"
+    MATRIX = "matrix"
+
+
+def generate(kind: Kind, size: Size, seed: int, *, drivable: bool = True) -> Maze:
+    random = Random(seed)
+    size.checked()
+    if kind is Kind.MATRIX:
+        return _matrix(size, random, drivable)
+    if kind is Kind.CONTEST:
+        return _contest(size, random)
+    walls = Walls(size, Wall.CLOSED)
+    _carve(walls, random, _ORIGIN, taken=set())
+    if kind is Kind.LOOPS:
+        _add_loops(walls, random, keep={_ORIGIN})
+    return Maze(walls, marked_goal=frozenset({Cell(size.width - 1, size.height - 1)}))
+
+
+def _carve(walls: Walls, random: Random, first: Cell, taken: set[Cell]) -> None:
+    """Join every cell not yet taken into one tree, by a random depth-first walk."""
+    taken = taken | {first}
+    stack = [first]
+    while stack:
+        cell = stack[-1]
+        ways = [h for h in HEADINGS if not walls.is_outer((cell, h)) and cell.step(h) not in taken]
+        if not ways:
+            stack.pop()
+            continue
+        # The start cell opens to the north, where a mouse faces.
+        way = ways[0] if cell == _ORIGIN else random.choice(ways)
+        walls[cell, way] = Wall.OPEN
+        taken.add(cell.step(way))
+        stack.append(cell.step(way))
+
+
+def _add_loops(walls: Walls, random: Random, keep: set[Cell]) -> None:
+    sides = [
+        (cell, heading)
+        for cell, heading in walls.inner_sides()
+        if walls[cell, heading] is Wall.CLOSED and not {cell, cell.step(heading)} & keep
+    ]
+    wanted = max(1, round(walls.size.width * walls.size.height * LOOPS_PER_CELL))
+    for side in random.sample(sides, min(wanted, len(sides))):
+        walls[side] = Wall.OPEN
+
+
+def _contest(size: Size, random: Random) -> Maze:
+    """A three-walled start, and a hollow centre with one door that no wall follower finds."""
+    if min(size) < 7:
+        raise BadInput(f"a contest maze needs at least 7x7 cells, not {size}")
+    goal = size.centre()
+    walls = Walls(size, Wall.CLOSED)
+    walls[_ORIGIN, Heading.NORTH] = Wall.OPEN
+    _carve(walls, random, Cell(0, 1), taken={_ORIGIN, *goal})
+    _add_loops(walls, random, keep={_ORIGIN, *goal})
+
+    # A clear ring road parts the centre's walls from the outer wall. It runs a cell away from
+    # the centre, so that the walls which lead to the door belong to the island.
+    (west, south), (east, north) = min(goal), max(goal)
+    corners = [(west - 2, south - 2), (west - 2, north + 2), (east + 2, north + 2)]
+    cell = Cell(east + 2, south - 2)
+    for corner, heading in zip([*corners, cell], map(Heading, (3, 0, 1, 2)), strict=True):
+        while cell != corner:
+            walls[cell, heading] = Wall.OPEN
+            cell = cell.step(heading)
+
+    doors: list[Side] = []
+    for cell in sorted(goal):
+        for heading in HEADINGS:
+            if cell.step(heading) in goal:
+                walls[cell, heading] = Wall.OPEN
+            else:
+                doors.append((cell, heading))
+    walls[random.choice(doors)] = Wall.OPEN
+    return Maze(walls, marked_goal=goal)
+
+
+def _matrix(size: Size, random: Random, drivable: bool) -> Maze:
+    """A border of obstacles round a half-filled inside."""
+    if min(size) < 3:
+        raise BadInput(f"a bordered matrix needs at least 3x3 cells, not {size}")
+    start, goal = Cell(1, size.height - 2), Cell(size.width - 2, 1)
+    free = {start, goal} | {
+        cell
+        for cell in size.cells()
+        if 0 < cell.x < size.width - 1 and 0 < cell.y < size.height - 1 and random.random() < 0.5
+    }
+
+    def build() -> Maze:
+        return Maze.from_matrix(size, set(size.cells()) - free, start, {goal})
+
+    maze = build()
+    if not drivable or goal in spread(start, maze.walls.exits):
+        return maze
+    # Drawing again would never end on a large matrix, so clear one random staircase.
+    steps = [Heading.EAST] * (size.width - 3) + [Heading.SOUTH] * (size.height - 3)
+    random.shuffle(steps)
+    cell = start
+    for heading in steps:
+        cell = cell.step(heading)
+        free.add(cell)
+    return build()

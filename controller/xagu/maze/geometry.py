@@ -1,0 +1,79 @@
+"""Places and directions. x runs east and y north, from 0 at the south-west corner."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+from xagu.errors import BadInput
+
+MAX_SIDE = 256
+
+
+class Turn(IntEnum):
+    """Quarter turns, clockwise."""
+
+    NONE = 0
+    RIGHT = 1
+    ABOUT = 2
+    LEFT = 3
+
+
+class Heading(IntEnum):
+    NORTH = 0
+    EAST = 1
+    SOUTH = 2
+    WEST = 3
+
+    def turned(self, turn: int) -> "Heading":
+        return HEADINGS[(self + turn) % 4]
+
+    def turn_to(self, other: "Heading") -> Turn:
+        return Turn((other - self) % 4)
+
+
+HEADINGS = tuple(Heading)
+_STEPS = ((0, 1), (1, 0), (0, -1), (-1, 0))
+
+
+class Cell(NamedTuple):
+    x: int
+    y: int
+
+    def step(self, heading: Heading, cells: int = 1) -> "Cell":
+        dx, dy = _STEPS[heading]
+        return Cell(self.x + dx * cells, self.y + dy * cells)
+
+    def heading_to(self, neighbour: "Cell") -> Heading:
+        return HEADINGS[_STEPS.index((neighbour.x - self.x, neighbour.y - self.y))]
+
+    def __str__(self) -> str:
+        return f"({self.x},{self.y})"
+
+
+class Pose(NamedTuple):
+    cell: Cell
+    heading: Heading
+
+
+class Size(NamedTuple):
+    width: int
+    height: int
+
+    def holds(self, cell: Cell) -> bool:
+        return 0 <= cell.x < self.width and 0 <= cell.y < self.height
+
+    def cells(self) -> list[Cell]:
+        return [Cell(x, y) for x in range(self.width) for y in range(self.height)]
+
+    def centre(self) -> frozenset[Cell]:
+        """The middle one, two or four cells."""
+        columns = {(self.width - 1) // 2, self.width // 2}
+        rows = {(self.height - 1) // 2, self.height // 2}
+        return frozenset(Cell(x, y) for x in columns for y in rows)
+
+    def checked(self) -> "Size":
+        if not 1 <= min(self) <= max(self) <= MAX_SIDE:
+            raise BadInput(f"a maze may be from 1x1 to {MAX_SIDE}x{MAX_SIDE} cells, not {self}")
+        return self
+
+    def __str__(self) -> str:
+        return f"{self.width}x{self.height}"

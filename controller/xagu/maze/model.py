@@ -1,0 +1,72 @@
+"""A maze: walls, a start and a goal. A 0/1 matrix is one too, with its obstacles walled in."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from xagu.errors import BadInput
+from xagu.maze.geometry import HEADINGS, Cell, Heading, Pose, Size
+from xagu.maze.walls import Wall, Walls
+
+# Clockwise from north-west. A trace numbers them from 1.
+EIGHT_STEPS = ((-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0))
+CORNER_START = Pose(Cell(0, 0), Heading.NORTH)
+
+
+class Course(NamedTuple):
+    """All that a mouse is told before it sets off."""
+
+    size: Size
+    start: Pose
+    goal: frozenset[Cell]
+
+
+@dataclass(frozen=True)
+class Maze:
+    walls: Walls
+    start: Pose = CORNER_START
+    marked_goal: frozenset[Cell] = frozenset()
+    obstacles: frozenset[Cell] | None = None  # None unless it is a matrix
+
+    def __post_init__(self) -> None:
+        for role, cells in (("start", [self.start.cell]), ("goal", sorted(self.marked_goal))):
+            for cell in cells:
+                if not self.size.holds(cell):
+                    raise BadInput(f"the {role} {cell} is outside the {self.size} maze")
+        if self.obstacles and self.start.cell in self.obstacles:
+            raise BadInput(f"the start {self.start.cell} is an obstacle")
+
+    @classmethod
+    def from_matrix(
+        cls, size: Size, obstacles: Collection[Cell], start: Cell, goal: Collection[Cell]
+    ) -> "Maze":
+        walls = Walls(size, Wall.OPEN)
+        for cell in obstacles:
+            for heading in HEADINGS:
+                walls[cell, heading] = Wall.CLOSED
+        return cls(walls, Pose(start, Heading.EAST), frozenset(goal), frozenset(obstacles))
+
+    @property
+    def size(self) -> Size:
+        return self.walls.size
+
+    @property
+    def goal(self) -> frozenset[Cell]:
+        return self.marked_goal or self.size.centre()
+
+    @property
+    def course(self) -> Course:
+        return Course(self.size, self.start, self.goal)
+
+    def with_ends(self, start: Cell | None, goal: Collection[Cell]) -> "Maze":
+        return replace(
+            self,
+            start=Pose(start or self.start.cell, self.start.heading),
+            marked_goal=frozenset(goal) or self.marked_goal,
+        )
+
+    def eight_exits(self, cell: Cell) -> list[Cell]:
+        """A matrix cell's free neighbours, diagonal ones included."""
+        assert self.obstacles is not None
+        around = (Cell(cell.x + dx, cell.y + dy) for dx, dy in EIGHT_STEPS)
+        return [near for near in around if self.size.holds(near) and near not in self.obstacles]

@@ -1,0 +1,76 @@
+"""Ways from cell to cell."""
+
+from collections import deque
+from collections.abc import Callable, Collection, Iterable
+
+from xagu.maze.geometry import Cell, Pose, Turn
+from xagu.maze.walls import Walls
+
+_STRAIGHT_FIRST = (Turn.NONE, Turn.RIGHT, Turn.LEFT, Turn.ABOUT)
+
+
+def shortest_route(
+    walls: Walls, start: Pose, goal: Collection[Cell], *, through_unknown: bool = False
+) -> list[Cell] | None:
+    """Flood from the goal, then walk downhill, straight on where there is a choice."""
+    width = walls.size.width
+    north, east = walls.passages(through_unknown=through_unknown)
+    leaves_by = (north, east, north << width, east << 1)
+
+    def bit(cell: Cell) -> int:
+        return 1 << cell.y * width + cell.x
+
+    # A wave is a set of cells held in one int, so a few shifts move the whole front.
+    wave = wet = sum(map(bit, goal))
+    waves = []
+    start_bit = bit(start.cell)
+    while not wave & start_bit:
+        waves.append(wave)
+        wave = (
+            (wave & north) << width | wave >> width & north | (wave & east) << 1 | wave >> 1 & east
+        )
+        wave &= ~wet
+        wet |= wave
+        if not wave:
+            return None
+
+    cell, heading = start
+    route = [cell]
+    for wave in reversed(waves):
+        heading = next(
+            way
+            for way in map(heading.turned, _STRAIGHT_FIRST)
+            if leaves_by[way] & bit(cell) and wave & bit(cell.step(way))
+        )
+        cell = cell.step(heading)
+        route.append(cell)
+    return route
+
+
+def spread(start: Cell, exits: Callable[[Cell], Iterable[Cell]]) -> dict[Cell, Cell]:
+    """Every cell within reach, nearest first, each with the cell that it was reached from."""
+    came_from = {start: start}
+    queue = deque([start])
+    while queue:
+        cell = queue.popleft()
+        for near in exits(cell):
+            if near not in came_from:
+                came_from[near] = cell
+                queue.append(near)
+    return came_from
+
+
+def route_to(cell: Cell, came_from: dict[Cell, Cell]) -> list[Cell]:
+    route = [cell]
+    while came_from[route[-1]] != route[-1]:
+        route.append(came_from[route[-1]])
+    return route[::-1]
+
+
+def without_loops(trail: Iterable[Cell]) -> list[Cell]:
+    route: dict[Cell, None] = {}
+    for cell in trail:
+        while cell in route:
+            route.popitem()
+        route[cell] = None
+    return list(route)

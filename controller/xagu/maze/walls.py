@@ -1,0 +1,75 @@
+"""What is known of every wall in a rectangle of cells."""
+
+from collections.abc import Iterator
+from enum import IntEnum
+
+from xagu.maze.geometry import HEADINGS, Cell, Heading, Size
+
+
+class Wall(IntEnum):
+    UNKNOWN = 0
+    OPEN = 1
+    CLOSED = 2
+
+
+_WALLS = tuple(Wall)
+
+Side = tuple[Cell, Heading]
+
+
+class Walls:
+    """Neighbours share one wall, and the outer wall is always closed."""
+
+    def __init__(self, size: Size, inner: Wall = Wall.UNKNOWN) -> None:
+        self.size = width, height = size.checked()
+        # Row by row from the south. Stepping off the south or west edge wraps round to a
+        # north or east outer wall, so those two edges need no storage.
+        self._north = bytearray([inner] * width * (height - 1) + [Wall.CLOSED] * width)
+        self._east = bytearray(([inner] * (width - 1) + [Wall.CLOSED]) * height)
+
+    def _place(self, side: Side) -> tuple[bytearray, int]:
+        (x, y), heading = side
+        width = self.size.width
+        index = y * width + x - (0, 0, width, 1)[heading]
+        return (self._east if heading % 2 else self._north), index
+
+    def __getitem__(self, side: Side) -> Wall:
+        walls, index = self._place(side)
+        return _WALLS[walls[index]]
+
+    def __setitem__(self, side: Side, wall: Wall) -> None:
+        if self.is_outer(side) and wall is not Wall.CLOSED:
+            raise ValueError(f"the outer wall of {side[0]} must stay closed")
+        walls, index = self._place(side)
+        walls[index] = wall
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Walls) and vars(self) == vars(other)
+
+    def is_outer(self, side: Side) -> bool:
+        cell, heading = side
+        return not self.size.holds(cell.step(heading))
+
+    def exits(self, cell: Cell) -> list[Cell]:
+        """The neighbours behind open walls, clockwise from north."""
+        return [cell.step(heading) for heading in HEADINGS if self[cell, heading] is Wall.OPEN]
+
+    def inner_sides(self) -> Iterator[Side]:
+        """Each wall between two cells, once."""
+        for cell in self.size.cells():
+            for heading in (Heading.NORTH, Heading.EAST):
+                if not self.is_outer((cell, heading)):
+                    yield cell, heading
+
+    def passages(self, *, through_unknown: bool) -> tuple[int, int]:
+        """The cells that can be left northward and eastward, as bit y * width + x of two ints."""
+        digits = bytes.maketrans(bytes(Wall), b"110" if through_unknown else b"010")
+        return (
+            int(self._north.translate(digits)[::-1], 2),
+            int(self._east.translate(digits)[::-1], 2),
+        )
+
+
+def describe(side: Side) -> str:
+    cell, heading = side
+    return f"the {heading.name.lower()} wall of {cell}"

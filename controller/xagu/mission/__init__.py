@@ -1,0 +1,1 @@
+"""A run: explore, come home, race."""

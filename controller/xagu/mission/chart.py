@@ -1,0 +1,77 @@
+"""The map as the mouse believes it, which may be wrong."""
+
+from collections.abc import Callable
+
+from xagu.errors import RobotFault
+from xagu.maze.geometry import HEADINGS, Cell, Heading, Turn
+from xagu.maze.routes import spread
+from xagu.maze.walls import Side, Wall, Walls, describe
+from xagu.mission.events import Mapped
+
+# Stray errors are paid off by the readings that agree. A lost robot's pile up.
+DOUBT_PER_CONTRADICTION = 3
+DOUBT_WHEN_LOST = 12
+
+
+class Chart:
+    def __init__(self, known: Walls, tell: Callable[[Mapped], None]) -> None:
+        self.known = known
+        self.corrections = 0  # how often a wall proved to be the opposite of what was believed
+        self.doubt = 0
+        self._tell = tell
+        self._driven: set[Side] = set()
+        self._disputed: dict[Side, Wall] = {}  # with what was believed before
+
+    def record(self, side: Side, seen: Wall) -> None:
+        side, believed = self._shared(side), self.known[side]
+        if believed in (seen, Wall.UNKNOWN):
+            self.corrections += self._disputed.pop(side, seen) is not seen
+            self.doubt = max(0, self.doubt - (believed is seen))
+            self._set(side, seen)
+            return
+        self.doubt += DOUBT_PER_CONTRADICTION
+        if self.doubt >= DOUBT_WHEN_LOST:
+            raise RobotFault(
+                f"the robot is lost: what it sees keeps contradicting the map, last at "
+                f"{describe(side)}; was it lifted, or are the size and start wrong?"
+            )
+        self._disputed[side] = believed
+        if side not in self._driven and not self.known.is_outer(side):
+            self._set(side, Wall.UNKNOWN)
+
+    def drove_through(self, side: Side) -> None:
+        """No reading outweighs this."""
+        side = self._shared(side)
+        self._driven.add(side)
+        self._disputed.pop(side, None)
+        self._set(side, Wall.OPEN)
+
+    def needs_a_look(self, side: Side) -> bool:
+        return self.known[side] is Wall.UNKNOWN or self._shared(side) in self._disputed
+
+    def barrier(self, cell: Cell, goal: frozenset[Cell]) -> list[Side] | None:
+        """The walls that part the cell's side of the maze from the goal's, or None if none do."""
+
+        def not_closed(here: Cell) -> list[Cell]:
+            return [here.step(h) for h in HEADINGS if self.known[here, h] is not Wall.CLOSED]
+
+        near = spread(cell, not_closed).keys()
+        if near & goal:
+            return None
+        far: set[Cell] = set()
+        for target in goal:
+            if target not in far:
+                far.update(spread(target, not_closed))
+        return [(here, h) for here in near for h in HEADINGS if here.step(h) in far]
+
+    def _set(self, side: Side, wall: Wall) -> None:
+        if self.known[side] is not wall:
+            self.known[side] = wall
+            self._tell(Mapped(*side, wall))
+
+    def _shared(self, side: Side) -> Side:
+        """One name for a wall, from whichever cell it was seen."""
+        cell, heading = side
+        if heading in (Heading.NORTH, Heading.EAST) or self.known.is_outer(side):
+            return side
+        return cell.step(heading), heading.turned(Turn.ABOUT)

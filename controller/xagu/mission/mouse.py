@@ -1,0 +1,163 @@
+"""The robot as the host knows it: legs go out, and a pose and a map come back."""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from xagu.errors import RobotFault
+from xagu.link.session import Link
+from xagu.maze.geometry import Cell, Heading, Pose, Turn
+from xagu.maze.walls import Wall, Walls, describe
+from xagu.mission.chart import Chart
+from xagu.mission.events import Event, Heard, Listener, Moved, Polled, Sent
+from xagu.protocol.messages import (
+    LEG_QUEUE,
+    Command,
+    Leg,
+    LegTurn,
+    Mode,
+    Resume,
+    Seen,
+    State,
+    unpack_walls,
+)
+from xagu.protocol.settings import Settings, arming_commands
+
+MAX_LOOKS = 6
+NO_PROGRESS_S = 60.0
+_NOTHING_SEEN = unpack_walls(0)
+
+
+class _SentLeg(NamedTuple):
+    number: int
+    start: Pose  # after its turn
+    cells: int
+
+
+class Mouse:
+    """`pose` is the cell whose walls were last reported. The robot may still be rolling into it."""
+
+    def __init__(self, link: Link, start: Pose, known: Walls, listener: Listener) -> None:
+        self.pose = start
+        self.trail = [start.cell]
+        self.chart = Chart(known, self.tell)
+        self.seen = _NOTHING_SEEN
+        self._link = link
+        self._listener = listener
+        self._began_s = self._progress_s = link.port.now()
+        self._legs: deque[_SentLeg] = deque()  # sent, and not yet reported to their last cell
+        self._sighted: _SentLeg | None = None
+        self._state: State | None = None
+        self._blocked = False
+
+    @property
+    def seconds(self) -> float:
+        return self._link.port.now() - self._began_s
+
+    def tell(self, event: Event) -> None:
+        self._listener(self.seconds, event)
+
+    def arm(self, settings: Settings) -> None:
+        for command in arming_commands(settings):
+            self._send(command)
+        self._wait_until(lambda: self._link.all_accepted)
+
+    def follow(self, cells: Sequence[Cell], speed_mm_s: int) -> bool:
+        """Returns once the last cell's walls are in, or False if a wall stood in the way."""
+        headings = (a.heading_to(b) for a, b in pairwise([self.pose.cell, *cells]))
+        return self._drive([(way, len(list(run))) for way, run in groupby(headings)], speed_mm_s)
+
+    def face(self, heading: Heading, speed_mm_s: int) -> None:
+        """Turn on the spot, and read the wall ahead afresh."""
+        self._drive([(heading, 0)], speed_mm_s)
+
+    def look_around(self, speed_mm_s: int) -> None:
+        """Face each wall of this cell that is unknown or in dispute."""
+        for _ in range(4 * MAX_LOOKS):
+            ways = map(self.pose.heading.turned, (Turn.NONE, Turn.RIGHT, Turn.LEFT, Turn.ABOUT))
+            way = next((w for w in ways if self.chart.needs_a_look((self.pose.cell, w))), None)
+            if way is None:
+                return
+            self.face(way, speed_mm_s)
+        raise RobotFault(
+            f"the front sensor cannot make out {describe((self.pose.cell, self.pose.heading))}; "
+            "check the sensor, and that the wall stands upright"
+        )
+
+    def rest(self) -> None:
+        self._wait_until(lambda: self._state is not None and self._state.mode is not Mode.MOVING)
+
+    def _drive(self, straights: list[tuple[Heading, int]], speed_mm_s: int) -> bool:
+        cell, heading = self.pose
+        for way, cells in straights:
+            # One leg of the board's queue may be a reported one that it is still finishing.
+            self._wait_until(lambda: len(self._legs) < LEG_QUEUE - 1 or self._blocked)
+            if self._blocked:
+                break
+            number = self._send(Leg(LegTurn(heading.turn_to(way)), cells, speed_mm_s))
+            self._legs.append(_SentLeg(number, Pose(cell, way), cells))
+            cell, heading = cell.step(way, cells), way
+        self._wait_until(lambda: not self._legs or self._blocked)
+        if not self._blocked:
+            return True
+        self._legs.clear()
+        self._send(Resume())
+        self._wait_until(lambda: not self._blocked)
+        return False
+
+    def _send(self, command: Command) -> int:
+        number = self._link.send(command)
+        self._progress_s = self._link.port.now()
+        self.tell(Sent(number, command))
+        return number
+
+    def _wait_until(self, done: Callable[[], bool]) -> None:
+        link = self._link
+        while not done():
+            for state in link.poll():
+                if state != self._state:
+                    self._hear(state)
+            self.tell(Polled(link.round_trip_s, link.resent_frames, link.silent_s))
+            if link.port.now() - self._progress_s > NO_PROGRESS_S:
+                raise RobotFault(f"the robot answers, but has been stuck for {NO_PROGRESS_S:.0f} s")
+
+    def _hear(self, state: State) -> None:
+        before, self._state = self._state, state
+        self._blocked = state.mode is Mode.BLOCKED
+        self.tell(Heard(state))
+        if before is None or (state.leg, state.cell) != (before.leg, before.cell):
+            self._advance(state)
+        if self._sighted is None:
+            return
+        # A report is repeated, and may be revised as the robot gets closer: take what is new.
+        earlier, self.seen = self.seen, unpack_walls(state.walls)
+        cell, heading = self.pose
+        for side, seen in self.seen.items():
+            if seen not in (Seen.NOTHING, earlier[side]):
+                self.chart.record((cell, heading.turned(side)), Wall(seen))
+
+    def _advance(self, state: State) -> None:
+        """Catch up with a report. Those between may have been lost."""
+        if all(leg.number != state.leg for leg in self._legs):
+            return
+        self._progress_s = self._link.port.now()
+        self.seen = _NOTHING_SEEN
+        while True:
+            leg = self._sighted = self._legs[0]
+            reached = min(state.cell, leg.cells) if leg.number == state.leg else leg.cells
+            self._move_to(leg.start.cell.step(leg.start.heading, reached), leg.start.heading)
+            if reached == leg.cells:
+                self._legs.popleft()
+            if leg.number == state.leg:
+                return
+
+    def _move_to(self, cell: Cell, heading: Heading) -> None:
+        if heading != self.pose.heading:
+            self.pose = Pose(self.pose.cell, heading)
+            self.tell(Moved(self.pose))
+        while self.pose.cell != cell:
+            self.chart.drove_through(self.pose)
+            self.pose = Pose(self.pose.cell.step(heading), heading)
+            self.trail.append(self.pose.cell)
+            self.tell(Moved(self.pose))

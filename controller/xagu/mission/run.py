@@ -1,0 +1,160 @@
+"""The mission: explore to the goal, come home, and race the best known route."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+
+from xagu.errors import RobotFault
+from xagu.link.session import Link
+from xagu.maze.geometry import HEADINGS, Cell, Pose
+from xagu.maze.model import Course
+from xagu.maze.routes import route_to, shortest_route, spread
+from xagu.maze.walls import Side, Wall, Walls
+from xagu.mission.events import Began, Decided, Listener, Phase
+from xagu.mission.mouse import Mouse
+from xagu.planning.planner import GaveUp, Outcome, Planner
+from xagu.protocol.messages import LegTurn, Seen
+from xagu.robot.profile import Profile
+from xagu.robot.settings import settings_for
+
+
+@dataclass
+class Result:
+    known: Walls
+    outcome: Outcome = Outcome.FAULT
+    fault: str | None = None
+    trail: list[Cell] = field(default_factory=list)
+    route: list[Cell] | None = None
+    proven: bool = False
+    to_goal_s: float | None = None
+    explore_s: float | None = None
+    race_s: float | None = None
+
+
+class Mission:
+    def __init__(
+        self,
+        link: Link,
+        profile: Profile,
+        course: Course,
+        planner: type[Planner],
+        known: Walls,
+        listener: Listener,
+    ) -> None:
+        self._profile = profile
+        self._course = course
+        self._planner = planner
+        self._known = known
+        self._search_mm_s = profile.motion.search_mm_s
+        self._mouse = Mouse(link, course.start, known, listener)
+        self._looked_again: set[Side] = set()
+        self._result = Result(known, trail=self._mouse.trail)
+
+    def run(self) -> Result:
+        """The caller closes the link, which stops the motors."""
+        result, mouse = self._result, self._mouse
+        try:
+            mouse.arm(settings_for(self._profile))
+            try:
+                self._explore()
+                self._race()
+                result.outcome = Outcome.ARRIVED
+            except GaveUp as end:
+                mouse.rest()
+                result.outcome = end.outcome
+        except RobotFault as fault:
+            result.fault = str(fault)
+        return result
+
+    def _explore(self) -> None:
+        result, mouse, (_, start, goal) = self._result, self._mouse, self._course
+        began_s = mouse.seconds
+        mouse.tell(Began(Phase.EXPLORE))
+        mouse.face(start.heading, self._search_mm_s)
+        self._search(goal, lambda planner: planner.toward_goal)
+        result.to_goal_s = mouse.seconds - began_s
+        mouse.tell(Began(Phase.HOME))
+        self._search({start.cell}, lambda planner: planner.toward_home)
+        mouse.rest()
+        result.explore_s = mouse.seconds - began_s
+        result.trail = list(mouse.trail)
+
+    def _search(
+        self, target: Collection[Cell], asking: Callable[[Planner], Callable[[Pose], list[Cell]]]
+    ) -> None:
+        mouse, planner, corrections = self._mouse, None, 0
+        while True:
+            mouse.look_around(self._search_mm_s)
+            if mouse.pose.cell in target:
+                return
+            # Planners trust the map, so a map that proved wrong gets a fresh one.
+            if planner is None or corrections != mouse.chart.corrections:
+                planner = self._planner(self._course, self._known)
+                corrections = mouse.chart.corrections
+            try:
+                cells = asking(planner)(mouse.pose)
+            except GaveUp as end:
+                if end.outcome is not Outcome.NO_PATH or not self._find_gap(frozenset(target)):
+                    raise
+                planner = None
+                continue
+            mouse.tell(Decided(cells, planner.stack))
+            if not mouse.follow(cells, self._search_mm_s):
+                planner = None
+
+    def _find_gap(self, target: frozenset[Cell]) -> bool:
+        """Look again at each wall that closes off the target, nearest first."""
+        mouse = self._mouse
+        while (barrier := mouse.chart.barrier(mouse.pose.cell, target)) is not None:
+            came_from = spread(mouse.pose.cell, self._known.exits)
+            suspects = set(barrier) - self._looked_again
+            nearest = ((cell, heading) for cell in came_from for heading in HEADINGS)
+            side = next((side for side in nearest if side in suspects), None)
+            if side is None:
+                return False
+            cells = route_to(side[0], came_from)[1:]
+            mouse.tell(Decided(cells, ()))
+            if mouse.follow(cells, self._search_mm_s):
+                mouse.face(side[1], self._search_mm_s)
+                self._looked_again.add(side)
+            mouse.look_around(self._search_mm_s)
+        return True
+
+    def _race(self) -> None:
+        result, mouse, (_, start, goal) = self._result, self._mouse, self._course
+        route = self._best_route()
+        if route[1:] and (heading := start.cell.heading_to(route[1])) != mouse.pose.heading:
+            mouse.face(heading, self._search_mm_s)
+            mouse.rest()
+        mouse.tell(Began(Phase.RACE))
+        began_s, first = mouse.seconds, len(mouse.trail) - 1
+        while mouse.pose.cell not in goal:
+            cells = self._best_route()[1:]
+            mouse.tell(Decided(cells, ()))
+            if not mouse.follow(cells, self._profile.motion.race_mm_s):
+                mouse.look_around(self._search_mm_s)
+        mouse.rest()
+        race_s = mouse.seconds - began_s
+        self._confirm_place()
+        result.race_s, result.route = race_s, mouse.trail[first:]
+        seen = shortest_route(self._known, start, goal)
+        hoped = shortest_route(self._known, start, goal, through_unknown=True)
+        result.proven = len(seen or ()) == len(hoped or ())
+
+    def _best_route(self) -> list[Cell]:
+        route = shortest_route(self._known, self._mouse.pose, self._course.goal)
+        assert route, "the passages that it has driven through join the start to the goal"
+        return route
+
+    def _confirm_place(self) -> None:
+        """Claim the goal only after seeing a wall there: a robot in the air sees none."""
+        mouse = self._mouse
+        cell = mouse.pose.cell
+        walls = [way for way in HEADINGS if self._known[cell, way] is Wall.CLOSED]
+        if not walls or (mouse.seen[LegTurn.NONE] is Seen.CLOSED and not mouse.chart.doubt):
+            return
+        for way in walls * 2:
+            mouse.face(way, self._search_mm_s)
+            if mouse.seen[LegTurn.NONE] is Seen.CLOSED:
+                mouse.rest()
+                return
+        raise RobotFault(f"the robot is lost: it should be at the goal {cell}, but sees no wall")

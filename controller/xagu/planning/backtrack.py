@@ -1,0 +1,52 @@
+"""Backtracking: take the first unmarked exit, and retreat when there is none."""
+
+from collections.abc import Iterable, Sequence
+
+from xagu.maze.geometry import Cell, Pose
+from xagu.maze.model import Course
+from xagu.maze.walls import Walls
+from xagu.planning.planner import GaveUp, Outcome, Planner
+
+
+class Backtracker:
+    """Works on any graph: a matrix and a robot differ only in the exits that they offer."""
+
+    def __init__(self, start: Cell) -> None:
+        self.stack = [start]  # the top is where the mouse stands
+        self._marked = {start}
+
+    def step(self, exits: Iterable[Cell]) -> Cell:
+        # Exits tried before are marked, so after a pop this goes on from the next one.
+        for cell in exits:
+            if cell not in self._marked:
+                self._marked.add(cell)
+                self.stack.append(cell)
+                return cell
+        self.stack.pop()
+        if not self.stack:
+            raise GaveUp(Outcome.NO_PATH)
+        return self.stack[-1]
+
+
+class Backtrack(Planner):
+    """The backtracker in four directions, nearest the goal first."""
+
+    def __init__(self, course: Course, known: Walls) -> None:
+        super().__init__(course, known)
+        self._backtracker: Backtracker | None = None
+        self._aim = [sum(axis) / len(course.goal) for axis in zip(*course.goal, strict=True)]
+
+    def toward_goal(self, pose: Pose) -> list[Cell]:
+        self._backtracker = self._backtracker or Backtracker(pose.cell)
+        ahead = pose.cell.step(pose.heading)
+        aim_x, aim_y = self._aim
+
+        def promise(cell: Cell) -> tuple[bool, float, bool]:
+            distance = abs(cell.x - aim_x) + abs(cell.y - aim_y)
+            return cell not in self.course.goal, distance, cell != ahead
+
+        return [self._backtracker.step(sorted(self.known.exits(pose.cell), key=promise))]
+
+    @property
+    def stack(self) -> Sequence[Cell]:
+        return self._backtracker.stack if self._backtracker else ()

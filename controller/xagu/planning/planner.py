@@ -1,0 +1,48 @@
+"""What every planner is given, and what it answers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from enum import StrEnum
+
+from xagu.maze.geometry import Cell, Pose
+from xagu.maze.model import Course
+from xagu.maze.routes import shortest_route
+from xagu.maze.walls import Walls
+
+
+class Outcome(StrEnum):
+    ARRIVED = "arrived"
+    NO_PATH = "no_path"
+    LOOPED = "looped"
+    FAULT = "fault"
+
+
+class GaveUp(Exception):
+    def __init__(self, outcome: Outcome) -> None:
+        self.outcome = outcome
+
+
+class Planner(ABC):
+    """The caller fills in `known`, and always has all four walls of the mouse's cell in it.
+
+    An answer is the cells to enter next, in order, through walls that are known to be open.
+    """
+
+    def __init__(self, course: Course, known: Walls) -> None:
+        self.course = course
+        self.known = known
+
+    @abstractmethod
+    def toward_goal(self, pose: Pose) -> list[Cell]:
+        """Raises GaveUp when there is nothing left to try."""
+
+    def toward_home(self, pose: Pose) -> list[Cell]:
+        route = shortest_route(self.known, pose, {self.course.start.cell})
+        if route is None:
+            raise GaveUp(Outcome.NO_PATH)
+        return route[1:]
+
+    @property
+    def stack(self) -> Sequence[Cell]:
+        """The cells that it would retreat through, if it keeps any."""
+        return ()

@@ -1,0 +1,1 @@
+"""The bytes between host and board. Nothing here does I/O."""

@@ -1,0 +1,140 @@
+"""The table of messages. The firmware's header and the protocol page are generated from it."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Annotated
+
+from xagu.protocol.records import Wire
+
+PROTOCOL_VERSION = 1
+# Pin 1 is the serial line, so a frame whose first byte is damaged into a pin command does nothing.
+SYSEX_ID = 0x01
+CHUNK_BYTES = 20
+LEG_QUEUE = 4
+SILENCE_MS = 400
+
+
+class LegTurn(IntEnum):
+    """Quarter turns, clockwise."""
+
+    NONE = 0
+    RIGHT = 1
+    ABOUT = 2
+    LEFT = 3
+
+
+class Seen(IntEnum):
+    """One reading of one wall."""
+
+    NOTHING = 0
+    OPEN = 1
+    CLOSED = 2
+
+
+class Mode(IntEnum):
+    """What the board is doing."""
+
+    DISARMED = 0
+    RESTING = 1
+    MOVING = 2
+    BLOCKED = 3
+
+
+class Fault(IntEnum):
+    """Why the motors are off. The first cause stays until the next Hello."""
+
+    NONE = 0
+    STOPPED = 1
+    NOT_ARMED = 2
+    BAD_PROFILE = 3
+    LEFT_STALL = 4
+    RIGHT_STALL = 5
+    LOW_BATTERY = 6
+    LEFT_SENSOR = 7
+    RIGHT_SENSOR = 8
+    FRONT_SENSOR = 9
+    LOST = 10
+
+
+@dataclass(frozen=True)
+class Hello:
+    """Start a connection with the frame's id: stop, disarm, forget faults, expect number 1."""
+
+
+@dataclass(frozen=True)
+class Heartbeat:
+    """The host is still there."""
+
+
+@dataclass(frozen=True)
+class Stop:
+    """Motors off at once, and latch `STOPPED`. It is obeyed whatever its connection id."""
+
+
+@dataclass(frozen=True)
+class Configure:
+    """One piece of the packed Settings. It is ignored while armed."""
+
+    offset: Annotated[int, Wire("u16", "where the piece goes")]
+    data: Annotated[tuple[int, ...], Wire("u8", "the last piece is padded with 0", CHUNK_BYTES)]
+
+
+@dataclass(frozen=True)
+class Arm:
+    """Take the pins, if the settings held are the host's. The tail is against the wall behind."""
+
+    checksum: Annotated[int, Wire("u32", "CRC-32 of the packed Settings")]
+
+
+@dataclass(frozen=True)
+class Leg:
+    """Turn, then move to the centre of a cell ahead. With no cells, turn and look."""
+
+    turn: Annotated[LegTurn, Wire("u8", "made first")]
+    cells: Annotated[int, Wire("u8", "how many to enter")]
+    speed_mm_s: Annotated[int, Wire("u16", "top speed")]
+
+
+@dataclass(frozen=True)
+class Resume:
+    """Leave `BLOCKED`, in which legs are acknowledged and thrown away."""
+
+
+@dataclass(frozen=True)
+class State:
+    """The answer to every frame, also sent on any change. Its number is the last one accepted."""
+
+    mode: Annotated[Mode, Wire("u8", "what the board is doing")]
+    fault: Annotated[Fault, Wire("u8", "the first cause")]
+    finished: Annotated[int, Wire("u8", "number of the last leg that is over")]
+    leg: Annotated[int, Wire("u8", "number of the leg in which the walls were read")]
+    cell: Annotated[int, Wire("u8", "which cell of that leg; 0 is where it turned")]
+    walls: Annotated[
+        int, Wire("u8", "a Seen in each two bits, from the lowest: left, front, right")
+    ]
+    battery_mv: Annotated[int, Wire("u16", "0 if the robot cannot measure it")]
+
+
+Unnumbered = Hello | Heartbeat | Stop
+Command = Configure | Arm | Leg | Resume
+Message = Unnumbered | Command | State
+
+TYPES: dict[type[Message], int] = {
+    Hello: 0x01,
+    Heartbeat: 0x02,
+    Stop: 0x03,
+    Configure: 0x10,
+    Arm: 0x11,
+    Leg: 0x12,
+    Resume: 0x13,
+    State: 0x40,
+}
+SEEN_ORDER = (LegTurn.LEFT, LegTurn.NONE, LegTurn.RIGHT)
+
+
+def pack_walls(seen: dict[LegTurn, Seen]) -> int:
+    return sum(seen[side] << 2 * index for index, side in enumerate(SEEN_ORDER))
+
+
+def unpack_walls(walls: int) -> dict[LegTurn, Seen]:
+    return {side: Seen((walls >> 2 * index & 3) % 3) for index, side in enumerate(SEEN_ORDER)}

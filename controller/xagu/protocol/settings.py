@@ -1,0 +1,102 @@
+"""All that the board is told about its robot."""
+
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Annotated
+
+from xagu.protocol.messages import CHUNK_BYTES, Arm, Command, Configure
+from xagu.protocol.records import Wire, pack
+
+NO_PIN = 255
+CURVE_MM = (25, 50, 85, 140)
+
+
+class EncoderKind(IntEnum):
+    """What the interrupt pin of an encoder carries."""
+
+    QUADRATURE = 0
+    XOR = 1
+
+
+class SensorKind(IntEnum):
+    """How the robot sees walls."""
+
+    SONAR = 0
+    INFRARED = 1
+
+
+class Eye(IntEnum):
+    """The order of the sensors. A sonar robot has no second front one."""
+
+    LEFT = 0
+    RIGHT = 1
+    FRONT = 2
+    FRONT_RIGHT = 3
+
+
+@dataclass(frozen=True)
+class WheelSettings:
+    """A motor and its encoder. Pins are Arduino numbers, with A0 as 14."""
+
+    pwm_pin: Annotated[int, Wire("u8", "speed")]
+    direction_pin: Annotated[int, Wire("u8", "high for forward")]
+    opposite_pin: Annotated[int, Wire("u8", "low for forward; either may be NO_PIN")]
+    clock_pin: Annotated[int, Wire("u8", "encoder A, or A xor B: D2 or D3")]
+    b_pin: Annotated[int, Wire("u8", "encoder B")]
+    mm_per_count: Annotated[float, Wire("f32", "per clock edge; negative if B leads going forward")]
+    volts_per_mm_s: Annotated[float, Wire("f32", "steady speed above the dead band")]
+    dead_band_volts: Annotated[float, Wire("f32", "what it takes to keep turning")]
+
+
+@dataclass(frozen=True)
+class SensorSettings:
+    """A wall sensor, placed from the middle of the axle."""
+
+    input_pin: Annotated[int, Wire("u8", "echo, or phototransistor")]
+    output_pin: Annotated[int, Wire("u8", "trigger, or emitter")]
+    forward_mm: Annotated[float, Wire("f32", "position")]
+    left_mm: Annotated[float, Wire("f32", "position")]
+    aim_forward: Annotated[float, Wire("f32", "cosine of its angle")]
+    aim_left: Annotated[float, Wire("f32", "sine of its angle")]
+    faintness: Annotated[
+        tuple[float, ...], Wire("f32", "infrared: 1/sqrt(reading) at CURVE_MM", len(CURVE_MM))
+    ]
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Sent in pieces by Configure."""
+
+    wheels: Annotated[tuple[WheelSettings, ...], Wire("record", "left, right", 2)]
+    sensors: Annotated[tuple[SensorSettings, ...], Wire("record", "in the order of Eye", len(Eye))]
+    encoder_kind: Annotated[EncoderKind, Wire("u8", "both encoders")]
+    sensor_kind: Annotated[SensorKind, Wire("u8", "all sensors")]
+    fast_pwm: Annotated[bool, Wire("u8", "31 kHz on D9 and D10")]
+    wall_correction: Annotated[bool, Wire("u8", "0 steers by the encoders alone")]
+    enable_pin: Annotated[int, Wire("u8", "held high while armed")]
+    battery_pin: Annotated[int, Wire("u8", "analog, or NO_PIN")]
+    battery_volts_per_count: Annotated[float, Wire("f32", "through the divider")]
+    battery_volts: Annotated[float, Wire("f32", "assumed if there is no pin")]
+    low_battery_volts: Annotated[float, Wire("f32", "below this, fault")]
+    max_volts: Annotated[float, Wire("f32", "the most to ask of the driver")]
+    lag_s: Annotated[float, Wire("f32", "time constant of forward speed")]
+    turn_lag_s: Annotated[float, Wire("f32", "time constant of turning speed")]
+    turn_effort: Annotated[float, Wire("f32", "volts to spin, over volts to go straight")]
+    stiffness_rad_s: Annotated[float, Wire("f32", "natural frequency of each wheel's feedback")]
+    track_mm: Annotated[float, Wire("f32", "between the tyres")]
+    tail_mm: Annotated[float, Wire("f32", "behind the axle")]
+    cell_mm: Annotated[float, Wire("f32", "from post to post")]
+    wall_mm: Annotated[float, Wire("f32", "thickness")]
+    acceleration_mm_s2: Annotated[float, Wire("f32", "also for braking")]
+    spin_mm_s: Annotated[float, Wire("f32", "wheel speed in a spin")]
+
+
+def arming_commands(settings: Settings) -> Iterator[Command]:
+    data = pack(settings)
+    for offset in range(0, len(data), CHUNK_BYTES):
+        yield Configure(
+            offset, tuple(data[offset : offset + CHUNK_BYTES].ljust(CHUNK_BYTES, b"\0"))
+        )
+    yield Arm(zlib.crc32(data))

@@ -1,0 +1,80 @@
+"""Reading a profile, and saying in one line what is wrong with it."""
+
+import difflib
+import tomllib
+from pathlib import Path
+from typing import Any, get_args
+
+from pydantic import ValidationError
+
+from xagu.errors import BadInput
+from xagu.files import decode, read_bytes
+from xagu.robot.profile import Profile, Section
+from xagu.robot.wiring import check_wiring
+
+MAX_FILE_BYTES = 64 * 1024
+FORMAT = 1
+BUNDLED = {path.stem: path for path in sorted(Path(__file__).parent.glob("profiles/*.toml"))}
+_TYPESETTING = str.maketrans("\u201c\u201d\u2018\u2019\u00a0\u2212", "\"\"'' -", "\ufeff\u200b")
+
+
+def load_profile(name: str | Path) -> Profile:
+    """A bundled robot's name, or a file."""
+    path = BUNDLED.get(str(name), Path(name))
+    if not path.exists():
+        raise BadInput(f"no robot or file is called {name}; the robots are {', '.join(BUNDLED)}")
+    data = read_bytes(path, MAX_FILE_BYTES)
+    try:
+        return parse_profile(decode(data))
+    except BadInput as error:
+        raise BadInput(f"{name}: {error}") from error
+
+
+def parse_profile(text: str) -> Profile:
+    try:
+        table = tomllib.loads("\n".join(text.translate(_TYPESETTING).splitlines()))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise BadInput(f"this is not valid TOML: {error}") from error
+    if not table:
+        raise BadInput("the file is empty")
+    if isinstance(table.get("format"), int) and table["format"] > FORMAT:
+        raise BadInput(f"its format is {table['format']}, from a newer Xagu; upgrade Xagu")
+    try:
+        profile = Profile.model_validate(table)
+    except ValidationError as error:
+        # A misspelt key also makes the right one missing, and the misspelling is the cause.
+        first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
+        raise BadInput(_explain(first)) from error
+    check_wiring(profile)
+    return profile
+
+
+def _explain(error: Any) -> str:
+    path = [part for part in error["loc"] if isinstance(part, str)]
+    key = ".".join(path)
+    if error["type"] == "extra_forbidden":
+        return f"unknown key {key}{_suggestion(path)}"
+    if error["type"] == "missing":
+        return f"{key} is missing" + (" a value" if len(path) < len(error["loc"]) else "")
+    cause = str(error["msg"]).removeprefix("Value error, ")
+    if error["type"] != "value_error":
+        cause = f"{cause[0].lower()}{cause[1:]}, not {error['input']!r:.40}"
+    return f"{key}: {cause}" if key else cause
+
+
+def _suggestion(path: list[str]) -> str:
+    keys = _keys(Profile)
+    siblings = [key[-1] for key in keys if key[:-1] == path[:-1]]
+    elsewhere = [".".join(key) for key in keys if key[-1] == path[-1]]
+    close = elsewhere or difflib.get_close_matches(path[-1].lower(), siblings, n=1, cutoff=0.5)
+    return f"; did you mean {close[0]}?" if close else f"; the keys here are {', '.join(siblings)}"
+
+
+def _keys(section: Any) -> list[list[str]]:
+    keys = []
+    for name, field in section.model_fields.items():
+        keys.append([name])
+        for inner in (field.annotation, *get_args(field.annotation)):
+            if type(inner) is type(Section):
+                keys += [[name, *key] for key in _keys(inner)]
+    return keys

@@ -1,0 +1,209 @@
+"""The shape of a robot.toml. Lengths are from the middle of the axle."""
+
+import math
+from bisect import bisect
+from itertools import pairwise
+from typing import Annotated, Literal, NamedTuple, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from xagu.robot.pins import Pin
+
+Length = Annotated[float, Field(ge=1, le=2000)]
+Offset = Annotated[float, Field(ge=-500, le=500)]
+Speed = Annotated[int, Field(ge=20, le=3000)]
+Lag = Annotated[float, Field(ge=0.01, le=1)]
+Volts = Annotated[float, Field(ge=0, le=30)]
+
+
+class Driver(NamedTuple):
+    drop_volts: float
+    fast_pwm: bool
+    coasts: bool  # between pulses, instead of braking
+
+
+DRIVERS = {"L298N": Driver(2.0, False, True), "TB6612": Driver(0.3, True, False)}
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Cells(Section):
+    cell_mm: Annotated[float, Field(ge=50, le=1000)]
+    wall_mm: Annotated[float, Field(ge=1, le=40)]
+
+
+class Body(Section):
+    width_mm: Length
+    nose_mm: Length
+    tail_mm: Length
+    round: bool = False
+    nose_corner_mm: Annotated[float, Field(ge=0, le=200)] = 0
+
+    @property
+    def outline(self) -> list[tuple[float, float]]:
+        """Its corners as (forward, left), anticlockwise."""
+        side, nose, tail, cut = self.width_mm / 2, self.nose_mm, self.tail_mm, self.nose_corner_mm
+        if self.round:
+            angles = [math.tau * step / 32 for step in range(32)]
+            middle, half = (nose - tail) / 2, (nose + tail) / 2
+            return [(middle + half * math.cos(a), side * math.sin(a)) for a in angles]
+        left = list(dict.fromkeys([(nose, side - cut), (nose - cut, side), (-tail, side)]))
+        return left + [(x, -y) for x, y in reversed(left)]
+
+    @property
+    def sweep_mm(self) -> float:
+        """The width of the circle that it needs to spin in."""
+        return 2 * max(math.hypot(*corner) for corner in self.outline)
+
+
+class Drive(Section):
+    driver: Literal["L298N", "TB6612"]
+    enable_pin: Pin | None = None
+    encoders: Literal["quadrature", "xor"]
+    wheel_mm: Length
+    track_mm: Length
+    max_motor_volts: Annotated[float, Field(ge=1, le=30)]
+    lag_s: Lag
+    turn_lag_s: Lag | None = None
+    turn_deg_s_per_volt: Annotated[float, Field(ge=1, le=10000)] | None = None
+
+
+class Wheel(Section):
+    pwm_pin: Pin
+    direction_pins: Annotated[list[Pin], Field(min_length=1, max_length=2)]
+    motor_reversed: bool = False
+    mm_s_per_volt: Annotated[float, Field(ge=5, le=5000)]
+    dead_band_volts: Volts
+    encoder_pins: tuple[Pin, Pin]
+    encoder_reversed: bool = False
+    pulses_per_turn: Annotated[float, Field(ge=1, le=100000)] | None = None
+    counts_per_mm: Annotated[float, Field(ge=0.01, le=100)] | None = None
+
+    @model_validator(mode="after")
+    def _has_a_scale(self) -> Self:
+        if self.pulses_per_turn is None and self.counts_per_mm is None:
+            raise ValueError("give pulses_per_turn or counts_per_mm")
+        return self
+
+
+class Battery(Section):
+    volts: Annotated[float, Field(ge=3, le=30)]
+    pin: Pin | None = None
+    divider: Annotated[float, Field(ge=1, le=20)] = 2
+    low_volts: Volts = 0
+
+
+class Sensor(Section):
+    forward_mm: Offset
+    left_mm: Offset
+    angle_deg: Annotated[float, Field(ge=-180, le=180)]
+
+
+class Sonar(Sensor):
+    trigger_pin: Pin
+    echo_pin: Pin
+
+
+class Infrared(Sensor):
+    pin: Pin
+    emitter_pin: Pin
+    curve: Annotated[
+        list[tuple[Length, Annotated[float, Field(gt=0, le=5000)]]],
+        Field(min_length=2, max_length=50),
+    ]
+
+    @model_validator(mode="after")
+    def _falls_with_distance(self) -> Self:
+        if any(far[0] <= near[0] or far[1] >= near[1] for near, far in pairwise(self.curve)):
+            raise ValueError("the curve's readings must fall as its distances rise")
+        return self
+
+    def faintness(self, beam_mm: float) -> float:
+        """1/sqrt(reading), which is so nearly straight in distance that few points define it."""
+        index = bisect(self.curve, (beam_mm, 0), 1, len(self.curve) - 1)
+        (near_mm, near), (far_mm, far) = self.curve[index - 1 : index + 1]
+        share = (beam_mm - near_mm) / (far_mm - near_mm)
+        return (1 - share) / math.sqrt(near) + share / math.sqrt(far)
+
+
+class Sonars(Section):
+    left: Sonar
+    right: Sonar
+    front: Sonar
+
+
+class Infrareds(Section):
+    left: Infrared
+    right: Infrared
+    front_left: Infrared
+    front_right: Infrared
+
+
+class Motion(Section):
+    search_mm_s: Speed
+    race_mm_s: Speed
+    spin_deg_s: Annotated[float, Field(ge=10, le=3000)]
+    acceleration_mm_s2: Annotated[float, Field(ge=50, le=20000)]
+    stiffness_rad_s: Annotated[float, Field(ge=5, le=40)] = 24
+    wall_correction: bool = True
+
+
+class Profile(Section):
+    format: Literal[1]
+    name: Annotated[str, Field(max_length=60)]
+    board: Literal["uno", "nano"]
+    baud: Literal[9600, 19200, 38400, 57600, 115200] = 115200
+    maze: Cells
+    body: Body
+    drive: Drive
+    left_wheel: Wheel
+    right_wheel: Wheel
+    battery: Battery
+    sonar: Sonars | None = None
+    infrared: Infrareds | None = None
+    motion: Motion
+
+    @model_validator(mode="after")
+    def _has_one_kind_of_sensor(self) -> Self:
+        if (self.sonar is None) == (self.infrared is None):
+            raise ValueError("give either [sonar.*] or [infrared.*] sections")
+        for name, sensor in self.sensors.items():
+            least, most = {"left": (35, 100), "right": (-100, -35)}.get(name, (-20, 20))
+            if not least <= sensor.angle_deg <= most:
+                raise ValueError(f"the {name} sensor's angle_deg must be from {least} to {most}")
+        return self
+
+    @property
+    def wheels(self) -> tuple[Wheel, Wheel]:
+        return self.left_wheel, self.right_wheel
+
+    @property
+    def sensors(self) -> dict[str, Sonar | Infrared]:
+        return dict(self.sonar or self.infrared or {})
+
+    @property
+    def driver(self) -> Driver:
+        return DRIVERS[self.drive.driver]
+
+    @property
+    def spin_mm_s(self) -> float:
+        return math.radians(self.motion.spin_deg_s) * self.drive.track_mm / 2
+
+    @property
+    def turn_effort(self) -> float:
+        """The volts to spin at a wheel speed, over the volts to go straight at it."""
+        if self.drive.turn_deg_s_per_volt is None:
+            return 1.0
+        spinning = math.radians(self.drive.turn_deg_s_per_volt) * self.drive.track_mm
+        return sum(wheel.mm_s_per_volt for wheel in self.wheels) / spinning
+
+    def counts_per_mm(self, wheel: Wheel) -> float:
+        """The board counts both edges of its clock pin: two a pulse on A, four on A xor B."""
+        edges = 4 if self.drive.encoders == "xor" else 2
+        per_turn = edges * (wheel.pulses_per_turn or 0)
+        return wheel.counts_per_mm or per_turn / (math.pi * self.drive.wheel_mm)
+
+    def with_cell(self, cell_mm: float) -> "Profile":
+        return self.model_copy(update={"maze": Cells(cell_mm=cell_mm, wall_mm=self.maze.wall_mm)})

@@ -1,0 +1,1 @@
+"""What users see. Views read mazes and events, and change nothing."""

@@ -1,0 +1,93 @@
+"""A run as it happens: the map so far, the mouse, the planner's stack and the link."""
+
+from collections.abc import Sequence
+
+from rich.console import Console, ConsoleOptions, Group, RenderResult
+from rich.text import Text
+
+from xagu.maze.geometry import Cell
+from xagu.maze.model import Course
+from xagu.maze.walls import Walls
+from xagu.mission.events import Began, Decided, Event, Heard, Mapped, Moved, Phase, Polled, Sent
+from xagu.views.minimap import fitted_map
+from xagu.views.picture import ARROWS, VISITED, Mark, end_marks, route_marks
+
+STATUS_LINES = 3
+SILENT_WARNING_S = 0.5
+
+
+class RunView:
+    """Listens to a mission, and is drawn by Rich."""
+
+    def __init__(self, title: str, course: Course, known: Walls) -> None:
+        self._title = title
+        self._course = course
+        self._known = known
+        self._pose = course.start
+        self._visited = {course.start.cell}
+        self._phase: Phase | None = None
+        self._stack: Sequence[Cell] = ()
+        self._race: list[Cell] = []
+        self._link = Polled(0, 0, 0)
+        self._commands = 0
+        self._battery_mv = 0
+        self._seconds = 0.0
+
+    def __call__(self, seconds: float, event: Event) -> None:
+        self._seconds = seconds
+        match event:
+            case Polled():
+                self._link = event
+            case Heard(state):
+                self._battery_mv = state.battery_mv
+            case Sent():
+                self._commands += 1
+            case Moved(pose):
+                self._pose = pose
+                self._visited.add(pose.cell)
+            case Mapped(cell, heading, wall):
+                self._known[cell, heading] = wall
+            case Began(phase):
+                self._phase = phase
+            case Decided(cells, stack):
+                self._stack = stack
+                if self._phase is Phase.RACE:
+                    self._race = [self._pose.cell, *cells]
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        marks = dict.fromkeys(self._visited, VISITED)
+        marks |= dict.fromkeys(self._stack, Mark("*", "yellow"))
+        marks |= route_marks(self._race) | end_marks(self._course)
+        marks[self._pose.cell] = Mark(ARROWS[self._pose.heading], "bold reverse magenta")
+        room = options.max_width, console.height - STATUS_LINES - 1
+        yield Group(
+            _line((self._title, "bold")),
+            fitted_map(self._known, marks, self._pose.cell, *room),
+            self._progress(options.max_width),
+            self._link_state(),
+        )
+
+    def _progress(self, columns: int) -> Text:
+        line = _line(
+            (self._phase or "connecting", "bold"), f"  {self._seconds:.0f} s  at {self._pose.cell}"
+        )
+        if self._stack:
+            line.append(f"  stack of {len(self._stack)}: ")
+            shown = max(1, (columns - len(line) - 3) // 8)
+            top = " ".join(map(str, self._stack[-shown:]))
+            line.append("… " * (len(self._stack) > shown) + top, "yellow")
+        return line
+
+    def _link_state(self) -> Text:
+        link = self._link
+        silent = link.silent_s > SILENT_WARNING_S
+        return _line(
+            (f"link silent for {link.silent_s:.0f} s", "bold red") if silent else "link ok",
+            f"  {link.round_trip_s * 1000:.0f} ms round trip",
+            f"  {self._commands} commands  {link.resent_frames} resent",
+            f"  {self._battery_mv / 1000:.1f} V" if self._battery_mv else "",
+        )
+
+
+def _line(*pieces: str | tuple[str, str]) -> Text:
+    return Text.assemble(*pieces, no_wrap=True, overflow="ellipsis")

@@ -1,0 +1,67 @@
+"""How a solution or a run ended, as JSON and in words."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from xagu.maze.geometry import Cell, Size
+from xagu.maze.model import Maze
+from xagu.mission.run import Result
+from xagu.planning.paper import Solution, stack_changes
+from xagu.planning.planner import Outcome
+
+LOOPED = (
+    "Looped: the wall follower came round to where it had been. That does not mean no path: "
+    "the goal may be an island. Try --planner backtrack or --planner flood."
+)
+COMPASS = ("NW", "N", "NE", "E", "SE", "S", "SW", "W")
+
+
+def solution_json(size: Size, solution: Solution | Result) -> dict[str, Any]:
+    return {
+        "outcome": solution.outcome,
+        "size": size,
+        "trail": solution.trail,
+        "route": solution.route,
+    }
+
+
+def run_json(result: Result, contacts: int | None) -> dict[str, Any]:
+    times = {"to_goal": result.to_goal_s, "explore": result.explore_s, "race": result.race_s}
+    return solution_json(result.known.size, result) | {
+        "proven": result.proven,
+        "robot_seconds": {key: None if s is None else round(s, 3) for key, s in times.items()},
+        "contacts": contacts,
+        "fault": result.fault,
+    }
+
+
+def ending(solution: Solution | Result, why_no_path: str) -> str:
+    if solution.outcome is Outcome.LOOPED:
+        return LOOPED
+    if solution.route is None:
+        return f"No path: {why_no_path}."
+    moves, entered = len(solution.route) - 1, len(solution.trail) - 1
+    return f"Arrived: a route of {count(moves, 'move')}, after {count(entered, 'move')} of search."
+
+
+def run_details(result: Result, contacts: int | None) -> str:
+    proof = "It is proven shortest." if result.proven else "Unseen walls may hide a shorter one."
+    touched = "" if contacts is None else f", {count(contacts, 'contact')}"
+    return (
+        f"{proof}\nRobot time: goal in {result.to_goal_s:.1f} s, home by {result.explore_s:.1f} s, "
+        f"race in {result.race_s:.1f} s{touched}."
+    )
+
+
+def trace_lines(maze: Maze, trail: Sequence[Cell]) -> Iterator[str]:
+    """On a matrix: (column, row, direction), from 1 at the top left, as the classic has it."""
+    for pushed, cell, direction in stack_changes(list(trail)):
+        if maze.obstacles is None:
+            entry = f"({cell.x},{cell.y},{COMPASS[direction - 1]})"
+        else:
+            entry = f"({cell.x + 1},{maze.size.height - cell.y},{direction})"
+        yield f"{'push' if pushed else 'pop'} {entry}"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"

@@ -1,0 +1,1 @@
+"""Simulated robots. They stand behind a port, and the host cannot tell them from real ones."""

@@ -1,0 +1,166 @@
+"""The ideal board's end of the protocol."""
+
+import zlib
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import replace
+
+from xagu.maze.geometry import Cell
+from xagu.maze.model import Maze
+from xagu.protocol import firmata
+from xagu.protocol.frames import NO_CONNECTION, Frame, decode, encode
+from xagu.protocol.messages import (
+    LEG_QUEUE,
+    SILENCE_MS,
+    SYSEX_ID,
+    Arm,
+    Command,
+    Configure,
+    Fault,
+    Hello,
+    Leg,
+    LegTurn,
+    Mode,
+    Resume,
+    Seen,
+    State,
+    Stop,
+    pack_walls,
+)
+from xagu.protocol.records import size_of, unpack
+from xagu.protocol.settings import NO_PIN, Settings
+from xagu_sim.ideal.queries import ANSWERS
+from xagu_sim.ideal.walker import Walker
+
+_FRAME_START = bytes([firmata.START_SYSEX, SYSEX_ID])
+
+
+class IdealBoard:
+    contacts = 0
+    _state: State
+    _step_s: float  # until the motion next does something
+
+    def __init__(self, maze: Maze) -> None:
+        self.now_s = 0.0
+        self._walker = Walker(maze)
+        self._reader = firmata.Reader(firmata.FROM_HOST)
+        self._held = bytearray(size_of(Settings))
+        self._output = b""
+        self._heard_s = 0.0
+        self._begin(NO_CONNECTION)
+
+    @property
+    def true_cell(self) -> Cell:
+        return self._walker.pose.cell
+
+    def put_at_start(self) -> None:
+        self._walker.pose = self._walker.maze.start
+
+    def receive(self, data: bytes) -> None:
+        for message in self._reader.feed(data):
+            if message.startswith(_FRAME_START):
+                if frame := decode(message[2:-1]):
+                    self._take(frame)
+                    self._report()
+            elif message[0] == firmata.SYSTEM_RESET:
+                self._halt(Fault.STOPPED, Mode.DISARMED)
+            else:
+                self._output += ANSWERS.get(message, b"")
+
+    def advance(self, until_s: float) -> bytes:
+        # With a silent host the robot holds still, and goes on when it hears it again.
+        moves_until_s = min(until_s, self._heard_s + SILENCE_MS / 1000)
+        while not self._output and self._motion and self.now_s < moves_until_s:
+            if self.now_s + self._step_s > moves_until_s:
+                self._step_s -= moves_until_s - self.now_s
+                break
+            self.now_s += self._step_s
+            before = self._state
+            self._step_s = next(self._motion, 0.0)
+            if self._state != before:
+                self._report()
+        if not self._output:
+            self.now_s = max(self.now_s, until_s)
+        output, self._output = self._output, b""
+        return output
+
+    def _begin(self, connection: int) -> None:
+        self._connection = connection
+        self._accepted = 0
+        self._legs: deque[tuple[int, Leg]] = deque()
+        self._motion: Iterator[float] | None = None
+        self._step_s = 0.0
+        self._state = State(Mode.DISARMED, Fault.NONE, 0, 0, 0, 0, 0)
+
+    def _take(self, frame: Frame) -> None:
+        message = frame.message
+        if isinstance(message, Stop):
+            self._halt(Fault.STOPPED)
+        elif isinstance(message, Hello):
+            self._begin(frame.connection)
+        if frame.connection != self._connection or frame.connection == NO_CONNECTION:
+            return
+        self._heard_s = self.now_s
+        is_next = frame.number == (self._accepted + 1) % 256
+        if is_next and isinstance(message, Command) and len(self._legs) < LEG_QUEUE:
+            self._accepted = frame.number
+            if not self._state.fault:
+                self._run(message)
+
+    def _run(self, command: Command) -> None:
+        match command, self._state.mode:
+            case Configure(offset, data), Mode.DISARMED:
+                piece = data[: max(0, len(self._held) - offset)]
+                self._held[offset : offset + len(piece)] = piece
+            case Arm(checksum), Mode.DISARMED:
+                self._arm(checksum)
+            case Leg(), Mode.DISARMED:
+                self._halt(Fault.NOT_ARMED)
+            case Leg() as leg, Mode.RESTING | Mode.MOVING:
+                self._legs.append((self._accepted, leg))
+                self._state = replace(self._state, mode=Mode.MOVING)
+                self._motion = self._motion or self._run_legs()
+            case Resume(), Mode.BLOCKED:
+                self._state = replace(self._state, mode=Mode.RESTING)
+
+    def _arm(self, checksum: int) -> None:
+        if zlib.crc32(self._held) != checksum:
+            self._halt(Fault.BAD_PROFILE)
+            return
+        settings = self._settings = unpack(Settings, bytes(self._held))
+        battery_mv = 0 if settings.battery_pin == NO_PIN else round(settings.battery_volts * 1000)
+        self._state = replace(self._state, mode=Mode.RESTING, battery_mv=battery_mv)
+
+    def _run_legs(self) -> Iterator[float]:
+        while self._legs:
+            number, leg = self._legs[0]
+            steps = self._walker.walk(leg, self._settings)
+            yield next(steps)
+            for cell in range(leg.cells + 1):
+                step_s = next(steps, None)
+                seen = self._walker.look()
+                blocked = step_s is not None and seen[LegTurn.NONE] is Seen.CLOSED
+                if cell or blocked or not leg.cells:
+                    self._state = replace(
+                        self._state, leg=number, cell=cell, walls=pack_walls(seen)
+                    )
+                if blocked:
+                    self._state = replace(self._state, finished=number)
+                    self._halt(Fault.NONE, Mode.BLOCKED)
+                    return
+                if step_s is not None:
+                    yield step_s
+            self._legs.popleft()
+            self._state = replace(self._state, finished=number)
+        self._halt(Fault.NONE)
+
+    def _halt(self, fault: Fault, mode: Mode | None = None) -> None:
+        self._legs.clear()
+        self._motion, self._step_s = None, 0.0
+        if mode is None:
+            mode = Mode.DISARMED if self._state.mode is Mode.DISARMED else Mode.RESTING
+        self._state = replace(self._state, mode=mode, fault=self._state.fault or fault)
+
+    def _report(self) -> None:
+        frame = Frame(self._connection, self._accepted, self._state)
+        self._output += firmata.sysex(SYSEX_ID, encode(frame))

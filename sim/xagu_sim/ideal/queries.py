@@ -1,0 +1,30 @@
+"""Answers to Firmata's standard queries, as an Uno with Xagu's sketch gives them."""
+
+from xagu.protocol import firmata
+from xagu.robot.pins import A0, PIN_COUNT
+from xagu.robot.wiring import ANALOG_ONLY_PINS, PWM_PINS, SERIAL_PINS
+
+_NONE = 0x7F
+_PINS = range(PIN_COUNT["nano"])
+
+
+def _capabilities(pin: int) -> bytes:
+    """Pairs of mode and resolution."""
+    digital = pin not in SERIAL_PINS + ANALOG_ONLY_PINS
+    modes = [0, 1, 11, 1, 1, 1] * digital + [2, 10] * (pin >= A0) + [3, 8] * (pin in PWM_PINS)
+    return bytes([*modes, _NONE])
+
+
+ANSWERS = {
+    bytes([firmata.REPORT_VERSION]): bytes([firmata.REPORT_VERSION, 2, 5]),
+    firmata.sysex(firmata.ARE_YOU_THERE): firmata.sysex(firmata.I_AM_HERE, b"\x01"),
+    firmata.sysex(firmata.REPORT_FIRMWARE): firmata.sysex(
+        firmata.REPORT_FIRMWARE, b"\x01\x02" + firmata.FIRMWARE_NAME.encode("utf-16-le")
+    ),
+    firmata.sysex(firmata.ANALOG_MAPPING_QUERY): firmata.sysex(
+        firmata.ANALOG_MAPPING_RESPONSE, bytes(pin - A0 if pin >= A0 else _NONE for pin in _PINS)
+    ),
+    firmata.sysex(firmata.CAPABILITY_QUERY): firmata.sysex(
+        firmata.CAPABILITY_RESPONSE, b"".join(map(_capabilities, _PINS))
+    ),
+}

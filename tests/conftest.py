@@ -1,0 +1,75 @@
+import json
+import subprocess
+import sys
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from xagu.cli.app import execute
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@dataclass
+class Output:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+    @property
+    def refusal(self):
+        """The one line that bad input gets."""
+        assert self.status == 2
+        assert self.out == ""
+        assert self.err.count("\n") == 1
+        return self.err
+
+
+@pytest.fixture
+def xagu(capsys):
+    def run(*arguments):
+        status = execute([str(argument) for argument in arguments])
+        return Output(status, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def file(tmp_path):
+    def write(content, name="maze.txt"):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write
+
+
+@pytest.fixture
+def reference_mazes():
+    """Public mazes with known answers. They are not ours to ship, so most clones lack them."""
+    folder = Path(__file__).parents[2] / "shared" / "mazes"
+    if not folder.is_dir():
+        pytest.skip("the reference mazes are not beside this checkout")
+    return folder
+
+
+@pytest.fixture
+def served():
+    @contextmanager
+    def serve(*arguments):
+        command = [sys.executable, "-m", "xagu", "serve", *map(str, arguments)]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+            try:
+                yield server.stdout.readline().strip()
+            finally:
+                server.terminate()
+
+    return serve

@@ -1,0 +1,88 @@
+"""Mazes and strategies that many tests share."""
+
+from itertools import pairwise
+
+from hypothesis import strategies as st
+
+from xagu.maze.formats import parse
+from xagu.maze.geometry import Cell, Heading, Pose, Size
+from xagu.maze.model import Maze
+from xagu.maze.walls import Wall, Walls
+
+DRAWING = """\
++---+---+---+---+
+|       |     G |
++   +   +   +---+
+|   |           |
++   +---+---+   +
+| S |           |
++---+---+---+---+
+"""
+MATRIX = """\
+0 0 0 1 0
+1 1 0 1 0
+0 0 0 0 0
+0 1 1 1 0
+"""
+ELBOW = """\
++---+---+
+|     G |
++   +---+
+| S |   |
++---+---+
+"""
+WALLED_OFF = """\
++---+---+---+
+|       | G |
++   +   +   +
+| S     |   |
++---+---+---+
+"""
+
+
+def maze_of(text):
+    return parse(text.encode())
+
+
+sizes = st.builds(Size, st.integers(1, 7), st.integers(1, 7))
+
+
+@st.composite
+def wall_mazes(draw):
+    """Any walls at all, so the goal is often out of reach."""
+    size = draw(sizes)
+    walls = Walls(size)
+    for side in walls.inner_sides():
+        walls[side] = draw(st.sampled_from([Wall.OPEN, Wall.OPEN, Wall.CLOSED]))
+    cells = st.sampled_from(size.cells())
+    goal = draw(st.frozensets(cells, min_size=1, max_size=2))
+    return Maze(walls, Pose(draw(cells), Heading.NORTH), goal)
+
+
+@st.composite
+def matrices(draw):
+    size = draw(sizes)
+    start, goal = Cell(0, size.height - 1), Cell(size.width - 1, 0)
+    obstacles = {cell for cell in size.cells() if draw(st.booleans())} - {start, goal}
+    return Maze.from_matrix(size, obstacles, start, {goal})
+
+
+def distances(start, exits):
+    """By plain relaxation, so that it shares no code with what it checks."""
+    found, changed = {start: 0}, True
+    while changed:
+        before = dict(found)
+        for cell, distance in before.items():
+            for near in exits(cell):
+                found[near] = min(found.get(near, distance + 1), distance + 1)
+        changed = found != before
+    return found
+
+
+def fewest_moves(maze, exits=None):
+    found = distances(maze.start.cell, exits or maze.walls.exits)
+    return min((found[cell] for cell in maze.goal if cell in found), default=None)
+
+
+def crosses_no_wall(maze, cells):
+    return all(Cell(*b) in maze.walls.exits(Cell(*a)) for a, b in pairwise(cells))
