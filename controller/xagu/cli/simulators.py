@@ -11,14 +11,28 @@ from xagu.maze.model import Maze
 from xagu.robot.profile import Profile
 from xagu_sim import serving
 from xagu_sim.ideal.board import IdealBoard
+from xagu_sim.board import Board
+from xagu_sim.native.board import NativeBoard
+from xagu_sim.world.errors import WORLDS
+from xagu_sim.world.world import World
 from xagu_sim.port import SimulatedPort
 
 
 class Sim(StrEnum):
     IDEAL = "ideal"
+    PHYSICS = "physics"
+    AVR = "avr"
+
+
+class WorldName(StrEnum):
+    NOMINAL = "nominal"
+    CARDBOARD = "cardboard"
 
 
 SimOption = Annotated[Sim | None, typer.Option(help="The simulator. Default: ideal.")]
+WorldOption = Annotated[
+    WorldName | None, typer.Option(help="How true to plan all is built. Default: nominal.")
+]
 
 
 @dataclass(frozen=True)
@@ -28,9 +42,16 @@ class Simulation:
     baud: int = 115200
     latency_ms: int = 0
     seed: int = 0
+    world: WorldName = WorldName.NOMINAL
 
     def open(self, maze: Maze) -> SimulatedPort:
-        return SimulatedPort(IdealBoard(maze), self.baud, self.latency_ms / 1000)
+        return SimulatedPort(self._board(maze), self.baud, self.latency_ms / 1000)
+
+    def _board(self, maze: Maze) -> Board:
+        if self.sim is Sim.IDEAL:
+            return IdealBoard(maze)
+        world = World(maze, self.profile, WORLDS[self.world], self.seed)
+        return NativeBoard(world, self.baud)
 
     def serve(self, maze: Maze, tcp_port: int | None) -> NoReturn:
         port = self.open(maze)

@@ -12,6 +12,8 @@ SYSEX_ID = 0x01
 CHUNK_BYTES = 20
 LEG_QUEUE = 4
 SILENCE_MS = 400
+TICK_US = 10240
+PULSES_PER_TICK = 5  # of the infrared emitters
 
 
 class LegTurn(IntEnum):
@@ -72,6 +74,11 @@ class Stop:
 
 
 @dataclass(frozen=True)
+class Probe:
+    """A heartbeat that is answered with Readings too."""
+
+
+@dataclass(frozen=True)
 class Configure:
     """One piece of the packed Settings. It is ignored while armed."""
 
@@ -115,19 +122,32 @@ class State:
     battery_mv: Annotated[int, Wire("u16", "0 if the robot cannot measure it")]
 
 
-Unnumbered = Hello | Heartbeat | Stop
+@dataclass(frozen=True)
+class Readings:
+    """What the pins say, before any calibration."""
+
+    ticks: Annotated[int, Wire("u16", "the board's clock, in ticks; it wraps")]
+    counts: Annotated[tuple[int, ...], Wire("i16", "left and right encoder; they wrap", 2)]
+    sensors: Annotated[
+        tuple[int, ...], Wire("i16", "by Eye: lit minus dark in fifths, or mm with 0 for no echo", 4)
+    ]
+
+
+Unnumbered = Hello | Heartbeat | Stop | Probe
 Command = Configure | Arm | Leg | Resume
-Message = Unnumbered | Command | State
+Message = Unnumbered | Command | State | Readings
 
 TYPES: dict[type[Message], int] = {
     Hello: 0x01,
     Heartbeat: 0x02,
     Stop: 0x03,
+    Probe: 0x04,
     Configure: 0x10,
     Arm: 0x11,
     Leg: 0x12,
     Resume: 0x13,
     State: 0x40,
+    Readings: 0x41,
 }
 SEEN_ORDER = (LegTurn.LEFT, LegTurn.NONE, LegTurn.RIGHT)
 

@@ -12,7 +12,6 @@ SCALARS = {
     "u16": struct.Struct("<H"),
     "i16": struct.Struct("<h"),
     "u32": struct.Struct("<I"),
-    "i32": struct.Struct("<i"),
     "f32": struct.Struct("<f"),
 }
 

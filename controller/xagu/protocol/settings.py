@@ -91,6 +91,7 @@ class Settings:
     wall_mm: Annotated[float, Wire("f32", "thickness")]
     acceleration_mm_s2: Annotated[float, Wire("f32", "also for braking")]
     spin_mm_s: Annotated[float, Wire("f32", "wheel speed in a spin")]
+    cornering_mm_s2: Annotated[float, Wire("f32", "sideways, in an arc; 0 for no arcs")]
 
 
 def arming_commands(settings: Settings) -> Iterator[Command]:

@@ -146,6 +146,7 @@ class Motion(Section):
     race_mm_s: Speed
     spin_deg_s: Annotated[float, Field(ge=10, le=3000)]
     acceleration_mm_s2: Annotated[float, Field(ge=50, le=20000)]
+    cornering_mm_s2: Annotated[float, Field(ge=0, le=20000)] = 0
     stiffness_rad_s: Annotated[float, Field(ge=5, le=40)] = 24
     wall_correction: bool = True
 

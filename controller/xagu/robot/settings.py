@@ -46,6 +46,7 @@ def settings_for(profile: Profile) -> Settings:
         wall_mm=profile.maze.wall_mm,
         acceleration_mm_s2=motion.acceleration_mm_s2,
         spin_mm_s=profile.spin_mm_s,
+        cornering_mm_s2=motion.cornering_mm_s2,
     )
 
 

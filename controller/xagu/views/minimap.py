@@ -6,7 +6,7 @@ from rich.text import Text
 
 from xagu.maze.geometry import Cell, Heading
 from xagu.maze.walls import Wall, Walls
-from xagu.views.picture import Mark, walls_picture, x_axis
+from xagu.views.picture import VISITED, Mark, walls_picture, x_axis
 
 MARGIN = 4
 _BRAILLE = 0x2800
@@ -21,7 +21,7 @@ def fitted_map(
     if 4 * width + MARGIN + 1 <= columns and 2 * height + 2 <= lines:
         return walls_picture(walls, marks)
     if 2 * width + MARGIN + 2 <= columns and height + 2 <= lines:
-        return _blocks(walls, marks)
+        return _blocks(walls, marks, focus)
     xs = _window(focus.x, width, columns - MARGIN - 2)
     ys = _window(focus.y, height, 2 * (lines - 2))
     return _dots(walls, marks, focus, xs, ys)
@@ -49,7 +49,7 @@ def _pixels(walls: Walls, cell: Cell) -> tuple[bool, bool, bool]:
     return north or west or beyond, north, west
 
 
-def _blocks(walls: Walls, marks: Mapping[Cell, Mark]) -> Text:
+def _blocks(walls: Walls, marks: Mapping[Cell, Mark], focus: Cell) -> Text:
     width, height = walls.size
     text = Text(no_wrap=True)
     for y in range(height - 1, -2, -1):
@@ -58,8 +58,12 @@ def _blocks(walls: Walls, marks: Mapping[Cell, Mark]) -> Text:
             post, north, west = _pixels(walls, Cell(x, y))
             text.append("█" if west else "▀" if post else " ")
             mark = marks.get(Cell(x, y))
-            if mark:
-                text.append(mark.letter, mark.style + " overline" * north)
+            if mark and (mark.letter in "SG" or (x, y) == focus):
+                text.append(*mark)
+            elif mark and mark is not VISITED:
+                # The cell is the lower half of its character, under its north wall.
+                colour = mark.style.split()[-1]
+                text.append(*(("▀", f"on {colour}") if north else ("▄", colour)))
             elif x < width:
                 text.append("▀" if north else " ")
         text.append("\n")
@@ -77,8 +81,8 @@ def _dots(walls: Walls, marks: Mapping[Cell, Mark], focus: Cell, xs: range, ys: 
             for cell, upper, lower in zip(pair, _DOTS[::2], _DOTS[1::2], strict=True):
                 post, north, west = _pixels(walls, cell)
                 mark = marks.get(cell)
-                if mark and mark.letter != ".":
-                    dots, style = dots | lower[1], mark.style
+                if mark and mark is not VISITED:
+                    dots, style = dots | lower[1] * (mark.letter == "G"), mark.style
                 dots |= upper[0] * post | upper[1] * north | lower[0] * west
             text.append(*(marks[focus] if focus in pair else (chr(_BRAILLE + dots), style)))
         text.append("\n")

@@ -1,0 +1,1 @@
+"""Building and uploading the Arduino sketch."""

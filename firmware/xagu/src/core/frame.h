@@ -1,0 +1,29 @@
+// A message in its frame: header, payload and CRC, in the 7-bit bytes of a sysex.
+#pragma once
+#include "protocol.h"
+
+struct __attribute__((packed)) Frame {
+  uint16_t connection;
+  uint8_t number;
+  Type type;
+  union __attribute__((packed)) {
+    Configure configure;
+    Arm arm;
+    Leg leg;
+    State state;
+    Readings readings;
+    uint8_t bytes[sizeof(Configure) + sizeof(uint32_t)];  // the longest payload, and its CRC
+  };
+};
+
+constexpr uint8_t kHeaderBytes = 4;
+constexpr uint8_t packedLength(uint8_t bytes) { return (bytes * 8 + 6) / 7; }
+constexpr uint8_t wireLength(uint8_t payloadBytes) {
+  return packedLength(kHeaderBytes + payloadBytes + sizeof(uint32_t)) + 3;
+}
+
+uint32_t crc32(const void* data, uint16_t length);
+
+// False for anything damaged, and for anything that a host does not send.
+bool decodeFrame(const uint8_t* data, uint8_t length, Frame& frame);
+void sendFrame(Frame& frame, uint8_t payloadBytes);

@@ -1,0 +1,59 @@
+// Speed profiles and steering, one tick at a time: straights, spins and arcs.
+#pragma once
+#include "walls.h"
+
+// An arc leaves the straight `reachMm` before a cell's centre and joins the next as far past it.
+// Its curvature rises over the first quarter and falls over the last, so no wheel has to jump.
+struct Arc {
+  static constexpr float kLengthPerReach = 1.6458f;
+  static constexpr float kRadiusPerReach = kLengthPerReach * 0.75f / kQuarterTurnRad;
+
+  float reachMm;
+  int8_t side;  // 1 to the left, -1 to the right, 0 for no arc
+
+  float curvature(float alongMm) const;
+  float endMm() const { return (kLengthPerReach - 1) * reachMm; }
+};
+
+class Motion {
+ public:
+  Motion(const Settings& settings, Estimate& estimate, Wheels& wheels)
+      : settings_(settings), estimate_(estimate), wheels_(wheels) {}
+
+  // Moves the estimate on, and returns the mm gained along the path.
+  float follow(Travel travel);
+  void hold(bool held) { held_ = held; }
+  void halt();
+
+  // Each of these drives for one tick. They are true once the robot stands where it was asked.
+  bool roll(float toMm, float topMmS);
+  bool spin(float toRad);
+  // Drives on at no more than `topMmS`.
+  void cruise(float topMmS);
+
+  void beginArc(Arc arc) { arc_ = arc; }
+  // True, once, when the arc is over. The frame is then the new heading's.
+  bool leaveArc();
+
+  // The highest speed from which it can slow to `endMmS` in `distanceMm`.
+  float approachMmS(float distanceMm, float endMmS) const;
+  float arcMmS(float reachMm) const;
+  // Where the robot would be if its wheels owed nothing.
+  float alongMm() const { return estimate_[kAlongMm] + wheels_.owed().forward; }
+  float speedMmS() const { return speed_.forward; }
+  Stance stance() const;
+
+ private:
+  float ramp(float fromMmS, float toMmS) const;
+  float headingRad() const;
+  bool settle(float remainingMm, float speedMmS);
+  void drive(Travel speed);
+
+  const Settings& settings_;
+  Estimate& estimate_;
+  Wheels& wheels_;
+  Travel speed_ = {};
+  Arc arc_ = {};
+  uint8_t settlingTicks_ = 0;
+  bool held_ = false, spinning_ = false, standing_ = true;
+};

@@ -1,0 +1,36 @@
+// Ordinary Firmata pin access, which the board offers while it is disarmed.
+#pragma once
+#include "firmata.h"
+#include "hal.h"
+
+// Zero is a plain input, as after a reset.
+enum class PinMode : uint8_t { Input = 0, Output = 1, Analog = 2, Pwm = 3, PullUp = 11 };
+
+bool supports(uint8_t pin, PinMode mode);
+
+class Pins {
+ public:
+  void obey(const firmata::Message& message);
+  // Outputs go low and stay outputs, because a floating driver input can start a motor.
+  void reset();
+  void tick();
+  // Sends at most one three-byte report.
+  void report();
+
+  PinMode mode(uint8_t pin) const { return modes_[pin]; }
+  uint8_t value(uint8_t pin) const { return values_[pin]; }
+
+ private:
+  static constexpr uint8_t kPorts = 3;
+
+  void setMode(uint8_t pin, PinMode mode);
+  void setValue(uint8_t pin, PinMode ifMode, uint16_t value);
+  uint8_t readPort(uint8_t port) const;
+
+  PinMode modes_[kPins] = {};
+  uint8_t values_[kPins] = {};
+  uint8_t watchedChannels_ = 0, dueChannels_ = 0;
+  uint8_t watchedPorts_ = 0, duePorts_ = 0;
+  uint8_t portLevels_[kPorts] = {};
+  uint16_t samplingTicks_ = 2, ticksSinceSample_ = 0;
+};

@@ -1,0 +1,164 @@
+// Written by tools/generate_protocol.py from xagu/protocol. Do not edit.
+#pragma once
+#include <stdint.h>
+
+constexpr uint8_t kProtocolVersion = 1;
+constexpr uint8_t kSysexId = 1;
+constexpr uint8_t kChunkBytes = 20;
+constexpr uint8_t kLegQueue = 4;
+constexpr uint16_t kSilenceMs = 400;
+constexpr uint16_t kTickUs = 10240;
+constexpr uint8_t kPulsesPerTick = 5;
+constexpr uint8_t kNoPin = 255;
+constexpr uint8_t kCurveMm[] = {25, 50, 85, 140};
+constexpr char kFirmwareName[] = "Xagu/1";
+
+enum class LegTurn : uint8_t {
+  None = 0,
+  Right = 1,
+  About = 2,
+  Left = 3,
+};
+
+enum class Seen : uint8_t {
+  Nothing = 0,
+  Open = 1,
+  Closed = 2,
+};
+
+enum class Mode : uint8_t {
+  Disarmed = 0,
+  Resting = 1,
+  Moving = 2,
+  Blocked = 3,
+};
+
+enum class Fault : uint8_t {
+  None = 0,
+  Stopped = 1,
+  NotArmed = 2,
+  BadProfile = 3,
+  LeftStall = 4,
+  RightStall = 5,
+  LowBattery = 6,
+  LeftSensor = 7,
+  RightSensor = 8,
+  FrontSensor = 9,
+  Lost = 10,
+};
+
+enum class EncoderKind : uint8_t {
+  Quadrature = 0,
+  Xor = 1,
+};
+
+enum class SensorKind : uint8_t {
+  Sonar = 0,
+  Infrared = 1,
+};
+
+enum class Eye : uint8_t {
+  Left = 0,
+  Right = 1,
+  Front = 2,
+  FrontRight = 3,
+};
+
+enum class Type : uint8_t {
+  Hello = 1,
+  Heartbeat = 2,
+  Stop = 3,
+  Probe = 4,
+  Configure = 16,
+  Arm = 17,
+  Leg = 18,
+  Resume = 19,
+  State = 64,
+  Readings = 65,
+};
+
+struct __attribute__((packed)) Configure {
+  uint16_t offset;
+  uint8_t data[20];
+};
+static_assert(sizeof(Configure) == 22, "layout");
+
+struct __attribute__((packed)) Arm {
+  uint32_t checksum;
+};
+static_assert(sizeof(Arm) == 4, "layout");
+
+struct __attribute__((packed)) Leg {
+  LegTurn turn;
+  uint8_t cells;
+  uint16_t speedMmS;
+};
+static_assert(sizeof(Leg) == 4, "layout");
+
+struct __attribute__((packed)) State {
+  Mode mode;
+  Fault fault;
+  uint8_t finished;
+  uint8_t leg;
+  uint8_t cell;
+  uint8_t walls;
+  uint16_t batteryMv;
+};
+static_assert(sizeof(State) == 8, "layout");
+
+struct __attribute__((packed)) Readings {
+  uint16_t ticks;
+  int16_t counts[2];
+  int16_t sensors[4];
+};
+static_assert(sizeof(Readings) == 14, "layout");
+
+struct __attribute__((packed)) WheelSettings {
+  uint8_t pwmPin;
+  uint8_t directionPin;
+  uint8_t oppositePin;
+  uint8_t clockPin;
+  uint8_t bPin;
+  float mmPerCount;
+  float voltsPerMmS;
+  float deadBandVolts;
+};
+static_assert(sizeof(WheelSettings) == 17, "layout");
+
+struct __attribute__((packed)) SensorSettings {
+  uint8_t inputPin;
+  uint8_t outputPin;
+  float forwardMm;
+  float leftMm;
+  float aimForward;
+  float aimLeft;
+  float faintness[4];
+};
+static_assert(sizeof(SensorSettings) == 34, "layout");
+
+struct __attribute__((packed)) Settings {
+  WheelSettings wheels[2];
+  SensorSettings sensors[4];
+  EncoderKind encoderKind;
+  SensorKind sensorKind;
+  uint8_t fastPwm;
+  uint8_t wallCorrection;
+  uint8_t enablePin;
+  uint8_t batteryPin;
+  float batteryVoltsPerCount;
+  float batteryVolts;
+  float lowBatteryVolts;
+  float maxVolts;
+  float lagS;
+  float turnLagS;
+  float turnEffort;
+  float stiffnessRadS;
+  float trackMm;
+  float tailMm;
+  float cellMm;
+  float wallMm;
+  float accelerationMmS2;
+  float spinMmS;
+  float corneringMmS2;
+};
+static_assert(sizeof(Settings) == 236, "layout");

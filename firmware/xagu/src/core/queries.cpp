@@ -1,0 +1,78 @@
+#include "queries.h"
+
+#include <string.h>
+
+using namespace firmata;
+
+namespace {
+
+constexpr uint8_t kNone = 0x7F;
+constexpr uint8_t kLongestPiece = 3 + 2 * sizeof kFirmwareName;
+
+void sendPair(uint8_t first, uint8_t second) {
+  hal::send(first);
+  hal::send(second);
+}
+
+void sendCapability(uint8_t pin, PinMode mode, uint8_t bits) {
+  if (supports(pin, mode)) sendPair(static_cast<uint8_t>(mode), bits);
+}
+
+}  // namespace
+
+void Queries::note(const Message& message) {
+  uint8_t query = message.command;
+  if (query == kStartSysex) {
+    query = message.data[0];
+    if (query == kPinStateQuery && message.length == 2 && message.data[1] < kPins) {
+      askedPin_ = message.data[1];
+    } else if (message.length != 1 || (query != kAreYouThere && query != kReportFirmware &&
+                                       query != kAnalogMappingQuery && query != kCapabilityQuery)) {
+      return;
+    }
+  } else if (query != kReportVersion) {
+    return;
+  }
+  if (count_ < kBacklog) waiting_[count_++] = query;
+}
+
+bool Queries::answer(const Pins& pins) {
+  if (!count_) return false;
+  if (hal::sendRoom() < kLongestPiece) return true;
+  const uint8_t query = waiting_[0];
+  if (query == kReportVersion) {
+    hal::send(kReportVersion);
+    sendPair(2, 5);
+  } else {
+    if (!nextPin_) sendPair(kStartSysex, query == kReportFirmware ? query : query + 1);
+    if (query == kAreYouThere) {
+      hal::send(1);
+    } else if (query == kReportFirmware) {
+      sendPair(1, 2);  // the version that pymata4's search looks for
+      for (const char* letter = kFirmwareName; *letter; ++letter) sendPair(*letter, 0);
+    } else if (query == kPinStateQuery) {
+      sendPair(askedPin_, static_cast<uint8_t>(pins.mode(askedPin_)));
+      hal::send(pins.value(askedPin_) & 0x7F);
+      if (pins.value(askedPin_) >> 7) hal::send(1);
+    } else {
+      answerPin(query);
+      if (++nextPin_ < kPins) return true;
+      nextPin_ = 0;
+    }
+    hal::send(kEndSysex);
+  }
+  memmove(waiting_, waiting_ + 1, --count_);
+  return true;
+}
+
+void Queries::answerPin(uint8_t query) {
+  if (query == kAnalogMappingQuery) {
+    return hal::send(supports(nextPin_, PinMode::Analog) ? nextPin_ - kFirstAnalogPin : kNone);
+  }
+  sendCapability(nextPin_, PinMode::Input, 1);
+  sendCapability(nextPin_, PinMode::PullUp, 1);
+  sendCapability(nextPin_, PinMode::Output, 1);
+  sendCapability(nextPin_, PinMode::Analog, 10);
+  sendCapability(nextPin_, PinMode::Pwm, 8);
+  hal::send(kNone);
+}

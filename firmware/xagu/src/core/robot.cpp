@@ -1,0 +1,59 @@
+#include "robot.h"
+
+void Robot::arm() {
+  hal::startSensing(settings_);
+  hal::sample(inputs_);
+  wheels_.begin(inputs_);
+  hal::write(settings_.enablePin, true);
+  eyes_.begin();
+  estimate_.begin();
+  walls_.begin();
+}
+
+void Robot::disarm() {
+  halt();
+  hal::write(settings_.enablePin, false);
+  hal::stopSensing();
+}
+
+void Robot::halt() {
+  motion_.halt();
+  pilot.halt();
+}
+
+void Robot::forget() {
+  pilot.resume();
+  pilot.progress = {};
+}
+
+Fault Robot::tick(bool hostSilent) {
+  hal::sample(inputs_);
+  const Travel travel = wheels_.measure(inputs_);
+  const float alongMm = motion_.follow(travel);
+  eyes_.read(inputs_);
+  walls_.look(eyes_, alongMm, motion_.stance());
+  if (!pilot.moving()) return Fault::None;
+
+  Fault fault = wheels_.fault();
+  if (fault == Fault::None) fault = eyes_.fault();
+  if (fault == Fault::None && walls_.lost()) fault = Fault::Lost;
+  if (fault == Fault::None) {
+    motion_.hold(hostSilent);
+    pilot.tick();
+  }
+  return fault;
+}
+
+State Robot::state() const {
+  State state = pilot.progress;
+  state.mode = pilot.mode();
+  state.batteryMv = wheels_.batteryMv();
+  return state;
+}
+
+Readings Robot::readings() const {
+  Readings readings = {};
+  for (uint8_t side = 0; side < 2; ++side) readings.counts[side] = inputs_.counts[side];
+  for (uint8_t eye = 0; eye < kEyes; ++eye) readings.sensors[eye] = eyes_.raw(eye);
+  return readings;
+}

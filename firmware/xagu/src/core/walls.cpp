@@ -1,0 +1,193 @@
+#include "walls.h"
+
+#include <string.h>
+
+namespace {
+
+constexpr int8_t kVotesToDecide = 2;  // so that one outlier decides nothing
+constexpr int8_t kNoCell = 100;
+constexpr uint8_t kObstructedLooks = 3;
+constexpr float kSquareRad = 14 * kDegree;
+// Readings from one spot share their error, so only a new spot is new evidence.
+constexpr float kFixSpacingMm = 7;
+// Infrared falls off as if from this far behind the lens.
+constexpr float kLensDepthMm = 13;
+// A sonar hears a wall for this share of its range past the wall's end.
+constexpr float kSonarSpread = 0.3f;
+
+// Shares of a cell.
+constexpr float kMidWall = 0.29f;  // either side of a wall's middle, clear of the posts
+constexpr float kSideSlack = 0.26f;
+constexpr float kEdgeSlack = 0.22f;
+constexpr float kInfraredReach = 0.64f;  // from how far short of the centre a front wall shows
+constexpr float kSonarReach = 0.4f;      // any sooner, and the posts answer
+
+}  // namespace
+
+void Walls::begin() {
+  obstructedLooks_ = 0;
+  forgetAll();
+}
+
+void Walls::forgetAll() {
+  for (Flank& flank : flanks_) flank = {kFixSpacingMm, 0, 0, 0, kNoCell};
+  enterNextCell();
+}
+
+void Walls::forgetVotes() { memset(ballots_, 0, sizeof ballots_); }
+
+void Walls::enterNextCell() {
+  forgetVotes();
+  for (Flank& flank : flanks_) {
+    flank.fixedCell = flank.fixedCell == 0 ? -1 : kNoCell;
+    flank.lastSpotMm -= settings_.cellMm;
+  }
+  estimate_.renew(kFrontWallError, sonar() ? 0.01f : 0.08f);
+  sinceFrontFixMm_ = kFixSpacingMm;
+  hasFrontSkew_ = false;
+}
+
+void Walls::look(const Eyes& eyes, float gainedMm, Stance stance) {
+  if (stance == Stance::Turning) return;
+  const bool square = stance == Stance::Square && fabsf(estimate_[kHeadingRad]) < kSquareRad;
+  const float lateMm = gainedMm * eyes.ageTicks();
+  sinceFrontFixMm_ += fabsf(gainedMm);
+  turnToFix_ ^= 1;  // a fix is dear, so infrared's two sides take turns
+  for (uint8_t eye = kLeft; eye <= kRight; ++eye) {
+    flanks_[eye].sinceFixMm += fabsf(gainedMm);
+    if (!eyes.fresh(eye)) continue;
+    const bool mayFix = sonar() || eye == turnToFix_;
+    lookAside(eye, eyes.rangeMm(eye), estimate_[kAlongMm] - lateMm, square, mayFix);
+  }
+  if (eyes.fresh(kFront)) lookAhead(eyes, estimate_[kAlongMm] - lateMm, square);
+}
+
+void Walls::lookAside(uint8_t eye, float rangeMm, float alongMm, bool square, bool mayFix) {
+  const SensorSettings& sensor = settings_.sensors[eye];
+  const float cellMm = settings_.cellMm, heading = estimate_[kHeadingRad];
+  // A sonar hears the nearest point of a wall, whichever way it points.
+  const float side = eye == kLeft ? 1 : -1;
+  const float aimForward = sonar() ? 0 : sensor.aimForward - heading * sensor.aimLeft;
+  const float aimLeft = sonar() ? side : sensor.aimLeft + heading * sensor.aimForward;
+  const float gapMm =
+      side * faceMm() - estimate_[kLeftMm] - sensor.leftMm - heading * sensor.forwardMm;
+  const float expectedMm = gapMm / aimLeft;
+  const float leverMm = sensor.forwardMm + expectedMm * aimForward;
+  const float spotMm = alongMm + leverMm - heading * sensor.leftMm;
+  const bool near = rangeMm < expectedMm + kSideSlack * cellMm;
+
+  const int8_t cell = spotMm < -cellMm / 2 ? -1 : spotMm > cellMm / 2;
+  const bool midWall = fabsf(spotMm - cell * cellMm) < kMidWall * cellMm;
+  if (midWall && cell == 0) vote(eye, near);
+  if (!square) return;
+  watchForWallEnd(eye, rangeMm, spotMm, near);
+
+  Flank& flank = flanks_[eye];
+  if (!midWall || !near || !mayFix || flank.sinceFixMm < kFixSpacingMm) return;
+  flank.sinceFixMm = 0;
+  const Quantity offset = eye == kLeft ? kLeftWallMm : kRightWallMm;
+  if (flank.fixedCell != cell) estimate_.renew(offset, sonar() ? 3.5f : 6);
+  flank.fixedCell = cell;
+  const Term terms[] = {{kLeftMm, 1}, {kHeadingRad, leverMm}, {offset, -1}};
+  estimate_.correct(terms, 3, gapMm + estimate_[offset] - rangeMm * aimLeft, 2);
+}
+
+// Walls end at posts, so a range that falls away tells how far along the robot is.
+void Walls::watchForWallEnd(uint8_t eye, float rangeMm, float spotMm, bool near) {
+  Flank& flank = flanks_[eye];
+  const float cellMm = settings_.cellMm;
+  const float postMm = spotMm < 0 ? -cellMm / 2 : cellMm / 2;
+  float endMm = postMm + settings_.wallMm / 2;
+  // A beam is half past the end when it has half the light, whatever the wall's colour.
+  const float halfLitMm = 1.414f * (flank.wallRangeMm + kLensDepthMm) - kLensDepthMm;
+  const bool gone = sonar() ? !near : rangeMm > halfLitMm;
+  if (flank.wallRangeMm > 0 && gone) {
+    float share = 0.5f;
+    if (sonar()) {
+      endMm += kSonarSpread * flank.wallRangeMm;
+    } else {
+      const float before = 1 / squared(flank.lastRangeMm + kLensDepthMm);
+      share = (before - 1 / squared(halfLitMm + kLensDepthMm)) /
+              (before - 1 / squared(rangeMm + kLensDepthMm));
+    }
+    const float stepMm = spotMm - flank.lastSpotMm;
+    const float surprise = endMm - (flank.lastSpotMm + share * stepMm);
+    const Term along = {kAlongMm, 1};
+    if (stepMm > 0 && fabsf(surprise) < kEdgeSlack * cellMm) {
+      estimate_.correct(&along, 1, surprise, sonar() ? 10 + 0.3f * stepMm : 5);
+    }
+    flank.wallRangeMm = 0;
+  } else if (near && (flank.wallRangeMm > 0 || (spotMm < postMm && rangeMm < flank.lastRangeMm + 2))) {
+    // It follows a wall that drifts away, but not the plunge at its end.
+    const float driftMm = 0.15f * fabsf(spotMm - flank.lastSpotMm);
+    flank.wallRangeMm = flank.wallRangeMm > 0 ? lesser(rangeMm, flank.wallRangeMm + driftMm) : rangeMm;
+  }
+  flank.lastRangeMm = rangeMm;
+  flank.lastSpotMm = spotMm;
+}
+
+void Walls::lookAhead(const Eyes& eyes, float alongMm, bool square) {
+  const SensorSettings& left = settings_.sensors[kFront];
+  const uint8_t rightEye = sonar() ? kFront : kFrontRight;
+  const SensorSettings& right = settings_.sensors[rightEye];
+  const float leftMm = eyes.rangeMm(kFront) * left.aimForward;
+  const float rightMm = eyes.rangeMm(rightEye) * right.aimForward;
+  const float rangeMm = (leftMm + rightMm) / 2, cellMm = settings_.cellMm;
+  const float expectedMm = faceMm() - alongMm - (left.forwardMm + right.forwardMm) / 2;
+
+  const bool obstructed = rangeMm < 0.25f * cellMm && rangeMm < expectedMm - 0.45f * cellMm;
+  persists(obstructedLooks_, obstructed, kObstructedLooks);
+  if (alongMm < -(sonar() ? kSonarReach : kInfraredReach) * cellMm) return;
+  const bool closed = rangeMm < expectedMm + kSideSlack * cellMm + 0.08f * expectedMm;
+  vote(kFront, closed);
+  if (!square || seen(kFront) != Seen::Closed || !closed) return;
+
+  hasFrontSkew_ = !sonar();
+  if (hasFrontSkew_) {
+    const float spanMm = left.leftMm - right.leftMm + rangeMm * (left.aimLeft - right.aimLeft);
+    frontSkewRad_ = (left.forwardMm + leftMm - right.forwardMm - rightMm) / spanMm;
+  }
+  if (sinceFrontFixMm_ < kFixSpacingMm) return;
+  sinceFrontFixMm_ = 0;
+  const float depthMm = expectedMm + kLensDepthMm;
+  const Term terms[] = {{kAlongMm, -1}, {kFrontWallError, depthMm}};
+  const float surprise = rangeMm - expectedMm - estimate_[kFrontWallError] * depthMm;
+  estimate_.correct(terms, 2, surprise, 2 + (sonar() ? 0.01f : 0.05f) * depthMm);
+}
+
+void Walls::squareUp() {
+  const Term heading = {kHeadingRad, 1};
+  if (hasFrontSkew_) estimate_.correct(&heading, 1, frontSkewRad_ - estimate_[kHeadingRad], 2.5f * kDegree);
+  hasFrontSkew_ = false;
+}
+
+void Walls::vote(uint8_t eye, bool closed) {
+  Ballot& ballot = ballots_[eye];
+  ballot.latest = closed ? Seen::Closed : Seen::Open;
+  const int8_t votes = ballot.votes + (closed ? 1 : -1);
+  if (votes < -kVotesToDecide || votes > kVotesToDecide) return;
+  ballot.votes = votes;
+  if (votes == kVotesToDecide || votes == -kVotesToDecide) ballot.seen = ballot.latest;
+}
+
+void Walls::takeSilenceAheadAsOpen() {
+  Ballot& ahead = ballots_[kFront];
+  if (ahead.latest != Seen::Closed && ahead.votes <= 0) ahead.latest = ahead.seen = Seen::Open;
+}
+
+bool Walls::worthWaiting() const { return sonar() ? !complete() : seen(kFront) == Seen::Nothing; }
+
+bool Walls::complete() const {
+  for (const Ballot& ballot : ballots_) {
+    if (ballot.seen == Seen::Nothing) return false;
+  }
+  return true;
+}
+
+uint8_t Walls::packed() const {
+  return uint8_t(seen(kLeft)) | uint8_t(seen(kFront)) << 2 | uint8_t(seen(kRight)) << 4;
+}
+
+bool Walls::lost() const {
+  return obstructedLooks_ >= kObstructedLooks || !(fabsf(estimate_[kLeftMm]) < faceMm());
+}

@@ -1,0 +1,61 @@
+// Reads the walls of the cell ahead, and corrects the estimate by them.
+#pragma once
+#include "estimate.h"
+#include "eyes.h"
+
+// How the robot stands to the maze, which decides what its ranges are good for.
+enum class Stance : uint8_t { Square, Askew, Turning };
+
+class Walls {
+ public:
+  Walls(const Settings& settings, Estimate& estimate) : settings_(settings), estimate_(estimate) {}
+
+  void begin();
+  // After a turn, no sensor faces what it did.
+  void forgetAll();
+  void forgetVotes();
+  void enterNextCell();
+  void look(const Eyes& eyes, float alongMm, Stance stance);
+  // Takes the heading from the front pair, at rest before a wall.
+  void squareUp();
+
+  Seen seen(uint8_t eye) const { return ballots_[eye].seen; }
+  // The latest reading alone: reason enough to wait, but not to tell the host.
+  Seen glimpsed(uint8_t eye) const { return ballots_[eye].latest; }
+  // For a sonar that heard nothing ahead from three headings.
+  void takeSilenceAheadAsOpen();
+  // Whether standing still could yet settle a wall that is unread.
+  bool worthWaiting() const;
+  bool complete() const;
+  uint8_t packed() const;
+  bool lost() const;
+
+ private:
+  struct Ballot {
+    int8_t votes;
+    Seen latest, seen;
+  };
+  struct Flank {
+    float sinceFixMm;
+    float wallRangeMm;  // to the wall whose end is awaited, or 0
+    float lastRangeMm, lastSpotMm;
+    int8_t fixedCell;  // which cell's wall the estimate has learned the offset of
+  };
+
+  void vote(uint8_t eye, bool closed);
+  void lookAside(uint8_t eye, float rangeMm, float alongMm, bool square, bool mayFix);
+  void watchForWallEnd(uint8_t eye, float rangeMm, float spotMm, bool near);
+  void lookAhead(const Eyes& eyes, float alongMm, bool square);
+  float faceMm() const { return (settings_.cellMm - settings_.wallMm) / 2; }
+  bool sonar() const { return settings_.sensorKind == SensorKind::Sonar; }
+
+  const Settings& settings_;
+  Estimate& estimate_;
+  Ballot ballots_[3] = {};
+  Flank flanks_[2] = {};
+  float sinceFrontFixMm_ = 0;
+  float frontSkewRad_ = 0;
+  bool hasFrontSkew_ = false;
+  uint8_t obstructedLooks_ = 0;
+  uint8_t turnToFix_ = 0;
+};

@@ -1,0 +1,115 @@
+#include "wheels.h"
+
+namespace {
+
+constexpr float kDamping = 0.8f;
+constexpr float kLearningPerS = 4;
+constexpr float kCloseEnoughMm = 1;
+constexpr float kStrugglingMm = 7;
+// By now feedback has asked for full power, so the wheel is blocked or its encoder is wrong.
+constexpr float kStalledMm = 25;
+constexpr uint8_t kStillTicks = 3;
+
+}  // namespace
+
+void Wheels::begin(const Inputs& inputs) {
+  for (uint8_t side = 0; side < 2; ++side) {
+    wheels_[side].counts = inputs.counts[side];
+    wheels_[side].deadBandVolts = settings_.wheels[side].deadBandVolts;
+  }
+  batteryVolts_ = measuredBatteryVolts();
+  switchOff();
+}
+
+Travel Wheels::measure(const Inputs& inputs) {
+  float mm[2];
+  for (uint8_t side = 0; side < 2; ++side) {
+    Wheel& wheel = wheels_[side];
+    const int16_t counts = uint16_t(inputs.counts[side]) - uint16_t(wheel.counts);
+    wheel.counts = inputs.counts[side];
+    mm[side] = counts * settings_.wheels[side].mmPerCount;
+    wheel.owedMm += wheel.askedMm - mm[side];
+    wheel.slipMmS = (wheel.askedMm - mm[side]) * (1 / kTickS);
+  }
+  persists(stillTicks_, fabsf(mm[0]) + fabsf(mm[1]) < 0.6f, kStillTicks);
+  batteryVolts_ += 0.1f * (measuredBatteryVolts() - batteryVolts_);
+  return {(mm[0] + mm[1]) / 2, (mm[1] - mm[0]) / 2};
+}
+
+void Wheels::drive(Travel speed) {
+  const Travel mean = {(speed.forward + speed_.forward) / 2, (speed.turn + speed_.turn) / 2};
+  const float push = mean.forward + (speed.forward - speed_.forward) * settings_.lagS * (1 / kTickS);
+  const float twist = mean.turn + (speed.turn - speed_.turn) * settings_.turnLagS * (1 / kTickS);
+  speed_ = speed;
+  for (uint8_t side = 0; side < 2; ++side) {
+    const float sign = side ? 1 : -1;
+    const float speedMmS = mean.forward + sign * mean.turn;
+    wheels_[side].askedMm = speedMmS * kTickS;
+    const float feedforward = push + sign * twist * settings_.turnEffort;
+    applyVolts(side, feedforward * settings_.wheels[side].voltsPerMmS + feedback(side, speedMmS));
+  }
+}
+
+float Wheels::feedback(uint8_t side, float speedMmS) {
+  Wheel& wheel = wheels_[side];
+  const float voltsPerMmS = settings_.wheels[side].voltsPerMmS;
+  // The gains place both poles of a first-order motor at the profile's stiffness.
+  const float reach = settings_.stiffnessRadS * settings_.lagS;
+  const float spring = wheel.owedMm * reach * settings_.stiffnessRadS * voltsPerMmS;
+  const float damper = wheel.slipMmS * greater(2 * kDamping * reach - 1, 0) * voltsPerMmS;
+
+  // Each motor has its own dead band. Learning it does an integrator's job in both directions.
+  float direction = within(speedMmS * 0.2f, 1);
+  if (fabsf(direction) < 1 && fabsf(wheel.owedMm) > kCloseEnoughMm) {
+    direction = within(wheel.owedMm * 0.4f, 1);
+  } else if (!struggling()) {
+    const float learned = wheel.deadBandVolts + direction * spring * (kLearningPerS * kTickS);
+    wheel.deadBandVolts = clamp(learned, 0, 0.6f * settings_.maxVolts);
+  }
+  return spring + damper + direction * wheel.deadBandVolts;
+}
+
+void Wheels::applyVolts(uint8_t side, float volts) {
+  const WheelSettings& pins = settings_.wheels[side];
+  const float share = lesser(fabsf(volts), settings_.maxVolts) / batteryVolts_;
+  hal::write(pins.directionPin, volts > 0);
+  hal::write(pins.oppositePin, volts < 0);
+  hal::pwm(pins.pwmPin, volts > 0 || volts < 0 ? clamp(share * 255 + 0.5f, 0, 255) : 0);
+}
+
+void Wheels::switchOff() {
+  speed_ = {};
+  for (uint8_t side = 0; side < 2; ++side) {
+    wheels_[side].askedMm = wheels_[side].owedMm = 0;
+    applyVolts(side, 0);
+  }
+}
+
+Travel Wheels::owed() const {
+  return {(wheels_[0].owedMm + wheels_[1].owedMm) / 2, (wheels_[1].owedMm - wheels_[0].owedMm) / 2};
+}
+
+bool Wheels::struggling() const { return owesMoreThan(kStrugglingMm); }
+
+bool Wheels::settled() const {
+  return stillTicks_ >= kStillTicks && !owesMoreThan(2 * kCloseEnoughMm);
+}
+
+Fault Wheels::fault() const {
+  if (batteryVolts_ < settings_.lowBatteryVolts) return Fault::LowBattery;
+  if (fabsf(wheels_[0].owedMm) > kStalledMm) return Fault::LeftStall;
+  return fabsf(wheels_[1].owedMm) > kStalledMm ? Fault::RightStall : Fault::None;
+}
+
+uint16_t Wheels::batteryMv() const {
+  return settings_.batteryPin == kNoPin ? 0 : clamp(batteryVolts_ * 1000, 0, 65535);
+}
+
+float Wheels::measuredBatteryVolts() const {
+  if (settings_.batteryPin == kNoPin) return settings_.batteryVolts;
+  return hal::analog(settings_.batteryPin) * settings_.batteryVoltsPerCount;
+}
+
+bool Wheels::owesMoreThan(float mm) const {
+  return fabsf(wheels_[0].owedMm) > mm || fabsf(wheels_[1].owedMm) > mm;
+}

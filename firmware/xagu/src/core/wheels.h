@@ -1,0 +1,49 @@
+// Two wheels that follow a speed: feedforward and feedback in volts, over the battery's voltage.
+#pragma once
+#include "hal.h"
+#include "numbers.h"
+
+// Wheel motion as its mean and half its difference. `turn` is positive to the left.
+struct Travel {
+  float forward;
+  float turn;
+};
+
+class Wheels {
+ public:
+  explicit Wheels(const Settings& settings) : settings_(settings) {}
+
+  void begin(const Inputs& inputs);
+  // The mm travelled in the last tick.
+  Travel measure(const Inputs& inputs);
+  // The mm/s to reach by the next tick. With the motors off, the distance owed is forgotten.
+  void drive(Travel speed);
+  void switchOff();
+
+  // The mm that were asked for and have not been travelled yet.
+  Travel owed() const;
+  bool struggling() const;
+  bool settled() const;
+  Fault fault() const;
+  uint16_t batteryMv() const;
+
+ private:
+  struct Wheel {
+    int16_t counts;
+    float askedMm;  // in the tick that is running
+    float owedMm;
+    float slipMmS;  // asked minus measured speed
+    float deadBandVolts;
+  };
+
+  float feedback(uint8_t side, float speedMmS);
+  void applyVolts(uint8_t side, float volts);
+  float measuredBatteryVolts() const;
+  bool owesMoreThan(float mm) const;
+
+  const Settings& settings_;
+  Wheel wheels_[2] = {};
+  Travel speed_ = {};
+  float batteryVolts_ = 0;
+  uint8_t stillTicks_ = 0;
+};

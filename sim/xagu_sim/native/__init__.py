@@ -1,0 +1,1 @@
+"""The firmware's real core, compiled for this computer, in the physical world."""

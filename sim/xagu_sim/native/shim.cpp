@@ -1,0 +1,93 @@
+// The firmware's hal over plain arrays, which Python fills in from the world.
+#include <stdlib.h>
+#include <string.h>
+
+#include "board.h"
+
+constexpr uint8_t kSendBuffer = 63;
+
+// Mirrored by Wires in board.py.
+struct Wires {
+  int32_t counts[kPins];  // of the encoder whose clock is on each pin
+  int16_t light[kPins];
+  uint16_t analog[kPins];
+  uint16_t echoUs;
+  uint8_t outputs[kPins];  // mean level, 0 to 255
+  uint8_t levels[kPins];
+  uint8_t triggerPin, echoPin;
+  uint8_t sentCount, sendRoom;
+  uint8_t sent[kSendBuffer];
+};
+
+struct Chip {
+  Wires wires;
+  const Settings* settings;
+  Board board;
+};
+
+inline void* operator new(size_t, Chip* place) { return place; }
+
+static thread_local Chip* chip;
+
+void hal::makeInput(uint8_t pin, bool) { pwm(pin, 0); }
+void hal::write(uint8_t pin, bool high) { pwm(pin, high ? 255 : 0); }
+void hal::pwm(uint8_t pin, uint8_t duty) {
+  if (pin < kDigitalPins) chip->wires.outputs[pin] = duty;
+}
+bool hal::read(uint8_t pin) { return pin < kDigitalPins && chip->wires.levels[pin]; }
+uint16_t hal::analog(uint8_t pin) { return pin < kPins ? chip->wires.analog[pin] : 0; }
+
+void hal::startSensing(const Settings& settings) { chip->settings = &settings; }
+void hal::stopSensing() { chip->wires.triggerPin = kNoPin; }
+
+void hal::sample(Inputs& inputs) {
+  for (uint8_t side = 0; side < 2; ++side) {
+    inputs.counts[side] = chip->wires.counts[chip->settings->wheels[side].clockPin % kPins];
+  }
+  for (uint8_t eye = 0; eye < kEyes; ++eye) {
+    inputs.light[eye] = chip->wires.light[chip->settings->sensors[eye].inputPin % kPins];
+  }
+  inputs.echoUs = chip->wires.echoUs;
+}
+
+void hal::ping(const SensorSettings& sonar) {
+  chip->wires.triggerPin = sonar.outputPin;
+  chip->wires.echoPin = sonar.inputPin;
+}
+
+uint8_t hal::sendRoom() { return chip->wires.sendRoom - chip->wires.sentCount; }
+void hal::send(uint8_t byte) {
+  if (!sendRoom()) abort();  // on the chip this would block the loop
+  chip->wires.sent[chip->wires.sentCount++] = byte;
+}
+
+static void transmit() {
+  uint8_t before;
+  do {
+    before = chip->wires.sentCount;
+    chip->board.transmit();
+  } while (chip->wires.sentCount != before);
+}
+
+extern "C" {
+
+size_t chip_size() { return sizeof(Chip); }
+
+void chip_reset(Chip* memory) {
+  chip = new (memory) Chip();
+  chip->wires.triggerPin = kNoPin;
+  chip->wires.sendRoom = kSendBuffer;
+}
+
+void chip_receive(Chip* which, const uint8_t* data, size_t length) {
+  chip = which;
+  while (length--) chip->board.receive(*data++);
+  transmit();
+}
+
+void chip_tick(Chip* which) {
+  chip = which;
+  chip->board.tick();
+  transmit();
+}
+}

@@ -1,0 +1,1 @@
+"""The physical world: a robot in a maze, known to the firmware only through its pins."""

@@ -1,0 +1,71 @@
+"""A robot in a maze, as its pins meet it."""
+
+from collections.abc import Sequence
+from random import Random
+
+from xagu.maze.geometry import Cell
+from xagu.maze.model import Maze
+from xagu.robot.profile import Infrared, Profile, Sonar, Wheel
+from xagu.robot.settings import ADC_VOLTS_PER_COUNT
+from xagu_sim.world.arena import Arena
+from xagu_sim.world.chassis import Chassis
+from xagu_sim.world.drivetrain import Drivetrain
+from xagu_sim.world.errors import Errors
+from xagu_sim.world.infrared import InfraredSensors
+from xagu_sim.world.sonar import Sonars
+
+
+class World:
+    """`build` is the robot as it was really built, which the host's profile may get wrong."""
+
+    def __init__(self, maze: Maze, build: Profile, errors: Errors, seed: int) -> None:
+        self.maze, self.build = maze, build
+        self.random = random = Random(seed)
+        self.arena = Arena(maze, build.maze, errors, random)
+        self.drivetrain = Drivetrain(build, errors, random)
+        self.chassis = Chassis(build, self.arena, errors, random)
+        self.ambient_counts = errors.ambient_counts * random.uniform(0.3, 1)
+        self.infrareds = [s for s in build.sensors.values() if isinstance(s, Infrared)]
+        self.sonars = [s for s in build.sensors.values() if isinstance(s, Sonar)]
+        self.sound = Sonars(self.sonars, self.arena, errors, random)
+        self._optics = InfraredSensors(self.infrareds, self.arena) if self.infrareds else None
+        self._reflected: list[float] = []
+        self._reflected_from: tuple[complex, float] | None = None
+        self.duties = (0.0, 0.0)
+        self.put_at_start()
+
+    @property
+    def true_cell(self) -> Cell:
+        return self.arena.cell_at(self.chassis.place)
+
+    @property
+    def battery_counts(self) -> float:
+        return self.drivetrain.battery_volts / self.build.battery.divider / ADC_VOLTS_PER_COUNT
+
+    def put_at_start(self) -> None:
+        self.chassis.put(self.maze.start)
+
+    def step(self, pins: Sequence[int], seconds: float) -> None:
+        """`pins` has each pin's mean output, from 0 (low, or an input) to 255."""
+        build = self.build
+        enabled = build.drive.enable_pin is None or pins[build.drive.enable_pin] > 0
+        self.duties = _duty(build.left_wheel, pins) * enabled, _duty(build.right_wheel, pins) * enabled
+        self.chassis.step(*self.drivetrain.step(*self.duties, seconds), seconds)
+
+    def reflected(self) -> list[float]:
+        """The counts that each infrared sensor gains while its emitter is lit."""
+        pose = self.chassis.place, self.chassis.heading_rad
+        if self._optics and pose != self._reflected_from:
+            self._reflected_from, self._reflected = pose, self._optics.reflected(*pose).tolist()
+        return self._reflected
+
+    def echo_us(self, index: int, now_s: float) -> float:
+        """For how long a sonar that is triggered now holds ECHO high."""
+        echo_us = self.sound.ping(index, self.chassis.place, self.chassis.heading_rad, now_s)
+        return echo_us or self.sound.no_echo_us[index]
+
+
+def _duty(wheel: Wheel, pins: Sequence[int]) -> float:
+    first = pins[wheel.direction_pins[0]] > 0
+    second = pins[wheel.direction_pins[1]] > 0 if len(wheel.direction_pins) > 1 else not first
+    return pins[wheel.pwm_pin] / 255 * (first - second) * (-1 if wheel.motor_reversed else 1)

@@ -1,0 +1,91 @@
+"""Write the firmware's header and the tables of docs/protocol.md from the table of messages."""
+
+import inspect
+import re
+from enum import IntEnum
+from pathlib import Path
+
+from xagu.protocol import firmata, messages, settings
+from xagu.protocol.records import Field, fields_of, size_of
+
+ROOT = Path(__file__).parents[1]
+HEADER = ROOT / "firmware/xagu/src/core/protocol.h"
+PAGE = ROOT / "docs/protocol.md"
+MARKER = "<!-- The rest is written by tools/generate_protocol.py. -->\n"
+
+C_TYPES = {"u8": "uint8_t", "u16": "uint16_t", "i16": "int16_t", "u32": "uint32_t", "f32": "float"}
+CONSTANTS = {
+    name: value
+    for module in (messages, settings)
+    for name, value in vars(module).items()
+    if name.isupper() and isinstance(value, int)
+}
+ENUMS = [
+    kind
+    for module in (messages, settings)
+    for kind in vars(module).values()
+    if inspect.isclass(kind) and issubclass(kind, IntEnum) and kind is not IntEnum
+]
+SETTINGS = [settings.WheelSettings, settings.SensorSettings, settings.Settings]
+
+
+def pascal(name: str) -> str:
+    return "".join(word.capitalize() for word in name.split("_"))
+
+
+def c_member(field: Field) -> str:
+    named = field.wire.kind == "record" or field.element in ENUMS
+    kind = field.element.__name__ if named else C_TYPES[field.wire.kind]
+    name = re.sub("_(.)", lambda match: match[1].upper(), field.name)
+    return f"  {kind} {name}{f'[{field.wire.count}]' if field.wire.count else ''};"
+
+
+def header() -> str:
+    lines = ["// Written by tools/generate_protocol.py from xagu/protocol. Do not edit."]
+    lines += ["#pragma once", "#include <stdint.h>", ""]
+    for name, value in CONSTANTS.items():
+        lines.append(f"constexpr uint{8 if value < 256 else 16}_t k{pascal(name)} = {value};")
+    lines.append(f"constexpr uint8_t kCurveMm[] = {{{', '.join(map(str, settings.CURVE_MM))}}};")
+    lines += [f'constexpr char kFirmwareName[] = "{firmata.FIRMWARE_NAME}";', ""]
+    enums = {kind.__name__: {pascal(item.name): item.value for item in kind} for kind in ENUMS}
+    enums["Type"] = {message.__name__: code for message, code in messages.TYPES.items()}
+    for name, items in enums.items():
+        lines += [f"enum class {name} : uint8_t {{", *(f"  {k} = {v}," for k, v in items.items())]
+        lines += ["};", ""]
+    for record in [*messages.TYPES, *SETTINGS]:
+        if fields := fields_of(record):
+            name = record.__name__
+            lines += [f"struct __attribute__((packed)) {name} {{", *map(c_member, fields), "};"]
+            lines += [f'static_assert(sizeof({name}) == {size_of(record)}, "layout");', ""]
+    return "\n".join(lines)
+
+
+def section(record: type, title: str) -> list[str]:
+    lines = [f"### {title}", "", " ".join(str(record.__doc__).split()), ""]
+    if fields := fields_of(record):
+        lines += ["| field | type | meaning |", "| --- | --- | --- |"]
+        for name, element, wire in fields:
+            kind = element.__name__ if wire.kind == "record" or element in ENUMS else wire.kind
+            lines.append(f"| `{name}` | {kind}{f' x {wire.count}' * bool(wire.count)} | {wire.doc} |")
+        lines.append("")
+    return lines
+
+
+def page() -> str:
+    lines = [PAGE.read_text().partition(MARKER)[0] + MARKER, "## Messages", ""]
+    for message, code in messages.TYPES.items():
+        numbered = ", numbered" * issubclass(message, messages.Command)
+        lines += section(message, f"{message.__name__} (0x{code:02X}{numbered})")
+    lines += ["## Settings", ""]
+    for record in reversed(SETTINGS):
+        lines += section(record, record.__name__)
+    lines += ["## Values", "", "Each enumeration is one byte.", "", "| name | values |", "| --- | --- |"]
+    for kind in ENUMS:
+        lines.append(f"| {kind.__name__} | {', '.join(f'{i.value} `{i.name}`' for i in kind)} |")
+    constants = CONSTANTS | {"CURVE_MM": ", ".join(map(str, settings.CURVE_MM))}
+    return "\n".join([*lines, *(f"| `{name}` | {value} |" for name, value in constants.items()), ""])
+
+
+if __name__ == "__main__":
+    HEADER.write_text(header())
+    PAGE.write_text(page())
