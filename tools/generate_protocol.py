@@ -66,7 +66,9 @@ def section(record: type, title: str) -> list[str]:
         lines += ["| field | type | meaning |", "| --- | --- | --- |"]
         for name, element, wire in fields:
             kind = element.__name__ if wire.kind == "record" or element in ENUMS else wire.kind
-            lines.append(f"| `{name}` | {kind}{f' x {wire.count}' * bool(wire.count)} | {wire.doc} |")
+            lines.append(
+                f"| `{name}` | {kind}{f' x {wire.count}' * bool(wire.count)} | {wire.doc} |"
+            )
         lines.append("")
     return lines
 
@@ -79,11 +81,20 @@ def page() -> str:
     lines += ["## Settings", ""]
     for record in reversed(SETTINGS):
         lines += section(record, record.__name__)
-    lines += ["## Values", "", "Each enumeration is one byte.", "", "| name | values |", "| --- | --- |"]
+    lines += [
+        "## Values",
+        "",
+        "Each enumeration is one byte.",
+        "",
+        "| name | values |",
+        "| --- | --- |",
+    ]
     for kind in ENUMS:
         lines.append(f"| {kind.__name__} | {', '.join(f'{i.value} `{i.name}`' for i in kind)} |")
     constants = CONSTANTS | {"CURVE_MM": ", ".join(map(str, settings.CURVE_MM))}
-    return "\n".join([*lines, *(f"| `{name}` | {value} |" for name, value in constants.items()), ""])
+    return "\n".join(
+        [*lines, *(f"| `{name}` | {value} |" for name, value in constants.items()), ""]
+    )
 
 
 if __name__ == "__main__":

@@ -12,10 +12,13 @@ from xagu.errors import BadInput
 from xagu.protocol import firmata
 from xagu.protocol.frames import decode
 from xagu.protocol.messages import Hello
+from xagu_sim.avr.board import AvrBoard
+from xagu_sim.avr.chip import BOOTLOADER_BAUD
 from xagu_sim.port import SimulatedPort
 
 SLICE_S = 0.002
 MAX_CATCH_UP_S = 0.02
+_GET_SYNC = b"\x30\x20"
 
 
 class Outlet(Protocol):
@@ -24,6 +27,8 @@ class Outlet(Protocol):
     def read(self, timeout_s: float) -> bytes: ...
 
     def write(self, data: bytes) -> None: ...
+
+    def is_set_to(self, baud: int) -> bool: ...
 
 
 class PtyOutlet:
@@ -46,6 +51,11 @@ class PtyOutlet:
     def write(self, data: bytes) -> None:
         with suppress(BlockingIOError):  # nobody is listening, and a UART would not wait either
             os.write(self._ours, data)
+
+    def is_set_to(self, baud: int) -> bool:
+        import termios
+
+        return bool(termios.tcgetattr(self._ours)[5] == getattr(termios, f"B{baud}"))
 
 
 class TcpOutlet:
@@ -81,6 +91,9 @@ class TcpOutlet:
             with suppress(OSError):
                 self._client.send(data)
 
+    def is_set_to(self, baud: int) -> bool:
+        return True
+
 
 def serve(port: SimulatedPort, outlet: Outlet) -> NoReturn:
     """The board keeps running between clients, as it does behind Bluetooth."""
@@ -96,6 +109,10 @@ def serve(port: SimulatedPort, outlet: Outlet) -> NoReturn:
                 if frame and isinstance(frame.message, Hello) and frame.connection != connection:
                     connection = frame.connection
                     port.board.put_at_start()
+            # A pty has no DTR line to reset the chip, so avrdude's first words stand in for it.
+            uploading = data.startswith(_GET_SYNC) and outlet.is_set_to(BOOTLOADER_BAUD)
+            if uploading and isinstance(port.board, AvrBoard):
+                port.board.enter_bootloader()
             port.write(data)
         # On a busy machine the robot's clock slips. Racing ahead would starve it of heartbeats.
         offset_s = max(offset_s, time.monotonic() - port.now() - MAX_CATCH_UP_S)

@@ -7,7 +7,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from xagu.cli import bench, maze, run, serve, solve
+from xagu.cli import bench, flash, maze, run, serve, solve
 from xagu.cli.terminal import BAD_INPUT, FAULT, INTERRUPTED, complain
 from xagu.errors import BadInput, RobotFault
 
@@ -16,7 +16,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (run.run, solve.solve, bench.bench, serve.serve):
+for command in (run.run, solve.solve, bench.bench, serve.serve, flash.flash):
     app.command()(command)
 app.add_typer(maze.app, name="maze")
 

@@ -14,7 +14,7 @@ from rich.table import Table
 
 from xagu.cli import options as opt
 from xagu.cli.driving import drive
-from xagu.cli.simulators import Sim, SimOption, Simulation
+from xagu.cli.simulators import Sim, SimOption, Simulation, WorldOption
 from xagu.cli.terminal import BAD_INPUT, STATUS, complain, err, out, print_json, printable
 from xagu.errors import BadInput
 from xagu.maze.formats import SUFFIXES, load
@@ -43,6 +43,7 @@ def bench(
     cell_mm: opt.CellSize = None,
     start: opt.Start = None,
     goal: opt.Goal = None,
+    world: WorldOption = None,
     seed: opt.Seed = 0,
     latency: opt.Latency = 0,
     runs: Annotated[

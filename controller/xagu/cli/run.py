@@ -7,7 +7,7 @@ import typer
 
 from xagu.cli import options as opt
 from xagu.cli.driving import drive
-from xagu.cli.simulators import Sim, SimOption, Simulation
+from xagu.cli.simulators import Sim, SimOption, Simulation, WorldOption
 from xagu.cli.terminal import STATUS, complain, out, print_json, print_picture, printable, say
 from xagu.cli.watching import watch
 from xagu.errors import BadInput, RobotFault
@@ -42,6 +42,7 @@ def run(
     cell_mm: opt.CellSize = None,
     start: opt.Start = None,
     goal: opt.Goal = None,
+    world: WorldOption = None,
     seed: opt.Seed = 0,
     latency: opt.Latency = 0,
     pace: Annotated[

@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from xagu.cli import options as opt
-from xagu.cli.simulators import Sim, SimOption, Simulation
+from xagu.cli.simulators import Sim, SimOption, Simulation, WorldOption
 
 
 def serve(
@@ -17,6 +17,7 @@ def serve(
     baud: opt.Baud = None,
     cell_mm: opt.CellSize = None,
     start: opt.Start = None,
+    world: WorldOption = None,
     seed: opt.Seed = 0,
     latency: opt.Latency = 0,
 ) -> None:

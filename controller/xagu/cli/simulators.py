@@ -2,20 +2,24 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated, NoReturn
 
 import typer
 
 from xagu.cli.terminal import err
+from xagu.firmware.toolchain import build_hex
 from xagu.maze.model import Maze
 from xagu.robot.profile import Profile
 from xagu_sim import serving
-from xagu_sim.ideal.board import IdealBoard
+from xagu_sim.avr.board import AvrBoard
+from xagu_sim.avr.chip import require_emulator
 from xagu_sim.board import Board
+from xagu_sim.ideal.board import IdealBoard
 from xagu_sim.native.board import NativeBoard
+from xagu_sim.port import SimulatedPort
 from xagu_sim.world.errors import WORLDS
 from xagu_sim.world.world import World
-from xagu_sim.port import SimulatedPort
 
 
 class Sim(StrEnum):
@@ -43,6 +47,7 @@ class Simulation:
     latency_ms: int = 0
     seed: int = 0
     world: WorldName = WorldName.NOMINAL
+    image: Path | None = None  # for the emulator, instead of this release's
 
     def open(self, maze: Maze) -> SimulatedPort:
         return SimulatedPort(self._board(maze), self.baud, self.latency_ms / 1000)
@@ -51,7 +56,10 @@ class Simulation:
         if self.sim is Sim.IDEAL:
             return IdealBoard(maze)
         world = World(maze, self.profile, WORLDS[self.world], self.seed)
-        return NativeBoard(world, self.baud)
+        if self.sim is Sim.PHYSICS:
+            return NativeBoard(world, self.baud)
+        require_emulator()
+        return AvrBoard(world, self.image or build_hex(self.baud), self.seed)
 
     def serve(self, maze: Maze, tcp_port: int | None) -> NoReturn:
         port = self.open(maze)

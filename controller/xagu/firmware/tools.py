@@ -37,5 +37,7 @@ def cached(
                 build(Path(folder, name))
                 Path(folder, name).replace(target)  # so that a parallel run never sees half of it
         except OSError as error:
-            raise BadInput(f"cannot write to the cache {target.parent}: {error.strerror}") from error
+            raise BadInput(
+                f"cannot write to the cache {target.parent}: {error.strerror}"
+            ) from error
     return target

@@ -129,7 +129,8 @@ class Readings:
     ticks: Annotated[int, Wire("u16", "the board's clock, in ticks; it wraps")]
     counts: Annotated[tuple[int, ...], Wire("i16", "left and right encoder; they wrap", 2)]
     sensors: Annotated[
-        tuple[int, ...], Wire("i16", "by Eye: lit minus dark in fifths, or mm with 0 for no echo", 4)
+        tuple[int, ...],
+        Wire("i16", "by Eye: lit minus dark over a tick, or mm (0: no echo)", 4),
     ]
 
 

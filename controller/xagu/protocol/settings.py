@@ -69,14 +69,6 @@ class SensorSettings:
 class Settings:
     """Sent in pieces by Configure."""
 
-    wheels: Annotated[tuple[WheelSettings, ...], Wire("record", "left, right", 2)]
-    sensors: Annotated[tuple[SensorSettings, ...], Wire("record", "in the order of Eye", len(Eye))]
-    encoder_kind: Annotated[EncoderKind, Wire("u8", "both encoders")]
-    sensor_kind: Annotated[SensorKind, Wire("u8", "all sensors")]
-    fast_pwm: Annotated[bool, Wire("u8", "31 kHz on D9 and D10")]
-    wall_correction: Annotated[bool, Wire("u8", "0 steers by the encoders alone")]
-    enable_pin: Annotated[int, Wire("u8", "held high while armed")]
-    battery_pin: Annotated[int, Wire("u8", "analog, or NO_PIN")]
     battery_volts_per_count: Annotated[float, Wire("f32", "through the divider")]
     battery_volts: Annotated[float, Wire("f32", "assumed if there is no pin")]
     low_battery_volts: Annotated[float, Wire("f32", "below this, fault")]
@@ -92,6 +84,14 @@ class Settings:
     acceleration_mm_s2: Annotated[float, Wire("f32", "also for braking")]
     spin_mm_s: Annotated[float, Wire("f32", "wheel speed in a spin")]
     cornering_mm_s2: Annotated[float, Wire("f32", "sideways, in an arc; 0 for no arcs")]
+    encoder_kind: Annotated[EncoderKind, Wire("u8", "both encoders")]
+    sensor_kind: Annotated[SensorKind, Wire("u8", "all sensors")]
+    fast_pwm: Annotated[bool, Wire("u8", "31 kHz on D9 and D10")]
+    wall_correction: Annotated[bool, Wire("u8", "0 steers by the encoders alone")]
+    enable_pin: Annotated[int, Wire("u8", "held high while armed")]
+    battery_pin: Annotated[int, Wire("u8", "analog, or NO_PIN")]
+    wheels: Annotated[tuple[WheelSettings, ...], Wire("record", "left, right", 2)]
+    sensors: Annotated[tuple[SensorSettings, ...], Wire("record", "in the order of Eye", len(Eye))]
 
 
 def arming_commands(settings: Settings) -> Iterator[Command]:

@@ -29,29 +29,39 @@ from xagu.protocol.messages import (
 )
 from xagu.protocol.records import size_of, unpack
 from xagu.protocol.settings import NO_PIN, Settings
+from xagu_sim.board import Board
 from xagu_sim.ideal.queries import ANSWERS
 from xagu_sim.ideal.walker import Walker
 
 _FRAME_START = bytes([firmata.START_SYSEX, SYSEX_ID])
 
 
-class IdealBoard:
-    contacts = 0
+class IdealBoard(Board):
     _state: State
     _step_s: float  # until the motion next does something
 
     def __init__(self, maze: Maze) -> None:
-        self.now_s = 0.0
         self._walker = Walker(maze)
         self._reader = firmata.Reader(firmata.FROM_HOST)
-        self._held = bytearray(size_of(Settings))
         self._output = b""
         self._heard_s = 0.0
-        self._begin(NO_CONNECTION)
+        self.reset()
 
     @property
     def true_cell(self) -> Cell:
         return self._walker.pose.cell
+
+    @property
+    def contacts(self) -> int:
+        return 0
+
+    @property
+    def motors_on(self) -> bool:
+        return self._motion is not None and self.now_s < self._heard_s + SILENCE_MS / 1000
+
+    def reset(self) -> None:
+        self._held = bytearray(size_of(Settings))
+        self._begin(NO_CONNECTION)
 
     def put_at_start(self) -> None:
         self._walker.pose = self._walker.maze.start

@@ -16,6 +16,11 @@ def _capabilities(pin: int) -> bytes:
 
 
 ANSWERS = {
+    firmata.sysex(firmata.PIN_STATE_QUERY, bytes([pin])): firmata.sysex(
+        firmata.PIN_STATE_RESPONSE, bytes([pin, 0, 0])
+    )
+    for pin in _PINS
+} | {
     bytes([firmata.REPORT_VERSION]): bytes([firmata.REPORT_VERSION, 2, 5]),
     firmata.sysex(firmata.ARE_YOU_THERE): firmata.sysex(firmata.I_AM_HERE, b"\x01"),
     firmata.sysex(firmata.REPORT_FIRMWARE): firmata.sysex(

@@ -6,10 +6,10 @@ from ctypes import c_int16, c_int32, c_size_t, c_uint8, c_uint16
 from pathlib import Path
 
 from xagu.firmware.sketch import core_files
-from xagu.maze.geometry import Cell
 from xagu.protocol.messages import PULSES_PER_TICK, TICK_US
 from xagu.protocol.settings import NO_PIN
 from xagu.robot.pins import PIN_COUNT
+from xagu_sim.board import PhysicalBoard
 from xagu_sim.compiling import load_library
 from xagu_sim.port import BITS_PER_BYTE
 from xagu_sim.world import infrared
@@ -48,10 +48,9 @@ class Wires(ctypes.Structure):
     )
 
 
-class NativeBoard:
+class NativeBoard(PhysicalBoard):
     def __init__(self, world: World, baud: int) -> None:
-        self.world = world
-        self.now_s = 0.0
+        super().__init__(world)
         self._core = load_library("physics", (Path(__file__).with_name("shim.cpp"), *core_files()))
         self._core.chip_size.restype = c_size_t
         self._chip = ctypes.create_string_buffer(self._core.chip_size())
@@ -63,17 +62,6 @@ class NativeBoard:
         self._echo_ends_s = [0.0] * len(world.sonars)
         self._listening: tuple[int, float] | None = None  # which sonar, and its echo's length
         self.reset()
-
-    @property
-    def true_cell(self) -> Cell:
-        return self.world.true_cell
-
-    @property
-    def contacts(self) -> int:
-        return self.world.chassis.contacts
-
-    def put_at_start(self) -> None:
-        self.world.put_at_start()
 
     def reset(self) -> None:
         self._core.chip_reset(self._chip)
@@ -106,7 +94,9 @@ class NativeBoard:
         for wheel, motor in zip(world.build.wheels, world.drivetrain.motors, strict=True):
             counts[wheel.encoder_pins[0]] = math.floor(motor.counts)
         if world.build.battery.pin:
-            wires.analog[world.build.battery.pin] = min(int(world.battery_counts), infrared.FULL_SCALE)
+            wires.analog[world.build.battery.pin] = min(
+                int(world.battery_counts), infrared.FULL_SCALE
+            )
         if world.sonars:
             self._listen()
         else:

@@ -46,7 +46,9 @@ class Faces:
             np.array, zip(*faces, strict=True)
         )
         self.tangents = self.normals * 1j
-        self.ends = np.concatenate([self.middles + s * self.tangents * self.halves for s in (1, -1)])
+        self.ends = np.concatenate(
+            [self.middles + s * self.tangents * self.halves for s in (1, -1)]
+        )
         # Rows (x, y, 1) times this give a point's place in front of and along each face.
         axes = np.concatenate([self.normals, self.tangents])
         self._frames = np.array([axes.real, axes.imag, -(np.tile(self.middles, 2) / axes).real])
@@ -97,7 +99,9 @@ class Arena:
 
         for corner in (Cell(x, y) for x in range(width + 1) for y in range(height + 1)):
             boxes = self._boxes[corner]
-            boxes.append(Box(complex(*corner) * self.cell_mm, 1, half_wall, half_wall, reflectivity()))
+            boxes.append(
+                Box(complex(*corner) * self.cell_mm, 1, half_wall, half_wall, reflectivity())
+            )
             inside = maze.size.holds(corner)
             for heading, along, fits in (
                 (Heading.SOUTH, 1, corner.x < width),
@@ -115,7 +119,12 @@ class Arena:
     def boxes_near(self, cell: Cell, reach: int) -> list[Box]:
         """Those in and around the cells up to `reach` away, and some just beyond."""
         steps = range(-reach, reach + 2)
-        return [b for x in steps for y in steps for b in self._boxes.get(Cell(cell.x + x, cell.y + y), ())]
+        return [
+            b
+            for x in steps
+            for y in steps
+            for b in self._boxes.get(Cell(cell.x + x, cell.y + y), ())
+        ]
 
     def faces_near(self, point: complex, reach: int) -> Faces:
         cell = self.cell_at(point)

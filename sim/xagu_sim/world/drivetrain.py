@@ -50,12 +50,20 @@ class Drivetrain:
         load = (abs(left_duty) + abs(right_duty)) / 2
         drain = self._errors.drain_volts_per_min / 60 * seconds
         self._drained_volts = min(self._drained_volts + drain, MOST_DRAIN_VOLTS)
-        self.battery_volts = self.charged_volts - self._drained_volts - self._errors.sag_volts * load
+        self.battery_volts = (
+            self.charged_volts - self._drained_volts - self._errors.sag_volts * load
+        )
         supply = max(0.0, self.battery_volts - self._driver.drop_volts)
 
         # The body's mass and its inertia give going and turning each their own lag.
-        left_aim, right_aim = self._aim(left, left_duty * supply), self._aim(right, right_duty * supply)
-        going, turning = (left.speed_mm_s + right.speed_mm_s) / 2, (right.speed_mm_s - left.speed_mm_s) / 2
+        left_aim, right_aim = (
+            self._aim(left, left_duty * supply),
+            self._aim(right, right_duty * supply),
+        )
+        going, turning = (
+            (left.speed_mm_s + right.speed_mm_s) / 2,
+            (right.speed_mm_s - left.speed_mm_s) / 2,
+        )
         going += ((left_aim + right_aim) / 2 - going) * -math.expm1(-seconds / self._lag_s)
         turning_aim = (right_aim - left_aim) / 2 / self._turn_effort
         turning += (turning_aim - turning) * -math.expm1(-seconds / self._turn_lag_s)

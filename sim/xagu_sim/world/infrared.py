@@ -27,13 +27,16 @@ class InfraredSensors:
         # One table holds every sensor's curve, a millimetre a row.
         self._range_mm = 1000
         curves = [
-            [max(s.faintness(mm), 0.02) ** -2 for mm in range(self._range_mm)] + [0] for s in sensors
+            [max(s.faintness(mm), 0.02) ** -2 for mm in range(self._range_mm)] + [0]
+            for s in sensors
         ]
         self._curves = np.ravel(curves)
         self._rows = np.arange(len(self._curves))
         self._first_rows = np.repeat(np.arange(len(sensors)) * (self._range_mm + 1), len(FAN_DEG))
         # A curve is for a wall met as in a corridor, so that slant is already in it.
-        slants = [max(abs(math.cos(a)), abs(math.sin(a))) for a in aims[FAN_DEG.size // 2 :: FAN_DEG.size]]
+        slants = [
+            max(abs(math.cos(a)), abs(math.sin(a))) for a in aims[FAN_DEG.size // 2 :: FAN_DEG.size]
+        ]
         self._mix = np.kron(np.diag(1 / np.array(slants)), FAN_WEIGHTS)
 
     def reflected(self, place: complex, heading_rad: float) -> Floats:

@@ -58,7 +58,9 @@ class Sonars:
         mirrors &= squareness > math.cos(math.radians(self._limits_deg[index]))
         ends = (faces.ends - origin) * aim.conjugate()
         in_beam = np.abs(ends.imag) < ends.real * math.tan(math.radians(HALF_BEAM_DEG))
-        targets = np.concatenate([-faces.normals[mirrors] * local.real[mirrors], ends[in_beam] * aim])
+        targets = np.concatenate(
+            [-faces.normals[mirrors] * local.real[mirrors], ends[in_beam] * aim]
+        )
 
         nearest = targets[np.argsort(np.abs(targets))[:CANDIDATES]]
         ranges = np.abs(nearest)

@@ -49,7 +49,10 @@ class World:
         """`pins` has each pin's mean output, from 0 (low, or an input) to 255."""
         build = self.build
         enabled = build.drive.enable_pin is None or pins[build.drive.enable_pin] > 0
-        self.duties = _duty(build.left_wheel, pins) * enabled, _duty(build.right_wheel, pins) * enabled
+        self.duties = (
+            _duty(build.left_wheel, pins) * enabled,
+            _duty(build.right_wheel, pins) * enabled,
+        )
         self.chassis.step(*self.drivetrain.step(*self.duties, seconds), seconds)
 
     def reflected(self) -> list[float]:

@@ -27,8 +27,8 @@ void encoders::start(const Settings& settings) {
   xorClocked = settings.encoderKind == EncoderKind::Xor;
   for (uint8_t side = 0; side < 2; ++side) {
     const WheelSettings& wheel = settings.wheels[side];
-    hal::makeInput(wheel.clockPin, true);  // many Hall encoders only pull down
-    hal::makeInput(wheel.bPin, true);
+    hal::makeInput(wheel.clockPin, false);
+    hal::makeInput(wheel.bPin, false);
     interruptOfWheel[side] = wheel.clockPin == 3;
     const FastPin b = FastPin::of(wheel.bPin);
     byInterrupt[interruptOfWheel[side]] = {b, 0, b.high()};

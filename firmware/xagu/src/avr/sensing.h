@@ -9,11 +9,9 @@ struct FastPin {
   volatile uint8_t* input;  // PINx, which DDRx and PORTx follow
   uint8_t mask;
 
-  static FastPin of(uint8_t pin) {
-    if (pin >= kDigitalPins) return {&PINB, 0};
-    return {portInputRegister(digitalPinToPort(pin)), digitalPinToBitMask(pin)};
-  }
+  static FastPin of(uint8_t pin);
   bool high() const { return *input & mask; }
+  void makeOutput(bool output) const { input[1] = output ? input[1] | mask : input[1] & ~mask; }
   void set(bool high) const { input[2] = high ? input[2] | mask : input[2] & ~mask; }
 };
 

@@ -3,14 +3,24 @@
 namespace {
 
 // Variances that grow with each mm rolled or each radian turned.
-constexpr float kAlongPerMm = 0.01f;
-constexpr float kLeftPerMm = 0.005f;
-constexpr float kHeadingPerMm = squared(0.25f * kDegree) / 180;
-constexpr float kHeadingPerRad = squared(0.6f * kDegree);
-constexpr float kPlacePerRad = 4;
-constexpr float kWallSlantPerMm = 0.04f;
+constexpr struct Drift {
+  Quantity quantity;
+  float perMm, perRad;
+} kDrifts[] = {
+    {kAlongMm, 0.01f, 4},
+    {kLeftMm, 0.005f, 4},
+    {kHeadingRad, squared(0.25f * kDegree) / 180, squared(0.6f * kDegree)},
+    {kLeftWallMm, 0.04f, 0},  // a wall that stands askew
+    {kRightWallMm, 0.04f, 0},
+};
 // Past this many standard deviations, a measurement is believed less the more it surprises.
 constexpr float kOutlier = 2.5f;
+
+void turnLeft(float& along, float& left) {
+  const float wasAlong = along;
+  along = left;
+  left = -wasAlong;
+}
 
 }  // namespace
 
@@ -27,41 +37,45 @@ void Estimate::begin() {
 float Estimate::advance(Travel travel, float curvature) {
   const float mm = travel.forward * (1 + values_[kDistanceError]);
   const float countedRad = 2 * travel.turn / settings_.trackMm;
-  const float heading = values_[kHeadingRad];
-  // In a spin the heading may be anything, but then there is next to no forward travel.
-  const float gainedMm = mm * cosf(heading) * (1 + curvature * values_[kLeftMm]);
+  // The heading is large only in a spin, where there is next to no forward travel.
+  const float heading = within(values_[kHeadingRad], 0.5f);
+  const float gainedMm = mm * (1 - squared(heading) / 2 + curvature * values_[kLeftMm]);
   const float bentRad = curvature * gainedMm;
   const float turnedRad = countedRad * (1 + values_[kTurnError]) + mm * values_[kVeerRadPerMm];
   values_[kAlongMm] += gainedMm;
-  values_[kLeftMm] += mm * sinf(heading + (turnedRad - bentRad) / 2);
+  values_[kLeftMm] += mm * (heading + (turnedRad - bentRad) / 2);
   values_[kHeadingRad] += turnedRad - bentRad;
 
-  couple(kAlongMm, kDistanceError, mm);
-  couple(kLeftMm, kHeadingRad, mm);
-  couple(kHeadingRad, kVeerRadPerMm, mm);
-  couple(kHeadingRad, kTurnError, countedRad);
-  couple(kAlongMm, kLeftMm, bentRad);
-  couple(kLeftMm, kAlongMm, -bentRad);
-
-  const float rolled = fabsf(mm), turned = fabsf(countedRad);
-  covariance(kAlongMm, kAlongMm) += kAlongPerMm * rolled + kPlacePerRad * turned;
-  covariance(kLeftMm, kLeftMm) += kLeftPerMm * rolled + kPlacePerRad * turned;
-  covariance(kHeadingRad, kHeadingRad) += kHeadingPerMm * rolled + kHeadingPerRad * turned;
-  covariance(kLeftWallMm, kLeftWallMm) += kWallSlantPerMm * rolled;
-  covariance(kRightWallMm, kRightWallMm) += kWallSlantPerMm * rolled;
+  unspread_.mm += mm;
+  unspread_.countedRad += countedRad;
+  unspread_.bentRad += bentRad;
   return gainedMm;
+}
+
+void Estimate::spread() {
+  couple(kAlongMm, kDistanceError, unspread_.mm);
+  couple(kHeadingRad, kVeerRadPerMm, unspread_.mm);
+  couple(kHeadingRad, kTurnError, unspread_.countedRad);
+  couple(kLeftMm, kHeadingRad, unspread_.mm);
+  couple(kAlongMm, kLeftMm, unspread_.bentRad);
+  couple(kLeftMm, kAlongMm, -unspread_.bentRad);
+  for (const Drift& drift : kDrifts) {
+    covariance(drift.quantity, drift.quantity) +=
+        drift.perMm * fabsf(unspread_.mm) + drift.perRad * fabsf(unspread_.countedRad);
+  }
+  unspread_ = {};
 }
 
 void Estimate::turnFrame(int8_t quarters) {
   values_[kHeadingRad] -= quarters * kQuarterTurnRad;
   for (uint8_t turn = quarters & 3; turn; --turn) {
-    const float along = values_[kAlongMm];
-    values_[kAlongMm] = values_[kLeftMm];
-    values_[kLeftMm] = -along;
-    // Three shears make a quarter turn.
-    couple(kAlongMm, kLeftMm, 1);
-    couple(kLeftMm, kAlongMm, -1);
-    couple(kAlongMm, kLeftMm, 1);
+    turnLeft(values_[kAlongMm], values_[kLeftMm]);
+    for (uint8_t other = kHeadingRad; other < kQuantities; ++other) {
+      turnLeft(covariance(kAlongMm, other), covariance(kLeftMm, other));
+    }
+    turnLeft(covariance(kAlongMm, kAlongMm), covariance(kLeftMm, kLeftMm));
+    covariance(kLeftMm, kLeftMm) *= -1;
+    covariance(kAlongMm, kLeftMm) *= -1;
   }
 }
 
@@ -76,10 +90,11 @@ void Estimate::correct(const Term* terms, uint8_t count, float surprise, float n
   float variance = squared(noise);
   for (uint8_t t = 0; t < count; ++t) variance += shared[terms[t].quantity] * terms[t].weight;
   const float trust = 1 / greater(variance, squared(surprise * (1 / kOutlier)));
+  float* next = covariances_;
   for (uint8_t i = 0; i < kQuantities; ++i) {
     const float gain = shared[i] * trust;
     values_[i] += gain * surprise;
-    for (uint8_t j = 0; j <= i; ++j) covariance(i, j) -= gain * shared[j];
+    for (uint8_t j = 0; j <= i; ++j) *next++ -= gain * shared[j];
   }
 }
 

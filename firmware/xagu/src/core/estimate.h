@@ -31,6 +31,8 @@ class Estimate {
   void begin();
   // Returns the mm gained along a path that bends left by `curvature` rad/mm.
   float advance(Travel travel, float curvature);
+  // Grows the uncertainty by all travel since the last call. This takes as long as a fix.
+  void spread();
   // Turns the frame to the left about the cell's centre, for a spin.
   void turnFrame(int8_t quarters);
   // `surprise` is the measurement minus what the estimate predicts for it.
@@ -46,6 +48,9 @@ class Estimate {
   void couple(Quantity target, Quantity source, float weight);
 
   const Settings& settings_;
+  struct {
+    float mm, countedRad, bentRad;
+  } unspread_ = {};
   float values_[kQuantities] = {};
   float covariances_[kQuantities * (kQuantities + 1) / 2] = {};
 };

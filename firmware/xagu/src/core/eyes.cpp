@@ -16,8 +16,8 @@ float rangeOfLight(const SensorSettings& sensor, int16_t light) {
   const float faintness = 1 / sqrtf((light < 1 ? 1 : light) * (1.f / kPulsesPerTick));
   uint8_t far = 1;
   while (far < kCurvePoints - 1 && faintness > sensor.faintness[far]) ++far;
-  const float share = (faintness - sensor.faintness[far - 1]) /
-                      (sensor.faintness[far] - sensor.faintness[far - 1]);
+  const float share =
+      (faintness - sensor.faintness[far - 1]) / (sensor.faintness[far] - sensor.faintness[far - 1]);
   return kCurveMm[far - 1] + share * (kCurveMm[far] - kCurveMm[far - 1]);
 }
 
@@ -34,16 +34,12 @@ void Eyes::read(const Inputs& inputs) {
 }
 
 void Eyes::readLight(const Inputs& inputs) {
+  turn_ = turn_ == kLeft ? kRight : kLeft;  // a tick has no time for both sides
+  fresh_ = 1 << turn_ | 1 << kFront | 1 << kFrontRight;
   for (uint8_t eye = 0; eye < kEyes; ++eye) {
     raw_[eye] = inputs.light[eye];
-    rangeMm_[eye] = rangeOfLight(settings_.sensors[eye], raw_[eye]);
+    if (fresh(eye)) rangeMm_[eye] = rangeOfLight(settings_.sensors[eye], raw_[eye]);
   }
-  fresh_ = 0x0F;
-  // The front pair face the same wall, so one cannot be close while the other sees nothing.
-  const float near = lesser(rangeMm_[kFront], rangeMm_[kFrontRight]);
-  const float far = greater(rangeMm_[kFront], rangeMm_[kFrontRight]);
-  const bool oneBlind = near < 0.5f * settings_.cellMm && far > 4 * settings_.cellMm;
-  persists(failures_[kFront], oneBlind, kFailuresOfABrokenEye);
 }
 
 void Eyes::readEcho(uint16_t echoUs) {
@@ -53,18 +49,18 @@ void Eyes::readEcho(uint16_t echoUs) {
     const bool heard = echoUs != kEchoNotBegun && echoUs != kEchoNotEnded;
     if (heard || lastChance) {
       listening_ = false;
-      rangeMm_[pinged_] = heard ? echoUs * kMmPerEchoUs : 0;
-      raw_[pinged_] = rangeMm_[pinged_] + 0.5f;
-      fresh_ = heard << pinged_;
-      persists(failures_[pinged_], echoUs == kEchoNotBegun, kFailuresOfABrokenEye);
+      rangeMm_[turn_] = heard ? echoUs * kMmPerEchoUs : 0;
+      raw_[turn_] = rangeMm_[turn_] + 0.5f;
+      fresh_ = heard << turn_;
+      persists(failures_[turn_], echoUs == kEchoNotBegun, kFailuresOfABrokenEye);
     }
   }
   if (!lastChance) return;
   ticksSincePing_ = 0;
-  pinged_ = (pinged_ + 1) % kSonars;
-  listening_ = !hal::read(settings_.sensors[pinged_].inputPin);
-  if (listening_) return hal::ping(settings_.sensors[pinged_]);
-  persists(failures_[pinged_], true, kFailuresOfABrokenEye);
+  turn_ = (turn_ + 1) % kSonars;
+  listening_ = !hal::read(settings_.sensors[turn_].inputPin);
+  if (listening_) return hal::ping(settings_.sensors[turn_]);
+  persists(failures_[turn_], true, kFailuresOfABrokenEye);
 }
 
 Fault Eyes::fault() const {

@@ -31,7 +31,7 @@ class Eyes {
   int16_t raw_[kEyes] = {};
   uint8_t failures_[kEyes] = {};
   uint8_t fresh_ = 0;
-  uint8_t pinged_ = 0;
+  uint8_t turn_ = 0;  // the eye whose turn it is
   uint8_t ticksSincePing_ = 0;
   bool listening_ = false;
 };

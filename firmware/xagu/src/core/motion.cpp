@@ -79,9 +79,7 @@ float Motion::arcMmS(float reachMm) const {
   return sqrtf(settings_.corneringMmS2 * Arc::kRadiusPerReach * reachMm);
 }
 
-Stance Motion::stance() const {
-  return arc_.side || spinning_ ? Stance::Turning : Stance::Square;
-}
+Stance Motion::stance() const { return arc_.side || spinning_ ? Stance::Turning : Stance::Square; }
 
 float Motion::ramp(float fromMmS, float toMmS) const {
   const float stepMmS = settings_.accelerationMmS2 * kTickS;

@@ -98,7 +98,8 @@ bool Pilot::runIntoArc(const Leg& next, float toCentreMm, float topMmS) {
   // A late leg gets a tighter arc, and one too late for that gets a stop and a spin.
   const float reachMm = lesser(toCentreMm, widestMm);
   arcMmS_ = lesser(topMmS, motion_.arcMmS(reachMm));
-  if (reachMm < kTightestArc * settings_.cellMm || motion_.speedMmS() > 1.2f * arcMmS_) return false;
+  if (reachMm < kTightestArc * settings_.cellMm || motion_.speedMmS() > 1.2f * arcMmS_)
+    return false;
   publish();
   finishLeg();
   motion_.beginArc({reachMm, int8_t(left ? 1 : -1)});
@@ -114,7 +115,8 @@ void Pilot::stand(bool wantsToLeave) {
     ++waitedTicks_;
     return;
   }
-  if (waitedTicks_ == kPatienceTicks && peers_ < kPeers && settings_.sensorKind == SensorKind::Sonar) {
+  if (waitedTicks_ == kPatienceTicks && peers_ < kPeers &&
+      settings_.sensorKind == SensorKind::Sonar) {
     waitedTicks_ = 0;
     phase_ = Phase::Peer;
     return;

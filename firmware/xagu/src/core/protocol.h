@@ -137,14 +137,6 @@ struct __attribute__((packed)) SensorSettings {
 static_assert(sizeof(SensorSettings) == 34, "layout");
 
 struct __attribute__((packed)) Settings {
-  WheelSettings wheels[2];
-  SensorSettings sensors[4];
-  EncoderKind encoderKind;
-  SensorKind sensorKind;
-  uint8_t fastPwm;
-  uint8_t wallCorrection;
-  uint8_t enablePin;
-  uint8_t batteryPin;
   float batteryVoltsPerCount;
   float batteryVolts;
   float lowBatteryVolts;
@@ -160,5 +152,13 @@ struct __attribute__((packed)) Settings {
   float accelerationMmS2;
   float spinMmS;
   float corneringMmS2;
+  EncoderKind encoderKind;
+  SensorKind sensorKind;
+  uint8_t fastPwm;
+  uint8_t wallCorrection;
+  uint8_t enablePin;
+  uint8_t batteryPin;
+  WheelSettings wheels[2];
+  SensorSettings sensors[4];
 };
 static_assert(sizeof(Settings) == 236, "layout");

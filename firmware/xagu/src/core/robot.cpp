@@ -36,7 +36,7 @@ Fault Robot::tick(bool hostSilent) {
 
   Fault fault = wheels_.fault();
   if (fault == Fault::None) fault = eyes_.fault();
-  if (fault == Fault::None && walls_.lost()) fault = Fault::Lost;
+  if (fault == Fault::None) fault = walls_.fault();
   if (fault == Fault::None) {
     motion_.hold(hostSilent);
     pilot.tick();

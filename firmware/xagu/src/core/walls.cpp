@@ -6,7 +6,7 @@ namespace {
 
 constexpr int8_t kVotesToDecide = 2;  // so that one outlier decides nothing
 constexpr int8_t kNoCell = 100;
-constexpr uint8_t kObstructedLooks = 3;
+constexpr uint8_t kLooksToFault = 4;
 constexpr float kSquareRad = 14 * kDegree;
 // Readings from one spot share their error, so only a new spot is new evidence.
 constexpr float kFixSpacingMm = 7;
@@ -25,12 +25,13 @@ constexpr float kSonarReach = 0.4f;      // any sooner, and the posts answer
 }  // namespace
 
 void Walls::begin() {
-  obstructedLooks_ = 0;
+  obstructedLooks_ = oneEyedLooks_ = 0;
   forgetAll();
 }
 
 void Walls::forgetAll() {
   for (Flank& flank : flanks_) flank = {kFixSpacingMm, 0, 0, 0, kNoCell};
+  edgeNoiseMm_ = 0;
   enterNextCell();
 }
 
@@ -48,21 +49,29 @@ void Walls::enterNextCell() {
 }
 
 void Walls::look(const Eyes& eyes, float gainedMm, Stance stance) {
+  // A tick has time for one heavy sum, so the three walls and the spreading take turns. A wall's
+  // end jumps the queue. Echoes are rare enough not to wait.
+  turn_ = (turn_ + 1) % 4;
+  mayFix_ = sonar() ? 0xFF : turn_ < kFront ? 1 << kLeft | 1 << kRight : 1 << turn_;
+  if (turn_ == 3) {
+    estimate_.spread();
+  } else if (edgeNoiseMm_ > 0) {
+    const Term along = {kAlongMm, 1};
+    estimate_.correct(&along, 1, edgeSurpriseMm_, edgeNoiseMm_);
+    edgeNoiseMm_ = mayFix_ = 0;
+  }
   if (stance == Stance::Turning) return;
   const bool square = stance == Stance::Square && fabsf(estimate_[kHeadingRad]) < kSquareRad;
   const float lateMm = gainedMm * eyes.ageTicks();
   sinceFrontFixMm_ += fabsf(gainedMm);
-  turnToFix_ ^= 1;  // a fix is dear, so infrared's two sides take turns
   for (uint8_t eye = kLeft; eye <= kRight; ++eye) {
     flanks_[eye].sinceFixMm += fabsf(gainedMm);
-    if (!eyes.fresh(eye)) continue;
-    const bool mayFix = sonar() || eye == turnToFix_;
-    lookAside(eye, eyes.rangeMm(eye), estimate_[kAlongMm] - lateMm, square, mayFix);
+    if (eyes.fresh(eye)) lookAside(eye, eyes.rangeMm(eye), estimate_[kAlongMm] - lateMm, square);
   }
   if (eyes.fresh(kFront)) lookAhead(eyes, estimate_[kAlongMm] - lateMm, square);
 }
 
-void Walls::lookAside(uint8_t eye, float rangeMm, float alongMm, bool square, bool mayFix) {
+void Walls::lookAside(uint8_t eye, float rangeMm, float alongMm, bool square) {
   const SensorSettings& sensor = settings_.sensors[eye];
   const float cellMm = settings_.cellMm, heading = estimate_[kHeadingRad];
   // A sonar hears the nearest point of a wall, whichever way it points.
@@ -83,7 +92,7 @@ void Walls::lookAside(uint8_t eye, float rangeMm, float alongMm, bool square, bo
   watchForWallEnd(eye, rangeMm, spotMm, near);
 
   Flank& flank = flanks_[eye];
-  if (!midWall || !near || !mayFix || flank.sinceFixMm < kFixSpacingMm) return;
+  if (!midWall || !near || !(mayFix_ >> eye & 1) || flank.sinceFixMm < kFixSpacingMm) return;
   flank.sinceFixMm = 0;
   const Quantity offset = eye == kLeft ? kLeftWallMm : kRightWallMm;
   if (flank.fixedCell != cell) estimate_.renew(offset, sonar() ? 3.5f : 6);
@@ -112,15 +121,17 @@ void Walls::watchForWallEnd(uint8_t eye, float rangeMm, float spotMm, bool near)
     }
     const float stepMm = spotMm - flank.lastSpotMm;
     const float surprise = endMm - (flank.lastSpotMm + share * stepMm);
-    const Term along = {kAlongMm, 1};
     if (stepMm > 0 && fabsf(surprise) < kEdgeSlack * cellMm) {
-      estimate_.correct(&along, 1, surprise, sonar() ? 10 + 0.3f * stepMm : 5);
+      edgeSurpriseMm_ = surprise;
+      edgeNoiseMm_ = sonar() ? 10 + 0.3f * stepMm : 5;
     }
     flank.wallRangeMm = 0;
-  } else if (near && (flank.wallRangeMm > 0 || (spotMm < postMm && rangeMm < flank.lastRangeMm + 2))) {
+  } else if (near &&
+             (flank.wallRangeMm > 0 || (spotMm < postMm && rangeMm < flank.lastRangeMm + 2))) {
     // It follows a wall that drifts away, but not the plunge at its end.
     const float driftMm = 0.15f * fabsf(spotMm - flank.lastSpotMm);
-    flank.wallRangeMm = flank.wallRangeMm > 0 ? lesser(rangeMm, flank.wallRangeMm + driftMm) : rangeMm;
+    flank.wallRangeMm =
+        flank.wallRangeMm > 0 ? lesser(rangeMm, flank.wallRangeMm + driftMm) : rangeMm;
   }
   flank.lastRangeMm = rangeMm;
   flank.lastSpotMm = spotMm;
@@ -136,10 +147,13 @@ void Walls::lookAhead(const Eyes& eyes, float alongMm, bool square) {
   const float expectedMm = faceMm() - alongMm - (left.forwardMm + right.forwardMm) / 2;
 
   const bool obstructed = rangeMm < 0.25f * cellMm && rangeMm < expectedMm - 0.45f * cellMm;
-  persists(obstructedLooks_, obstructed, kObstructedLooks);
+  persists(obstructedLooks_, obstructed, kLooksToFault);
   if (alongMm < -(sonar() ? kSonarReach : kInfraredReach) * cellMm) return;
-  const bool closed = rangeMm < expectedMm + kSideSlack * cellMm + 0.08f * expectedMm;
-  vote(kFront, closed);
+  const bool closed = rangeMm < 1.08f * expectedMm + kSideSlack * cellMm;
+  // The front pair face the same wall, so one cannot find it while the other sees nothing.
+  const bool oneBlind = lesser(leftMm, rightMm) < 1.2f * expectedMm && rangeMm > 2 * cellMm;
+  persists(oneEyedLooks_, oneBlind, kLooksToFault);
+  vote(kFront, closed || oneBlind);
   if (!square || seen(kFront) != Seen::Closed || !closed) return;
 
   hasFrontSkew_ = !sonar();
@@ -147,7 +161,7 @@ void Walls::lookAhead(const Eyes& eyes, float alongMm, bool square) {
     const float spanMm = left.leftMm - right.leftMm + rangeMm * (left.aimLeft - right.aimLeft);
     frontSkewRad_ = (left.forwardMm + leftMm - right.forwardMm - rightMm) / spanMm;
   }
-  if (sinceFrontFixMm_ < kFixSpacingMm) return;
+  if (!(mayFix_ >> kFront & 1) || sinceFrontFixMm_ < kFixSpacingMm) return;
   sinceFrontFixMm_ = 0;
   const float depthMm = expectedMm + kLensDepthMm;
   const Term terms[] = {{kAlongMm, -1}, {kFrontWallError, depthMm}};
@@ -157,7 +171,8 @@ void Walls::lookAhead(const Eyes& eyes, float alongMm, bool square) {
 
 void Walls::squareUp() {
   const Term heading = {kHeadingRad, 1};
-  if (hasFrontSkew_) estimate_.correct(&heading, 1, frontSkewRad_ - estimate_[kHeadingRad], 2.5f * kDegree);
+  if (hasFrontSkew_)
+    estimate_.correct(&heading, 1, frontSkewRad_ - estimate_[kHeadingRad], 2.5f * kDegree);
   hasFrontSkew_ = false;
 }
 
@@ -188,6 +203,8 @@ uint8_t Walls::packed() const {
   return uint8_t(seen(kLeft)) | uint8_t(seen(kFront)) << 2 | uint8_t(seen(kRight)) << 4;
 }
 
-bool Walls::lost() const {
-  return obstructedLooks_ >= kObstructedLooks || !(fabsf(estimate_[kLeftMm]) < faceMm());
+Fault Walls::fault() const {
+  if (oneEyedLooks_ >= kLooksToFault) return Fault::FrontSensor;
+  const bool inCorridor = fabsf(estimate_[kLeftMm]) < faceMm();
+  return inCorridor && obstructedLooks_ < kLooksToFault ? Fault::None : Fault::Lost;
 }

@@ -28,7 +28,7 @@ class Walls {
   bool worthWaiting() const;
   bool complete() const;
   uint8_t packed() const;
-  bool lost() const;
+  Fault fault() const;
 
  private:
   struct Ballot {
@@ -43,7 +43,7 @@ class Walls {
   };
 
   void vote(uint8_t eye, bool closed);
-  void lookAside(uint8_t eye, float rangeMm, float alongMm, bool square, bool mayFix);
+  void lookAside(uint8_t eye, float rangeMm, float alongMm, bool square);
   void watchForWallEnd(uint8_t eye, float rangeMm, float spotMm, bool near);
   void lookAhead(const Eyes& eyes, float alongMm, bool square);
   float faceMm() const { return (settings_.cellMm - settings_.wallMm) / 2; }
@@ -54,8 +54,9 @@ class Walls {
   Ballot ballots_[3] = {};
   Flank flanks_[2] = {};
   float sinceFrontFixMm_ = 0;
+  float edgeSurpriseMm_ = 0, edgeNoiseMm_ = 0;  // a wall's end that waits for its fix
   float frontSkewRad_ = 0;
   bool hasFrontSkew_ = false;
-  uint8_t obstructedLooks_ = 0;
-  uint8_t turnToFix_ = 0;
+  uint8_t obstructedLooks_ = 0, oneEyedLooks_ = 0;
+  uint8_t turn_ = 0, mayFix_ = 0;  // an eye, and a bit for each eye
 };

@@ -38,7 +38,8 @@ Travel Wheels::measure(const Inputs& inputs) {
 
 void Wheels::drive(Travel speed) {
   const Travel mean = {(speed.forward + speed_.forward) / 2, (speed.turn + speed_.turn) / 2};
-  const float push = mean.forward + (speed.forward - speed_.forward) * settings_.lagS * (1 / kTickS);
+  const float push =
+      mean.forward + (speed.forward - speed_.forward) * settings_.lagS * (1 / kTickS);
   const float twist = mean.turn + (speed.turn - speed_.turn) * settings_.turnLagS * (1 / kTickS);
   speed_ = speed;
   for (uint8_t side = 0; side < 2; ++side) {

@@ -1,0 +1,47 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from xagu.cli import options as opt
+from xagu.cli.terminal import out, printable
+from xagu.errors import BadInput
+from xagu.files import write_atomically
+from xagu.firmware.sketch import write_sketch
+from xagu.firmware.toolchain import build_hex, upload
+from xagu.link.client import BAUD_RATES
+from xagu.link.port import SerialPort
+
+
+def flash(
+    robot: opt.Robot = opt.DEFAULT_ROBOT,
+    port: Annotated[
+        str | None, typer.Option("--port", metavar="PORT", help="The board's USB port.")
+    ] = None,
+    hex_file: Annotated[
+        Path | None, typer.Option("--hex", metavar="FILE", help="Only write the image.")
+    ] = None,
+    sketch: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Only write a folder for the Arduino IDE.")
+    ] = None,
+    baud: opt.Baud = None,
+    force: opt.Force = False,
+) -> None:
+    """Build the sketch, and upload it to an Uno or a Nano."""
+    if [port, hex_file, sketch].count(None) != 2:
+        raise BadInput("give one of --port PORT, --hex FILE and --sketch DIR")
+    profile = opt.load_robot(robot)
+    baud = baud or profile.baud
+    if baud not in BAUD_RATES:
+        raise BadInput(f"--baud must be one of {', '.join(map(str, sorted(BAUD_RATES)))}")
+    if sketch is not None:
+        done = f"Open {write_sketch(sketch, baud)} in the Arduino IDE, and upload it."
+    elif hex_file is not None:
+        write_atomically(hex_file, build_hex(baud).read_bytes(), overwrite=force)
+        done = f"Wrote {hex_file}."
+    else:
+        assert port is not None
+        SerialPort(port, baud).close()  # it explains a missing or busy port better than avrdude
+        upload(build_hex(baud), port, profile.board)
+        done = f"Uploaded to {port}."
+    out.print(printable(done), f"The sketch talks at {baud} baud.")

@@ -1,0 +1,1 @@
+"""The real ATmega328P image on libsimavr, in the physical world."""
