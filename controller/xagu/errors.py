@@ -7,3 +7,7 @@ class BadInput(Exception):
 
 class RobotFault(Exception):
     """The robot or its link failed. The message names the cause and what to try."""
+
+
+class RobotLost(RobotFault):
+    """The robot is not where it should be, so what it saw last cannot be trusted."""

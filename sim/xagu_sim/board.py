@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 
 from xagu.maze.geometry import Cell
+from xagu_sim.faults import Incident
 from xagu_sim.world.world import World
 
 
@@ -19,6 +20,10 @@ class Board(ABC):
 
     @abstractmethod
     def reset(self) -> None: ...
+
+    @abstractmethod
+    def suffer(self, incident: Incident) -> None:
+        """Any mishap of the robot's body."""
 
     @abstractmethod
     def put_at_start(self) -> None:
@@ -40,6 +45,9 @@ class Board(ABC):
 class PhysicalBoard(Board):
     def __init__(self, world: World) -> None:
         self.world = world
+
+    def suffer(self, incident: Incident) -> None:
+        self.world.suffer(incident)
 
     def put_at_start(self) -> None:
         self.world.put_at_start()

@@ -1,13 +1,14 @@
 """The commands, and the one place where failures become a line and an exit status."""
 
 import io
+import signal
 import sys
 from importlib.metadata import version
 from typing import Annotated, NoReturn
 
 import typer
 
-from xagu.cli import bench, flash, maze, run, serve, solve
+from xagu.cli import bench, flash, maze, ports, run, serve, solve
 from xagu.cli.terminal import BAD_INPUT, FAULT, INTERRUPTED, complain
 from xagu.errors import BadInput, RobotFault
 
@@ -16,7 +17,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (run.run, solve.solve, bench.bench, serve.serve, flash.flash):
+for command in (run.run, solve.solve, bench.bench, serve.serve, ports.ports, flash.flash):
     app.command()(command)
 app.add_typer(maze.app, name="maze")
 
@@ -53,4 +54,8 @@ def execute(arguments: list[str]) -> int:
 def main() -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # an old console may lack the map's characters
+    # Being told to end must stop the motors just as Ctrl-C does.
+    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), signal.default_int_handler)
     sys.exit(execute(sys.argv[1:]))

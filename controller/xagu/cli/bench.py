@@ -13,13 +13,16 @@ from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
 
 from xagu.cli import options as opt
-from xagu.cli.driving import drive
-from xagu.cli.simulators import Sim, SimOption, Simulation, WorldOption
+from xagu.cli import simulators as sims
+from xagu.cli.driving import INTERRUPTED, drive
 from xagu.cli.terminal import BAD_INPUT, STATUS, complain, err, out, print_json, printable
 from xagu.errors import BadInput
 from xagu.maze.formats import SUFFIXES, load
 from xagu.maze.model import Maze
+from xagu.maze.walls import Walls
+from xagu.mission.run import Orders
 from xagu.planning.planner import Outcome
+from xagu.robot.profile import Profile
 from xagu.views.results import run_json
 
 MAX_FAILURES_SHOWN = 10
@@ -28,24 +31,27 @@ MAX_FAILURES_SHOWN = 10
 class Job(NamedTuple):
     name: str
     maze: Maze
-    planner: str
-    simulation: Simulation
+    profile: Profile
+    planner: str | None
+    simulation: sims.Simulation
 
 
 def bench(
     paths: Annotated[
         list[Path], typer.Argument(metavar="PATH...", help="Mazes, or their folders.")
     ],
-    sim: SimOption = None,
+    sim: sims.SimOption = None,
     baud: opt.Baud = None,
-    robot: opt.Robot = opt.DEFAULT_ROBOT,
-    planner: opt.PlannerName = opt.DEFAULT_PLANNER,
+    robot: opt.Robot = None,
+    planner: opt.PlannerName = None,
     cell_mm: opt.CellSize = None,
     start: opt.Start = None,
     goal: opt.Goal = None,
-    world: WorldOption = None,
+    world: sims.WorldOption = sims.WorldName.NOMINAL,
+    built_as: sims.BuiltAs = None,
     seed: opt.Seed = 0,
-    latency: opt.Latency = 0,
+    latency: sims.Latency = 0,
+    fault: sims.FaultOption = None,
     runs: Annotated[
         int, typer.Option(min=1, max=10_000, metavar="N", help="Runs of each maze, from --seed up.")
     ] = 1,
@@ -57,7 +63,10 @@ def bench(
     """Run many simulated mazes in parallel, and sum them up."""
     profile = opt.load_robot(robot, cell_mm)
     opt.planner_named(planner)
-    simulation = Simulation(profile, sim or Sim.IDEAL, baud or profile.baud, latency, seed)
+    build = opt.load_robot(built_as, profile.maze.cell_mm) if built_as else profile
+    simulation = sims.Simulation(
+        build, sim or sims.Sim.IDEAL, baud or profile.baud, latency, seed, world, tuple(fault or ())
+    )
     statuses, work = [], []
     for name in _maze_files(paths):
         try:
@@ -66,7 +75,10 @@ def bench(
             complain(str(error))
             statuses.append(BAD_INPUT)
             continue
-        work += [Job(name, maze, planner, replace(simulation, seed=seed + n)) for n in range(runs)]
+        work += [
+            Job(name, maze, profile, planner, replace(simulation, seed=seed + n))
+            for n in range(runs)
+        ]
 
     rows = []
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
@@ -117,9 +129,10 @@ def _run_all(work: list[Job], jobs: int | None) -> Iterator[dict[str, Any]]:
 def _run(job: Job) -> dict[str, Any]:
     simulation, planner = job.simulation, opt.planner_named(job.planner)
     port = simulation.open(job.maze)
-    result = drive(
-        port, simulation.baud, simulation.seed, simulation.profile, job.maze.course, planner
-    )
+    orders = Orders(job.profile, job.maze.course, planner, Walls(job.maze.size))
+    result = drive(port, simulation.baud, simulation.seed, orders)
+    if result.fault == INTERRUPTED:
+        raise KeyboardInterrupt
     return {"maze": job.name, "seed": simulation.seed} | run_json(result, port.board.contacts)
 
 

@@ -1,34 +1,45 @@
 """One run on one port, for `run` and `bench` alike."""
 
-from contextlib import closing
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, ExitStack, closing
 
 from xagu.errors import RobotFault
 from xagu.link.port import Port
 from xagu.link.session import Link
-from xagu.maze.model import Course
-from xagu.maze.walls import Walls
-from xagu.mission.events import Listener
-from xagu.mission.run import Mission, Result
-from xagu.planning.planner import Planner
-from xagu.robot.profile import Profile
+from xagu.mission.events import Ended, Event, Listener
+from xagu.mission.run import Mission, Orders, Result
+
+Watcher = Callable[[], AbstractContextManager[Listener]]
+INTERRUPTED = "interrupted, and the robot was told to stop"
 
 
-def connection_id(seed: int) -> int:
-    return seed % 0xFFFF + 1
+def connect(port: Port, baud: int, seed: int) -> Link:
+    return Link(port, baud, connection=seed % 0xFFFF + 1)
 
 
 def drive(
-    port: Port,
-    baud: int,
-    seed: int,
-    profile: Profile,
-    course: Course,
-    planner: type[Planner],
-    listener: Listener = lambda seconds, event: None,
+    port: Port, baud: int, seed: int, orders: Orders, watchers: Iterable[Watcher] = ()
 ) -> Result:
-    known = Walls(course.size)
-    try:
-        with closing(port), closing(Link(port, baud, connection_id(seed))) as link:
-            return Mission(link, profile, course, planner, known, listener).run()
-    except RobotFault as fault:
-        return Result(known, fault=str(fault), trail=[course.start.cell])
+    """Watchers start once the board has answered. However it ends, the motors stop first."""
+    result = Result(orders.known, trail=[orders.course.start.cell])
+    listeners: list[Listener] = []
+
+    def tell(seconds: float, event: Event) -> None:
+        for listener in listeners:
+            listener(seconds, event)
+
+    with closing(port), ExitStack() as watching:
+        mission = None
+        try:
+            with closing(connect(port, baud, seed)) as link:
+                listeners += (watching.enter_context(watcher()) for watcher in watchers)
+                mission = Mission(link, orders, tell)
+                result = mission.result
+                mission.run()
+        except RobotFault as fault:
+            result.fail(str(fault))
+        except KeyboardInterrupt:
+            result.fail(INTERRUPTED)
+        if mission:
+            tell(mission.seconds, Ended(result.outcome, result.fault, result.lost))
+    return result

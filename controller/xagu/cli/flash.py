@@ -10,13 +10,14 @@ from xagu.files import write_atomically
 from xagu.firmware.sketch import write_sketch
 from xagu.firmware.toolchain import build_hex, upload
 from xagu.link.client import BAUD_RATES
+from xagu.link.discovery import AUTO, usb_ports
 from xagu.link.port import SerialPort
 
 
 def flash(
-    robot: opt.Robot = opt.DEFAULT_ROBOT,
+    robot: opt.Robot = None,
     port: Annotated[
-        str | None, typer.Option("--port", metavar="PORT", help="The board's USB port.")
+        str | None, typer.Option("--port", metavar="PORT", help="The board's USB port, or auto.")
     ] = None,
     hex_file: Annotated[
         Path | None, typer.Option("--hex", metavar="FILE", help="Only write the image.")
@@ -41,6 +42,10 @@ def flash(
         done = f"Wrote {hex_file}."
     else:
         assert port is not None
+        if port == AUTO:
+            port, *others = usb_ports()
+            if others:
+                raise BadInput(f"{port} and {others[0]} are both USB ports; name the robot's")
         SerialPort(port, baud).close()  # it explains a missing or busy port better than avrdude
         upload(build_hex(baud), port, profile.board)
         done = f"Uploaded to {port}."

@@ -20,7 +20,15 @@ DEFAULT_ROBOT = "kit"
 MAZE_HELP = f"A maze file, or a bundled maze: {', '.join(BUNDLED)}."
 
 MazeName = Annotated[str, typer.Argument(metavar="MAZE", help=MAZE_HELP)]
-PlannerName = Annotated[str, typer.Option("--planner", metavar="P", help=", ".join(PLANNERS) + ".")]
+PlannerName = Annotated[
+    str | None,
+    typer.Option("--planner", metavar="P", help=f"{', '.join(PLANNERS)}. Default: the first."),
+]
+PortName = Annotated[
+    str | None,
+    typer.Option("--port", metavar="PORT", help="A serial device, a pyserial URL, or auto."),
+]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Ask nothing.")]
 Start = Annotated[str | None, typer.Option(metavar="X,Y", help="The start cell.")]
 Goal = Annotated[
     list[str] | None, typer.Option(metavar="X,Y", help="A goal cell. Repeat it for several.")
@@ -28,7 +36,8 @@ Goal = Annotated[
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")]
 Robot = Annotated[
-    str, typer.Option(metavar="NAME|FILE", help=f"{', '.join(ROBOTS)}, or your own profile.")
+    str | None,
+    typer.Option(metavar="NAME|FILE", help=f"{', '.join(ROBOTS)}, or your profile. Default: kit."),
 ]
 Baud = Annotated[
     int | None,
@@ -39,9 +48,6 @@ CellSize = Annotated[
     typer.Option("--cell", metavar="MM", help="From post to post. Default: the profile's."),
 ]
 Seed = Annotated[int, typer.Option(min=0, metavar="N", help="The same seed gives the same result.")]
-Latency = Annotated[
-    int, typer.Option(min=0, max=2000, metavar="MS", help="The simulated link's round trip.")
-]
 
 
 def parse_cell(text: str, option: str) -> Cell:
@@ -67,14 +73,18 @@ def load_maze(name: str, start: str | None, goal: list[str] | None) -> Maze:
     return with_ends(load(name), start, goal)
 
 
-def planner_named(name: str) -> type[Planner]:
+def planner_named(name: str | None) -> type[Planner]:
+    name = name or DEFAULT_PLANNER
     if name not in PLANNERS:
         raise BadInput(f"there is no planner {name!r}; choose from {', '.join(PLANNERS)}")
     return PLANNERS[name]
 
 
-def load_robot(name: str, cell_mm: float | None = None) -> Profile:
-    profile = load_profile(name)
+def load_robot(name: str | None, cell_mm: float | None = None) -> Profile:
+    return fit_cells(load_profile(name or DEFAULT_ROBOT), cell_mm)
+
+
+def fit_cells(profile: Profile, cell_mm: float | None) -> Profile:
     if cell_mm is not None:
         if not 50 <= cell_mm <= 1000:
             raise BadInput(f"--cell must be from 50 to 1000 mm, not {cell_mm:g}")

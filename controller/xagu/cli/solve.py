@@ -14,7 +14,7 @@ from xagu.views.results import ending, solution_json, trace_lines
 
 def solve(
     maze_name: opt.MazeName,
-    planner: opt.PlannerName = opt.DEFAULT_PLANNER,
+    planner: opt.PlannerName = None,
     start: opt.Start = None,
     goal: opt.Goal = None,
     trace: Annotated[bool, typer.Option("--trace", help="List each push and pop.")] = False,
@@ -22,7 +22,7 @@ def solve(
 ) -> None:
     """Solve a maze on paper, with no robot."""
     planner_type = opt.planner_named(planner)
-    if trace and planner != "backtrack":
+    if trace and planner not in (None, "backtrack"):
         raise BadInput(f"--trace lists the backtracker's stack, and {planner} has none")
     maze = opt.load_maze(maze_name, start, goal)
     solution = paper.solve(maze, planner_type)

@@ -1,4 +1,4 @@
-"""Showing a run in a terminal, and slowing a simulated one down to be seen."""
+"""Those who follow a run: the screen, and the user with a finger over the space bar."""
 
 import time
 from collections.abc import Iterator
@@ -6,11 +6,25 @@ from contextlib import contextmanager
 
 from rich.live import Live
 
+from xagu.cli.keyboard import keys, wait_for_go
 from xagu.cli.terminal import out
-from xagu.mission.events import Event, Listener
+from xagu.mission.events import Event, Listener, Polled
 from xagu.views.live import RunView
 
 FRAME_S = 1 / 15
+
+
+@contextmanager
+def supervise(instruction: str | None) -> Iterator[Listener]:
+    if instruction:
+        wait_for_go(instruction)
+    with keys() as typed:
+
+        def listen(seconds: float, event: Event) -> None:
+            if isinstance(event, Polled):
+                typed()
+
+        yield listen
 
 
 @contextmanager
@@ -21,11 +35,13 @@ def watch(view: RunView, pace: float | None) -> Iterator[Listener]:
 
         def listen(seconds: float, event: Event) -> None:
             nonlocal drawn_s
-            if pace:
-                time.sleep(max(0.0, began_s + seconds / pace - time.monotonic()))
             view(seconds, event)
-            if time.monotonic() > drawn_s + FRAME_S:
-                live.refresh()
-                drawn_s = time.monotonic()
+            # Drawing waits until the mission does, so that it does not delay a decision.
+            if isinstance(event, Polled):
+                if pace:
+                    time.sleep(max(0.0, began_s + seconds / pace - time.monotonic()))
+                if time.monotonic() > drawn_s + FRAME_S:
+                    live.refresh()
+                    drawn_s = time.monotonic()
 
         yield listen

@@ -3,16 +3,28 @@
 from collections import deque
 from dataclasses import dataclass
 
-from xagu.errors import RobotFault
+from xagu.errors import RobotFault, RobotLost
 from xagu.link.client import FirmataClient
 from xagu.link.faults import BOARD_RESET, EXPLANATIONS
 from xagu.link.port import Port
 from xagu.protocol.frames import NO_CONNECTION, Frame, decode, encode
-from xagu.protocol.messages import Command, Fault, Heartbeat, Hello, State, Stop, Unnumbered
+from xagu.protocol.messages import (
+    Command,
+    Fault,
+    Heartbeat,
+    Hello,
+    Probe,
+    Readings,
+    State,
+    Stop,
+    Unnumbered,
+)
 
 BEAT_PERIOD_S = 0.1
 WINDOW_BYTES = 48  # with a heartbeat on top, this still fits the board's 64-byte buffer
 SYSEX_BYTES = 3
+FAST_BAUD = 38400
+SLOW_BEATS_PER_PROBE = 3  # on a slow line, readings would hold up the walls
 PATIENCE_S = 10.0
 STOP_PERIOD_S = 0.03
 STOP_TRIES = 30
@@ -38,6 +50,7 @@ class Link:
         self._pending: deque[_Pending] = deque()
         self._inbox: list[bytes] = []
         self._beat_at_s = 0.0
+        self._beats = 0
         self._greeted = False
         self._client = FirmataClient(port, baud, self._inbox.append)
         self.baud: int = self._client.baud_rate
@@ -56,7 +69,7 @@ class Link:
         self._transmit(again=False)
         return self._number
 
-    def poll(self) -> list[State]:
+    def poll(self) -> list[State | Readings]:
         """Wait for reports, no longer than until the next heartbeat."""
         began_s = self.port.now()
         if began_s >= self._beat_at_s:
@@ -64,13 +77,13 @@ class Link:
         self._client.receive(max(0.0, self._beat_at_s - began_s))
         # Time that the laptop spent asleep is not held against the robot.
         self.silent_s += min(self.port.now() - began_s, BEAT_PERIOD_S)
-        states = [state for frame in self._frames() if (state := self._take(frame))]
+        reports = [report for frame in self._frames() if (report := self._take(frame))]
         if self.silent_s > PATIENCE_S:
             raise RobotFault(
                 f"the link was lost: nothing from the robot for {PATIENCE_S:.0f} s; "
                 "check its battery, and the cable or the Bluetooth range"
             )
-        return states
+        return reports
 
     def stop(self) -> bool:
         """Repeat STOP until the board confirms it. If it never does, silence stops the robot."""
@@ -96,8 +109,10 @@ class Link:
         self._inbox.clear()
         return frames
 
-    def _take(self, frame: Frame) -> State | None:
+    def _take(self, frame: Frame) -> State | Readings | None:
         state = frame.message
+        if isinstance(state, Readings) and frame.connection == self._connection:
+            return state
         if not isinstance(state, State):
             return None
         if frame.connection != self._connection:
@@ -111,7 +126,9 @@ class Link:
         if self._pending:
             self._acknowledge(frame.number)
         if state.fault is not Fault.NONE:
-            raise RobotFault(EXPLANATIONS[state.fault])
+            raise (RobotLost if state.fault is Fault.LOST else RobotFault)(
+                EXPLANATIONS[state.fault]
+            )
         return state
 
     def _acknowledge(self, number: int) -> None:
@@ -125,8 +142,12 @@ class Link:
         """A command that is sent again serves as the heartbeat."""
         if self._pending:
             self._transmit(again=True)
+        elif not self._greeted:
+            self._send_unnumbered(Hello())
         else:
-            self._send_unnumbered(Heartbeat() if self._greeted else Hello())
+            self._beats += 1
+            probing = self.baud >= FAST_BAUD or self._beats % SLOW_BEATS_PER_PROBE == 0
+            self._send_unnumbered(Probe() if probing else Heartbeat())
 
     def _transmit(self, *, again: bool) -> None:
         room = WINDOW_BYTES

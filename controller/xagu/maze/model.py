@@ -58,6 +58,9 @@ class Maze:
     def course(self) -> Course:
         return Course(self.size, self.start, self.goal)
 
+    def facing(self, heading: Heading) -> "Maze":
+        return replace(self, start=Pose(self.start.cell, heading))
+
     def with_ends(self, start: Cell | None, goal: Collection[Cell]) -> "Maze":
         return replace(
             self,

@@ -3,8 +3,8 @@
 from collections import deque
 from collections.abc import Callable, Collection, Iterable
 
-from xagu.maze.geometry import Cell, Pose, Turn
-from xagu.maze.walls import Walls
+from xagu.maze.geometry import HEADINGS, Cell, Pose, Turn
+from xagu.maze.walls import Wall, Walls
 
 _STRAIGHT_FIRST = (Turn.NONE, Turn.RIGHT, Turn.LEFT, Turn.ABOUT)
 
@@ -58,6 +58,20 @@ def spread(start: Cell, exits: Callable[[Cell], Iterable[Cell]]) -> dict[Cell, C
                 came_from[near] = cell
                 queue.append(near)
     return came_from
+
+
+def hopeful_distances(walls: Walls, goal: Collection[Cell]) -> dict[Cell, int]:
+    """The moves to the goal from each cell that may reach it, if no unknown wall is there."""
+    moves = dict.fromkeys(goal, 0)
+    queue = deque(goal)
+    while queue:
+        cell = queue.popleft()
+        for heading in HEADINGS:
+            near = cell.step(heading)
+            if near not in moves and walls[cell, heading] is not Wall.CLOSED:
+                moves[near] = moves[cell] + 1
+                queue.append(near)
+    return moves
 
 
 def route_to(cell: Cell, came_from: dict[Cell, Cell]) -> list[Cell]:

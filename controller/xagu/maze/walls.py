@@ -1,6 +1,7 @@
 """What is known of every wall in a rectangle of cells."""
 
 from collections.abc import Iterator
+from copy import deepcopy
 from enum import IntEnum
 
 from xagu.maze.geometry import HEADINGS, Cell, Heading, Size
@@ -45,6 +46,9 @@ class Walls:
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Walls) and vars(self) == vars(other)
+
+    def copy(self) -> "Walls":
+        return deepcopy(self)
 
     def is_outer(self, side: Side) -> bool:
         cell, heading = side

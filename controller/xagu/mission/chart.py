@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from xagu.errors import RobotFault
+from xagu.errors import RobotLost
 from xagu.maze.geometry import HEADINGS, Cell, Heading, Turn
-from xagu.maze.routes import spread
+from xagu.maze.routes import hopeful_distances
 from xagu.maze.walls import Side, Wall, Walls, describe
 from xagu.mission.events import Mapped
 
@@ -20,10 +20,19 @@ class Chart:
         self.doubt = 0
         self._tell = tell
         self._driven: set[Side] = set()
+        self._hearsay = {side for side in known.inner_sides() if known[side] is not Wall.UNKNOWN}
         self._disputed: dict[Side, Wall] = {}  # with what was believed before
 
     def record(self, side: Side, seen: Wall) -> None:
         side, believed = self._shared(side), self.known[side]
+        if (
+            side in self._hearsay
+        ):  # from an earlier run, so disagreeing with it is no sign of being lost
+            self._hearsay.remove(side)
+            if believed is not seen:
+                self._disputed[side] = believed
+                self._set(side, Wall.UNKNOWN)
+                return
         if believed in (seen, Wall.UNKNOWN):
             self.corrections += self._disputed.pop(side, seen) is not seen
             self.doubt = max(0, self.doubt - (believed is seen))
@@ -31,7 +40,7 @@ class Chart:
             return
         self.doubt += DOUBT_PER_CONTRADICTION
         if self.doubt >= DOUBT_WHEN_LOST:
-            raise RobotFault(
+            raise RobotLost(
                 f"the robot is lost: what it sees keeps contradicting the map, last at "
                 f"{describe(side)}; was it lifted, or are the size and start wrong?"
             )
@@ -43,6 +52,7 @@ class Chart:
         """No reading outweighs this."""
         side = self._shared(side)
         self._driven.add(side)
+        self._hearsay.discard(side)
         self._disputed.pop(side, None)
         self._set(side, Wall.OPEN)
 
@@ -51,17 +61,10 @@ class Chart:
 
     def barrier(self, cell: Cell, goal: frozenset[Cell]) -> list[Side] | None:
         """The walls that part the cell's side of the maze from the goal's, or None if none do."""
-
-        def not_closed(here: Cell) -> list[Cell]:
-            return [here.step(h) for h in HEADINGS if self.known[here, h] is not Wall.CLOSED]
-
-        near = spread(cell, not_closed).keys()
-        if near & goal:
+        far = hopeful_distances(self.known, goal)
+        if cell in far:
             return None
-        far: set[Cell] = set()
-        for target in goal:
-            if target not in far:
-                far.update(spread(target, not_closed))
+        near = hopeful_distances(self.known, {cell})
         return [(here, h) for here in near for h in HEADINGS if here.step(h) in far]
 
     def _set(self, side: Side, wall: Wall) -> None:

@@ -6,7 +6,8 @@ from enum import StrEnum
 
 from xagu.maze.geometry import Cell, Heading, Pose
 from xagu.maze.walls import Wall
-from xagu.protocol.messages import Command, State
+from xagu.planning.planner import Outcome
+from xagu.protocol.messages import Command, Readings, State
 
 
 class Phase(StrEnum):
@@ -34,7 +35,7 @@ class Sent:
 
 @dataclass(frozen=True)
 class Heard:
-    state: State
+    report: State | Readings
 
 
 @dataclass(frozen=True)
@@ -53,12 +54,19 @@ class Mapped:
 
 @dataclass(frozen=True)
 class Polled:
-    """The state of the link, after each wait on it."""
+    """The state of the link, before each wait on it."""
 
     round_trip_s: float
     resent_frames: int
     silent_s: float
 
 
-Event = Began | Decided | Sent | Heard | Moved | Mapped | Polled
+@dataclass(frozen=True)
+class Ended:
+    outcome: Outcome
+    fault: str | None
+    lost: bool
+
+
+Event = Began | Decided | Sent | Heard | Moved | Mapped | Polled | Ended
 Listener = Callable[[float, Event], None]  # seconds since the run began, and what happened

@@ -9,6 +9,7 @@ from xagu.errors import RobotFault
 from xagu.link.session import Link
 from xagu.maze.geometry import Cell, Heading, Pose, Turn
 from xagu.maze.walls import Wall, Walls, describe
+from xagu.mission.blame import Blame
 from xagu.mission.chart import Chart
 from xagu.mission.events import Event, Heard, Listener, Moved, Polled, Sent
 from xagu.protocol.messages import (
@@ -17,6 +18,7 @@ from xagu.protocol.messages import (
     Leg,
     LegTurn,
     Mode,
+    Readings,
     Resume,
     Seen,
     State,
@@ -43,6 +45,7 @@ class Mouse:
         self.trail = [start.cell]
         self.chart = Chart(known, self.tell)
         self.seen = _NOTHING_SEEN
+        self.blame = Blame()
         self._link = link
         self._listener = listener
         self._began_s = self._progress_s = link.port.now()
@@ -115,10 +118,13 @@ class Mouse:
     def _wait_until(self, done: Callable[[], bool]) -> None:
         link = self._link
         while not done():
-            for state in link.poll():
-                if state != self._state:
-                    self._hear(state)
             self.tell(Polled(link.round_trip_s, link.resent_frames, link.silent_s))
+            for report in link.poll():
+                if isinstance(report, Readings):
+                    self.tell(Heard(report))
+                    self.blame.note(report)
+                elif report != self._state:
+                    self._hear(report)
             if link.port.now() - self._progress_s > NO_PROGRESS_S:
                 raise RobotFault(f"the robot answers, but has been stuck for {NO_PROGRESS_S:.0f} s")
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 
-from xagu.errors import RobotFault
+from xagu.errors import RobotFault, RobotLost
 from xagu.link.session import Link
 from xagu.maze.geometry import HEADINGS, Cell, Pose
 from xagu.maze.model import Course
@@ -22,6 +22,7 @@ class Result:
     known: Walls
     outcome: Outcome = Outcome.FAULT
     fault: str | None = None
+    lost: bool = False
     trail: list[Cell] = field(default_factory=list)
     route: list[Cell] | None = None
     proven: bool = False
@@ -29,29 +30,36 @@ class Result:
     explore_s: float | None = None
     race_s: float | None = None
 
+    def fail(self, fault: str) -> None:
+        self.outcome, self.fault, self.route = Outcome.FAULT, fault, None
+
+
+@dataclass(frozen=True)
+class Orders:
+    profile: Profile
+    course: Course
+    planner: type[Planner]
+    known: Walls  # what is mapped beforehand; the run adds to it
+
 
 class Mission:
-    def __init__(
-        self,
-        link: Link,
-        profile: Profile,
-        course: Course,
-        planner: type[Planner],
-        known: Walls,
-        listener: Listener,
-    ) -> None:
-        self._profile = profile
-        self._course = course
-        self._planner = planner
-        self._known = known
-        self._search_mm_s = profile.motion.search_mm_s
-        self._mouse = Mouse(link, course.start, known, listener)
+    def __init__(self, link: Link, orders: Orders, listener: Listener) -> None:
+        self._profile = orders.profile
+        self._course = orders.course
+        self._planner = orders.planner
+        self._known = orders.known
+        self._search_mm_s = orders.profile.motion.search_mm_s
+        self._mouse = Mouse(link, orders.course.start, orders.known, listener)
         self._looked_again: set[Side] = set()
-        self._result = Result(known, trail=self._mouse.trail)
+        self.result = Result(orders.known, trail=self._mouse.trail)
 
-    def run(self) -> Result:
+    @property
+    def seconds(self) -> float:
+        return self._mouse.seconds
+
+    def run(self) -> None:
         """The caller closes the link, which stops the motors."""
-        result, mouse = self._result, self._mouse
+        result, mouse = self.result, self._mouse
         try:
             mouse.arm(settings_for(self._profile))
             try:
@@ -62,11 +70,11 @@ class Mission:
                 mouse.rest()
                 result.outcome = end.outcome
         except RobotFault as fault:
-            result.fault = str(fault)
-        return result
+            result.fail(str(fault) + (mouse.blame.hint() if self._profile.infrared else ""))
+            result.lost = isinstance(fault, RobotLost)
 
     def _explore(self) -> None:
-        result, mouse, (_, start, goal) = self._result, self._mouse, self._course
+        result, mouse, (_, start, goal) = self.result, self._mouse, self._course
         began_s = mouse.seconds
         mouse.tell(Began(Phase.EXPLORE))
         mouse.face(start.heading, self._search_mm_s)
@@ -120,7 +128,7 @@ class Mission:
         return True
 
     def _race(self) -> None:
-        result, mouse, (_, start, goal) = self._result, self._mouse, self._course
+        result, mouse, (_, start, goal) = self.result, self._mouse, self._course
         route = self._best_route()
         if route[1:] and (heading := start.cell.heading_to(route[1])) != mouse.pose.heading:
             mouse.face(heading, self._search_mm_s)
@@ -157,4 +165,4 @@ class Mission:
             if mouse.seen[LegTurn.NONE] is Seen.CLOSED:
                 mouse.rest()
                 return
-        raise RobotFault(f"the robot is lost: it should be at the goal {cell}, but sees no wall")
+        raise RobotLost(f"the robot is lost: it should be at the goal {cell}, but sees no wall")

@@ -1,9 +1,11 @@
 """Backtracking: take the first unmarked exit, and retreat when there is none."""
 
+import math
 from collections.abc import Iterable, Sequence
 
 from xagu.maze.geometry import Cell, Pose
 from xagu.maze.model import Course
+from xagu.maze.routes import hopeful_distances
 from xagu.maze.walls import Walls
 from xagu.planning.planner import GaveUp, Outcome, Planner
 
@@ -29,21 +31,19 @@ class Backtracker:
 
 
 class Backtrack(Planner):
-    """The backtracker in four directions, nearest the goal first."""
+    """The backtracker in four directions, nearest the goal first on the map it began with."""
 
     def __init__(self, course: Course, known: Walls) -> None:
         super().__init__(course, known)
         self._backtracker: Backtracker | None = None
-        self._aim = [sum(axis) / len(course.goal) for axis in zip(*course.goal, strict=True)]
+        self._moves_to_goal = hopeful_distances(known, course.goal)
 
     def toward_goal(self, pose: Pose) -> list[Cell]:
         self._backtracker = self._backtracker or Backtracker(pose.cell)
         ahead = pose.cell.step(pose.heading)
-        aim_x, aim_y = self._aim
 
-        def promise(cell: Cell) -> tuple[bool, float, bool]:
-            distance = abs(cell.x - aim_x) + abs(cell.y - aim_y)
-            return cell not in self.course.goal, distance, cell != ahead
+        def promise(cell: Cell) -> tuple[float, bool]:
+            return self._moves_to_goal.get(cell, math.inf), cell != ahead
 
         return [self._backtracker.step(sorted(self.known.exits(pose.cell), key=promise))]
 

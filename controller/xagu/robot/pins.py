@@ -3,7 +3,7 @@
 import re
 from typing import Annotated
 
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, PlainSerializer
 
 A0 = 14
 PIN_COUNT = {"uno": 20, "nano": 22}
@@ -20,4 +20,4 @@ def pin_name(number: int) -> str:
     return f"D{number}" if number < A0 else f"A{number - A0}"
 
 
-Pin = Annotated[int, BeforeValidator(pin_number)]
+Pin = Annotated[int, BeforeValidator(pin_number), PlainSerializer(pin_name)]

@@ -9,6 +9,7 @@ from xagu.maze.geometry import Cell
 from xagu.maze.model import Course
 from xagu.maze.walls import Walls
 from xagu.mission.events import Began, Decided, Event, Heard, Mapped, Moved, Phase, Polled, Sent
+from xagu.protocol.messages import State
 from xagu.views.minimap import fitted_map
 from xagu.views.picture import ARROWS, VISITED, Mark, end_marks, route_marks
 
@@ -22,7 +23,7 @@ class RunView:
     def __init__(self, title: str, course: Course, known: Walls) -> None:
         self._title = title
         self._course = course
-        self._known = known
+        self._known = known.copy()
         self._pose = course.start
         self._visited = {course.start.cell}
         self._phase: Phase | None = None
@@ -38,7 +39,7 @@ class RunView:
         match event:
             case Polled():
                 self._link = event
-            case Heard(state):
+            case Heard(State() as state):
                 self._battery_mv = state.battery_mv
             case Sent():
                 self._commands += 1

@@ -30,10 +30,17 @@ from xagu.protocol.messages import (
 from xagu.protocol.records import size_of, unpack
 from xagu.protocol.settings import NO_PIN, Settings
 from xagu_sim.board import Board
+from xagu_sim.faults import Incident, Mishap
 from xagu_sim.ideal.queries import ANSWERS
 from xagu_sim.ideal.walker import Walker
 
 _FRAME_START = bytes([firmata.START_SYSEX, SYSEX_ID])
+_FIRST_FAULT_OF = {
+    Mishap.STALL: Fault.LEFT_STALL,
+    Mishap.DEAD_SENSOR: Fault.LEFT_SENSOR,
+    Mishap.STUCK_SENSOR: Fault.LEFT_SENSOR,
+    Mishap.LOW_BATTERY: Fault.LOW_BATTERY,
+}
 
 
 class IdealBoard(Board):
@@ -44,7 +51,8 @@ class IdealBoard(Board):
         self._walker = Walker(maze)
         self._reader = firmata.Reader(firmata.FROM_HOST)
         self._output = b""
-        self._heard_s = 0.0
+        self._heard_s = self._lifted_until_s = 0.0
+        self._broken = Fault.NONE
         self.reset()
 
     @property
@@ -62,6 +70,12 @@ class IdealBoard(Board):
     def reset(self) -> None:
         self._held = bytearray(size_of(Settings))
         self._begin(NO_CONNECTION)
+
+    def suffer(self, incident: Incident) -> None:
+        if incident.mishap is Mishap.LIFT:
+            self._lifted_until_s = self.now_s + incident.lasts_s
+        else:
+            self._broken = Fault(_FIRST_FAULT_OF[incident.mishap] + incident.part)
 
     def put_at_start(self) -> None:
         self._walker.pose = self._walker.maze.start
@@ -86,7 +100,11 @@ class IdealBoard(Board):
                 break
             self.now_s += self._step_s
             before = self._state
-            self._step_s = next(self._motion, 0.0)
+            self._walker.lifted = self.now_s < self._lifted_until_s
+            if self._broken:
+                self._halt(self._broken)
+            else:
+                self._step_s = next(self._motion, 0.0)
             if self._state != before:
                 self._report()
         if not self._output:

@@ -28,6 +28,7 @@ class Walker:
     def __init__(self, maze: Maze) -> None:
         self.maze = maze
         self.pose = maze.start
+        self.lifted = False  # then its wheels turn in the air, and it sees no walls
 
     def look(self) -> dict[LegTurn, Seen]:
         return {side: Seen.OPEN if self._is_open(side) else Seen.CLOSED for side in SEEN_ORDER}
@@ -37,12 +38,15 @@ class Walker:
         rate = settings.acceleration_mm_s2
         spin_mm = min(leg.turn, 4 - leg.turn) * math.pi / 4 * settings.track_mm
         yield LOOK_S + seconds_to(spin_mm, spin_mm, settings.spin_mm_s, rate)
-        self.pose = Pose(self.pose.cell, self.pose.heading.turned(leg.turn))
+        if not self.lifted:
+            self.pose = Pose(self.pose.cell, self.pose.heading.turned(leg.turn))
         move = leg.cells * settings.cell_mm, max(leg.speed_mm_s, MIN_SPEED_MM_S), rate
         for cell in range(leg.cells):
             leaving_s = seconds_to(cell * settings.cell_mm, *move)
             yield seconds_to((cell + 1) * settings.cell_mm, *move) - leaving_s
-            self.pose = Pose(self.pose.cell.step(self.pose.heading), self.pose.heading)
+            if not self.lifted and self._is_open(LegTurn.NONE):
+                self.pose = Pose(self.pose.cell.step(self.pose.heading), self.pose.heading)
 
     def _is_open(self, side: LegTurn) -> bool:
-        return self.maze.walls[self.pose.cell, self.pose.heading.turned(side)] is Wall.OPEN
+        wall = self.maze.walls[self.pose.cell, self.pose.heading.turned(side)]
+        return self.lifted or wall is Wall.OPEN

@@ -11,7 +11,7 @@ from xagu.protocol.settings import NO_PIN
 from xagu.robot.pins import PIN_COUNT
 from xagu_sim.board import PhysicalBoard
 from xagu_sim.compiling import load_library
-from xagu_sim.port import BITS_PER_BYTE
+from xagu_sim.line import BITS_PER_BYTE
 from xagu_sim.world import infrared
 from xagu_sim.world.sonar import BURST_US
 from xagu_sim.world.world import World

@@ -7,12 +7,16 @@ from xagu.maze.geometry import Cell
 from xagu.maze.model import Maze
 from xagu.robot.profile import Infrared, Profile, Sonar, Wheel
 from xagu.robot.settings import ADC_VOLTS_PER_COUNT
+from xagu_sim.faults import Incident, Mishap
 from xagu_sim.world.arena import Arena
 from xagu_sim.world.chassis import Chassis
 from xagu_sim.world.drivetrain import Drivetrain
 from xagu_sim.world.errors import Errors
 from xagu_sim.world.infrared import InfraredSensors
 from xagu_sim.world.sonar import Sonars
+
+FLAT_BATTERY = 0.55  # of its voltage
+FOR_EVER_US = 2e9
 
 
 class World:
@@ -32,6 +36,8 @@ class World:
         self._reflected: list[float] = []
         self._reflected_from: tuple[complex, float] | None = None
         self.duties = (0.0, 0.0)
+        self._broken_sensors: dict[int, Mishap] = {}
+        self._lifted_for_s = 0.0
         self.put_at_start()
 
     @property
@@ -45,6 +51,17 @@ class World:
     def put_at_start(self) -> None:
         self.chassis.put(self.maze.start)
 
+    def suffer(self, incident: Incident) -> None:
+        match incident.mishap:
+            case Mishap.STALL:
+                self.drivetrain.motors[incident.part].jammed = True
+            case Mishap.LOW_BATTERY:
+                self.drivetrain.charged_volts *= FLAT_BATTERY
+            case Mishap.LIFT:
+                self._lifted_for_s = incident.lasts_s
+            case Mishap.DEAD_SENSOR | Mishap.STUCK_SENSOR:
+                self._broken_sensors[incident.part] = incident.mishap
+
     def step(self, pins: Sequence[int], seconds: float) -> None:
         """`pins` has each pin's mean output, from 0 (low, or an input) to 255."""
         build = self.build
@@ -53,19 +70,28 @@ class World:
             _duty(build.left_wheel, pins) * enabled,
             _duty(build.right_wheel, pins) * enabled,
         )
-        self.chassis.step(*self.drivetrain.step(*self.duties, seconds), seconds)
+        speeds = self.drivetrain.step(*self.duties, seconds)
+        self._lifted_for_s -= seconds
+        self.chassis.step(*((0.0, 0.0) if self._lifted_for_s > 0 else speeds), seconds)
 
     def reflected(self) -> list[float]:
         """The counts that each infrared sensor gains while its emitter is lit."""
         pose = self.chassis.place, self.chassis.heading_rad
         if self._optics and pose != self._reflected_from:
             self._reflected_from, self._reflected = pose, self._optics.reflected(*pose).tolist()
-        return self._reflected
+        if self._lifted_for_s > 0:
+            return [0.0] * len(self._reflected)
+        # Stuck at either rail, a phototransistor reads the same lit and dark.
+        return [
+            0.0 if i in self._broken_sensors else counts for i, counts in enumerate(self._reflected)
+        ]
 
     def echo_us(self, index: int, now_s: float) -> float:
         """For how long a sonar that is triggered now holds ECHO high."""
+        if broken := self._broken_sensors.get(index):
+            return FOR_EVER_US if broken is Mishap.STUCK_SENSOR else 0
         echo_us = self.sound.ping(index, self.chassis.place, self.chassis.heading_rad, now_s)
-        return echo_us or self.sound.no_echo_us[index]
+        return echo_us if echo_us and self._lifted_for_s <= 0 else self.sound.no_echo_us[index]
 
 
 def _duty(wheel: Wheel, pins: Sequence[int]) -> float:

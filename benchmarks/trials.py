@@ -1,0 +1,68 @@
+"""What the benchmarks share: one seeded run, judged by what only the simulator knows."""
+
+from collections.abc import Callable, Iterable
+from multiprocessing import Pool
+from typing import NamedTuple, TypeVar
+
+from xagu.cli.driving import Watcher, drive
+from xagu.cli.simulators import Simulation
+from xagu.maze.generate import Kind, generate
+from xagu.maze.geometry import Size
+from xagu.maze.model import Maze
+from xagu.maze.walls import Wall, Walls
+from xagu.mission.run import Orders, Result
+from xagu.planning import PLANNERS
+from xagu.robot.profile import Profile
+from xagu_sim.port import SimulatedPort
+
+Job = TypeVar("Job")
+Finding = TypeVar("Finding")
+
+
+class Trial(NamedTuple):
+    maze: Maze
+    result: Result
+    port: SimulatedPort
+
+    @property
+    def arrived(self) -> bool:
+        return self.result.outcome == "arrived" and not self.false_claim
+
+    @property
+    def false_claim(self) -> bool:
+        return self.result.outcome == "arrived" and self.port.board.true_cell not in self.maze.goal
+
+    @property
+    def clean(self) -> bool:
+        """Explored, came home and raced, with no contact and no wrong wall on the map."""
+        known, walls = self.result.known, self.maze.walls
+        right = all(known[side] in (Wall.UNKNOWN, walls[side]) for side in walls.inner_sides())
+        return self.arrived and right and not self.port.board.contacts
+
+
+def looped_maze(side: int, seed: int) -> Maze:
+    return generate(Kind.LOOPS, Size(side, side), seed)
+
+
+def trial(
+    maze: Maze,
+    simulation: Simulation,
+    profile: Profile | None = None,
+    planner: str = "backtrack",
+    known: Walls | None = None,
+    watchers: Iterable[Watcher] = (),
+) -> Trial:
+    port = simulation.open(maze)
+    orders = Orders(
+        profile or simulation.build, maze.course, PLANNERS[planner], known or Walls(maze.size)
+    )
+    return Trial(maze, drive(port, simulation.baud, simulation.seed, orders, watchers), port)
+
+
+def in_parallel(function: Callable[[Job], Finding], jobs: Iterable[Job]) -> list[Finding]:
+    with Pool() as pool:
+        return pool.map(function, jobs, chunksize=1)
+
+
+def with_motion(profile: Profile, **changes: object) -> Profile:
+    return profile.model_copy(update={"motion": profile.motion.model_copy(update=changes)})

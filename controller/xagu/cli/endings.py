@@ -1,0 +1,58 @@
+"""Telling the user how a run ended."""
+
+import shlex
+from pathlib import Path
+from typing import NoReturn
+
+import typer
+
+from xagu.cli import driving
+from xagu.cli.terminal import (
+    INTERRUPTED,
+    STATUS,
+    complain,
+    out,
+    print_json,
+    print_picture,
+    printable,
+    say,
+)
+from xagu.maze.check import why_no_path
+from xagu.maze.model import Maze
+from xagu.maze.routes import shortest_route
+from xagu.mission.run import Result
+from xagu.planning.planner import Outcome
+from xagu.views.picture import maze_picture
+from xagu.views.results import ending, run_details, run_json
+
+
+def finish_run(
+    maze: Maze,
+    result: Result,
+    contacts: int | None,
+    journal: Path | None,
+    *,
+    as_json: bool,
+    shown: bool,
+) -> NoReturn:
+    mapped = Maze(result.known, maze.start, maze.marked_goal)
+    journal = journal if journal and journal.exists() else None
+    if as_json:
+        print_json(run_json(result, contacts) | {"journal": journal and str(journal)})
+    elif not shown and len(result.trail) > 1:
+        print_picture(maze_picture(mapped, result.trail, result.route or ()))
+
+    if result.fault:
+        complain(result.fault)
+    elif result.outcome is not Outcome.ARRIVED:
+        # Only a simulator's maze is known to be the true one.
+        truth = contacts is not None and not shortest_route(maze.walls, maze.start, maze.goal)
+        say(ending(result, why_no_path(maze if truth else mapped)), beside_json=as_json)
+    elif not as_json:
+        out.print(ending(result, ""), run_details(result, contacts))
+
+    if journal and not as_json:
+        path = printable(shlex.quote(str(journal)))
+        going_on = f"The map is saved. To go on from the start cell, add --resume {path}"
+        out.print(going_on if result.fault else f"Journal: {path}")
+    raise typer.Exit(INTERRUPTED if result.fault == driving.INTERRUPTED else STATUS[result.outcome])

@@ -1,0 +1,169 @@
+"""A run's journal: one JSON object a line, only ever added to."""
+
+import json
+from dataclasses import dataclass, fields, is_dataclass
+from enum import Enum
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field, ValidationError
+
+from xagu.errors import BadInput, RobotFault
+from xagu.files import decode, read_bytes
+from xagu.maze.formats import parse
+from xagu.maze.geometry import Cell, Heading
+from xagu.maze.model import Maze
+from xagu.maze.walls import Wall
+from xagu.mission.events import Decided, Event, Polled
+from xagu.robot.profile import Profile
+
+FORMAT = 1
+MAX_FILE_BYTES = 256 * 1024 * 1024
+LINK_PERIOD_S = 0.25
+# A lost robot finds out late, so what it mapped in about its last eight cells is not kept.
+WALLS_DROPPED_WHEN_LOST = 24
+
+
+class Header(BaseModel):
+    """A run's first line. Mazes are in the text of their own formats, so people can read them."""
+
+    event: str = "run"
+    format: int = FORMAT
+    started: str
+    name: str
+    planner: str
+    port: str | None
+    sim: str | None
+    seed: int
+    robot: Profile
+    facing: Annotated[str, Field(pattern="^(north|east|south|west)$")]
+    map: list[str]  # the start, the goal, and the walls known beforehand
+    maze: list[str] | None  # the true walls of a simulated run
+
+
+class Journal:
+    """A listener. Each line is with the operating system before the run goes on."""
+
+    def __init__(self, path: Path, header: Header, *, append: bool) -> None:
+        self.path = path
+        self._link_noted_s = -LINK_PERIOD_S
+        self._stack_depth = 0
+        try:
+            self._file = path.open("ab" if append else "xb", buffering=0)
+            self._file.write(b"\n" * append)  # ends a torn line
+        except FileExistsError as error:
+            raise BadInput(f"{path} already exists; name a new journal") from error
+        except OSError as error:
+            raise BadInput(f"cannot write {path}: {error.strerror}") from error
+        self.write(header.model_dump(mode="json"))
+
+    def __call__(self, seconds: float, event: Event) -> None:
+        if isinstance(event, Polled):
+            if seconds < self._link_noted_s + LINK_PERIOD_S:
+                return
+            self._link_noted_s = seconds
+        if isinstance(event, Decided):
+            # A stack changes only at its top, so its depth and what is new there say it all.
+            kept = max(0, min(self._stack_depth, len(event.stack)) - 1)
+            self._stack_depth = len(event.stack)
+            body = {"cells": event.cells, "stack_kept": kept, "stack_top": event.stack[kept:]}
+        else:
+            body = _plain(event)
+        self.write({"t": round(seconds, 3), "event": type(event).__name__.lower(), **body})
+
+    def write(self, record: dict[str, Any]) -> None:
+        try:
+            self._file.write(json.dumps(record, separators=(",", ":")).encode() + b"\n")
+        except OSError as error:
+            raise RobotFault(f"cannot write the journal {self.path}: {error.strerror}") from error
+
+    def close(self) -> None:
+        self._file.close()
+
+
+@dataclass(frozen=True)
+class Recording:
+    """The last run of a journal."""
+
+    header: Header
+    events: list[dict[str, Any]]
+    mapped: Maze  # the map as that run left it
+    true_maze: Maze | None
+
+
+def read_journal(path: Path) -> Recording:
+    data = read_bytes(path, MAX_FILE_BYTES)
+    try:
+        return _replay(_last_run(decode(data).splitlines()))
+    except BadInput as error:
+        raise BadInput(f"{path}: {error}") from error
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Enum):
+        return value.value if isinstance(value, str) else value.name.lower()
+    if is_dataclass(value):
+        parts = {part.name: _plain(getattr(value, part.name)) for part in fields(value)}
+        return parts if isinstance(value, Event) else {"type": type(value).__name__, **parts}
+    if isinstance(value, tuple):
+        return [_plain(item) for item in value]
+    return round(value, 4) if isinstance(value, float) else value
+
+
+def _last_run(lines: list[str]) -> list[tuple[int, dict[str, Any]]]:
+    run: list[tuple[int, dict[str, Any]]] = []
+    torn = None
+    for number, line in enumerate(lines, 1):
+        if not line.strip("\0 \t"):
+            continue
+        try:
+            record = json.loads(line)
+            begins_run = record["event"] == "run"
+        except (ValueError, TypeError, KeyError, RecursionError):
+            record, begins_run = None, False
+        if not (run or begins_run):
+            raise BadInput("this is not a Xagu journal, or its first line is damaged")
+        # Only the last line of a run can have been torn by a crash.
+        if torn and not begins_run:
+            raise BadInput(
+                f"line {torn} is damaged; delete the lines from there on to use the rest"
+            )
+        torn = None if record else number
+        if begins_run:
+            run = []
+        if record:
+            run.append((number, record))
+    if not run:
+        raise BadInput("the file is empty")
+    return run
+
+
+def _replay(run: list[tuple[int, dict[str, Any]]]) -> Recording:
+    (number, first), *rest = run
+    if isinstance(first.get("format"), int) and first["format"] > FORMAT:
+        raise BadInput(f"its format is {first['format']}, from a newer Xagu; upgrade Xagu")
+    try:
+        header = Header.model_validate(first)
+    except ValidationError as error:
+        raise BadInput(
+            f"line {number}: {error.errors()[0]['loc'][0]} is wrong or missing"
+        ) from error
+    facing = Heading[header.facing.upper()]
+    mapped = parse("\n".join(header.map).encode()).facing(facing)
+    true_maze = None
+    if header.maze:
+        true_maze = parse("\n".join(header.maze).encode()).facing(facing)
+        true_maze = true_maze.with_ends(mapped.start.cell, mapped.goal)
+
+    changes = [(number, record) for number, record in rest if record["event"] == "mapped"]
+    if rest and rest[-1][1].get("lost"):
+        del changes[-WALLS_DROPPED_WHEN_LOST:]
+    for number, record in changes:
+        try:
+            cell = Cell(*record["cell"])
+            if not mapped.size.holds(cell):
+                raise ValueError(cell)
+            mapped.walls[cell, Heading[record["heading"].upper()]] = Wall[record["wall"].upper()]
+        except (KeyError, TypeError, ValueError, AttributeError) as error:
+            raise BadInput(f"line {number} names no wall of this maze") from error
+    return Recording(header, [record for _, record in rest], mapped, true_maze)

@@ -1,0 +1,43 @@
+"""False and missed walls, put into a board's reports on their way to the host."""
+
+from dataclasses import replace
+from random import Random
+
+from xagu.protocol import firmata
+from xagu.protocol.frames import decode, encode
+from xagu.protocol.messages import SYSEX_ID, LegTurn, Seen, State, pack_walls, unpack_walls
+from xagu_sim.faults import Faults
+
+
+class Misreader:
+    def __init__(self, faults: Faults, random: Random) -> None:
+        self._odds = {
+            Seen.OPEN: faults.rates["false-walls"],
+            Seen.CLOSED: faults.rates["missed-walls"],
+        }
+        self._random = random
+        self._reader = firmata.Reader(firmata.FROM_BOARD)
+        self._sighting: tuple[int, int] | None = None
+        self._luck: dict[LegTurn, float] = {}
+
+    def __call__(self, data: bytes) -> bytes:
+        if not any(self._odds.values()):
+            return data
+        return b"".join(map(self._rewrite, self._reader.feed(data)))
+
+    def _rewrite(self, message: bytes) -> bytes:
+        frame = decode(message[2:-1])
+        if frame is None or not isinstance(state := frame.message, State):
+            return message
+        # One sighting is reported many times, and must be wrong the same way in each.
+        if self._sighting != (state.leg, state.cell):
+            self._sighting = state.leg, state.cell
+            self._luck = {side: self._random.random() for side in LegTurn}
+        walls = {
+            side: Seen(Seen.OPEN + Seen.CLOSED - seen)
+            if self._luck[side] < self._odds.get(seen, 0)
+            else seen
+            for side, seen in unpack_walls(state.walls).items()
+        }
+        state = replace(state, walls=pack_walls(walls))
+        return firmata.sysex(SYSEX_ID, encode(frame._replace(message=state)))
