@@ -1,14 +1,12 @@
 """Runs on a bad link, with wrong readings, and with one hard fault. Usage: [RUNS [FIRST_SEED]]"""
 
-import sys
 import tempfile
 from collections import Counter
 from contextlib import closing
 from pathlib import Path
 from random import Random
 
-from trials import in_parallel, looped_maze, trial
-
+from trials import in_parallel, looped_maze, seeds_asked_for, trial
 from xagu.cli.journals import header_for
 from xagu.cli.simulators import Sim, Simulation, WorldName
 from xagu.maze.walls import Walls
@@ -90,10 +88,7 @@ def hard_fault(seed: int) -> str:
 
 
 if __name__ == "__main__":
-    runs, first = (*map(int, sys.argv[1:]), 1000, 0)[0], int((sys.argv[2:] or [0])[0])
     for experiment in (bad_link, wrong_readings, hard_fault):
         print(experiment.__name__.replace("_", " "))
-        for finding, number in Counter(
-            in_parallel(experiment, range(first, first + runs))
-        ).most_common():
-            print(f"  {number:4} {finding}")
+        for finding, runs in Counter(in_parallel(experiment, seeds_asked_for(1000))).most_common():
+            print(f"  {runs:4} {finding}")

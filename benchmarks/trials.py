@@ -1,5 +1,6 @@
 """What the benchmarks share: one seeded run, judged by what only the simulator knows."""
 
+import sys
 from collections.abc import Callable, Iterable
 from multiprocessing import Pool
 from typing import NamedTuple, TypeVar
@@ -66,3 +67,8 @@ def in_parallel(function: Callable[[Job], Finding], jobs: Iterable[Job]) -> list
 
 def with_motion(profile: Profile, **changes: object) -> Profile:
     return profile.model_copy(update={"motion": profile.motion.model_copy(update=changes)})
+
+
+def seeds_asked_for(default_runs: int) -> range:
+    runs, first = [*map(int, sys.argv[1:]), *[default_runs, 0][len(sys.argv) - 1 :]]
+    return range(first, first + runs)

@@ -1,4 +1,6 @@
 import json
+import os
+import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -31,6 +33,23 @@ class Output:
         assert self.out == ""
         assert self.err.count("\n") == 1
         return self.err
+
+
+def pytest_runtest_setup(item):
+    """A user's machine may lack these tools. CI may not."""
+    present = {
+        "avr": shutil.which("arduino-builder") and Path("/usr/include/simavr").is_dir(),
+        "clang": shutil.which("clang++"),
+        "posix": os.name == "posix",
+    }
+    for name, found in present.items():
+        if item.get_closest_marker(name) and not found:
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {name}; see .ci/run")
+
+
+@pytest.fixture(autouse=True)
+def journals_kept_aside(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))
 
 
 @pytest.fixture

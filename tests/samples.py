@@ -2,12 +2,15 @@
 
 from itertools import pairwise
 
+import pytest
 from hypothesis import strategies as st
 
+from xagu.cli.simulators import Sim, Simulation, WorldName
 from xagu.maze.formats import parse
 from xagu.maze.geometry import Cell, Heading, Pose, Size
 from xagu.maze.model import Maze
 from xagu.maze.walls import Wall, Walls
+from xagu.robot.loading import load_profile
 
 DRAWING = """\
 +---+---+---+---+
@@ -86,3 +89,12 @@ def fewest_moves(maze, exits=None):
 
 def crosses_no_wall(maze, cells):
     return all(Cell(*b) in maze.walls.exits(Cell(*a)) for a, b in pairwise(cells))
+
+
+SIMS = [Sim.IDEAL, Sim.PHYSICS, pytest.param(Sim.AVR, marks=pytest.mark.avr)]
+KIT, UKMARSBOT = load_profile("kit"), load_profile("ukmarsbot")
+each_robot = pytest.mark.parametrize("robot", [KIT, UKMARSBOT], ids=lambda robot: robot.name)
+
+
+def cardboard(robot, seed=0, sim=Sim.PHYSICS, **options):
+    return Simulation(robot, sim, seed=seed, world=WorldName.CARDBOARD, **options)

@@ -1,6 +1,7 @@
 """What every simulated board offers."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 
 from xagu.maze.geometry import Cell
 from xagu_sim.faults import Incident
@@ -43,6 +44,8 @@ class Board(ABC):
 
 
 class PhysicalBoard(Board):
+    outputs: Sequence[int]  # by pin, from 0 to 255
+
     def __init__(self, world: World) -> None:
         self.world = world
 
@@ -62,4 +65,4 @@ class PhysicalBoard(Board):
 
     @property
     def motors_on(self) -> bool:
-        return any(self.world.duties)
+        return any(self.world.duties(self.outputs))

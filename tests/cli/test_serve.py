@@ -3,6 +3,8 @@ from pymata4.pymata4 import Pymata4
 
 from samples import ELBOW
 
+pytestmark = pytest.mark.posix
+
 
 def test_unmodified_pymata4_connects(served):
     with served("tabletop") as port:

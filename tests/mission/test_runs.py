@@ -1,21 +1,17 @@
 import pytest
 from hypothesis import given, settings
 
-from samples import DRAWING, crosses_no_wall, fewest_moves, matrices, maze_of, wall_mazes
-from xagu.cli.driving import drive
+from samples import DRAWING, KIT, crosses_no_wall, fewest_moves, matrices, maze_of, wall_mazes
+from trials import trial
 from xagu.cli.simulators import Simulation
 from xagu.maze.formats import load
 from xagu.maze.walls import Wall
 from xagu.planning import PLANNERS
-from xagu.robot.loading import load_profile
-
-KIT = load_profile("kit")
 
 
 def run(maze, planner="backtrack", **options):
-    simulation = Simulation(KIT, **options)
-    port = simulation.open(maze)
-    return drive(port, simulation.baud, 0, KIT, maze.course, PLANNERS[planner]), port.board
+    _, result, port = trial(maze, Simulation(KIT, **options), planner=planner)
+    return result, port.board
 
 
 @pytest.mark.parametrize("planner", PLANNERS)

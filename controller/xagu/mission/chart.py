@@ -1,5 +1,6 @@
 """The map as the mouse believes it, which may be wrong."""
 
+import math
 from collections.abc import Callable
 
 from xagu.errors import RobotLost
@@ -11,6 +12,7 @@ from xagu.mission.events import Mapped
 # Stray errors are paid off by the readings that agree. A lost robot's pile up.
 DOUBT_PER_CONTRADICTION = 3
 DOUBT_WHEN_LOST = 12
+MOST_SUPPORT = 4
 
 
 class Chart:
@@ -19,40 +21,33 @@ class Chart:
         self.corrections = 0  # how often a wall proved to be the opposite of what was believed
         self.doubt = 0
         self._tell = tell
-        self._driven: set[Side] = set()
-        self._hearsay = {side for side in known.inner_sides() if known[side] is not Wall.UNKNOWN}
+        self._support: dict[Side, float] = {}  # this run's readings for a wall, less those against
         self._disputed: dict[Side, Wall] = {}  # with what was believed before
 
     def record(self, side: Side, seen: Wall) -> None:
         side, believed = self._shared(side), self.known[side]
-        if (
-            side in self._hearsay
-        ):  # from an earlier run, so disagreeing with it is no sign of being lost
-            self._hearsay.remove(side)
-            if believed is not seen:
-                self._disputed[side] = believed
-                self._set(side, Wall.UNKNOWN)
-                return
+        support = math.inf if self.known.is_outer(side) else self._support.get(side, 0)
         if believed in (seen, Wall.UNKNOWN):
             self.corrections += self._disputed.pop(side, seen) is not seen
             self.doubt = max(0, self.doubt - (believed is seen))
+            self._support[side] = support + (support < MOST_SUPPORT)
             self._set(side, seen)
             return
-        self.doubt += DOUBT_PER_CONTRADICTION
+        # A wall from an earlier run has no support, and may have been moved since.
+        self.doubt += DOUBT_PER_CONTRADICTION if support else 0
         if self.doubt >= DOUBT_WHEN_LOST:
             raise RobotLost(
                 f"the robot is lost: what it sees keeps contradicting the map, last at "
                 f"{describe(side)}; was it lifted, or are the size and start wrong?"
             )
         self._disputed[side] = believed
-        if side not in self._driven and not self.known.is_outer(side):
+        self._support[side] = max(0, support - 1)
+        if support <= 1:
             self._set(side, Wall.UNKNOWN)
 
     def drove_through(self, side: Side) -> None:
-        """No reading outweighs this."""
         side = self._shared(side)
-        self._driven.add(side)
-        self._hearsay.discard(side)
+        self._support[side] = math.inf
         self._disputed.pop(side, None)
         self._set(side, Wall.OPEN)
 

@@ -14,6 +14,7 @@ class Phase(StrEnum):
     EXPLORE = "exploring"
     HOME = "coming home"
     RACE = "racing"
+    CHECK = "checking its place"
 
 
 @dataclass(frozen=True)

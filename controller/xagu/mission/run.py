@@ -16,6 +16,8 @@ from xagu.protocol.messages import LegTurn, Seen
 from xagu.robot.profile import Profile
 from xagu.robot.settings import settings_for
 
+CONFIRMATIONS = 6
+
 
 @dataclass
 class Result:
@@ -129,40 +131,47 @@ class Mission:
 
     def _race(self) -> None:
         result, mouse, (_, start, goal) = self.result, self._mouse, self._course
-        route = self._best_route()
-        if route[1:] and (heading := start.cell.heading_to(route[1])) != mouse.pose.heading:
+        route = self._known_way(goal)
+        if route and (heading := start.cell.heading_to(route[0])) != mouse.pose.heading:
             mouse.face(heading, self._search_mm_s)
             mouse.rest()
         mouse.tell(Began(Phase.RACE))
-        began_s, first = mouse.seconds, len(mouse.trail) - 1
-        while mouse.pose.cell not in goal:
-            cells = self._best_route()[1:]
-            mouse.tell(Decided(cells, ()))
-            if not mouse.follow(cells, self._profile.motion.race_mm_s):
-                mouse.look_around(self._search_mm_s)
-        mouse.rest()
-        race_s = mouse.seconds - began_s
-        self._confirm_place()
-        result.race_s, result.route = race_s, mouse.trail[first:]
+        began_s, first, corrections = mouse.seconds, len(mouse.trail) - 1, mouse.chart.corrections
+        self._travel(goal, self._profile.motion.race_mm_s)
+        race_s, route = mouse.seconds - began_s, mouse.trail[first:]
+        self._confirm_place(corrections)
+        result.race_s, result.route = race_s, route
         seen = shortest_route(self._known, start, goal)
         hoped = shortest_route(self._known, start, goal, through_unknown=True)
         result.proven = len(seen or ()) == len(hoped or ())
 
-    def _best_route(self) -> list[Cell]:
-        route = shortest_route(self._known, self._mouse.pose, self._course.goal)
-        assert route, "the passages that it has driven through join the start to the goal"
-        return route
-
-    def _confirm_place(self) -> None:
-        """Claim the goal only after seeing a wall there: a robot in the air sees none."""
+    def _travel(self, target: Collection[Cell], speed_mm_s: int) -> None:
         mouse = self._mouse
-        cell = mouse.pose.cell
-        walls = [way for way in HEADINGS if self._known[cell, way] is Wall.CLOSED]
-        if not walls or (mouse.seen[LegTurn.NONE] is Seen.CLOSED and not mouse.chart.doubt):
-            return
-        for way in walls * 2:
-            mouse.face(way, self._search_mm_s)
-            if mouse.seen[LegTurn.NONE] is Seen.CLOSED:
-                mouse.rest()
+        while mouse.pose.cell not in target:
+            cells = self._known_way(target)
+            mouse.tell(Decided(cells, ()))
+            if not mouse.follow(cells, speed_mm_s):
+                mouse.look_around(self._search_mm_s)
+        mouse.rest()
+
+    def _known_way(self, target: Collection[Cell]) -> list[Cell]:
+        route = shortest_route(self._known, self._mouse.pose, target)
+        assert route, "the passages that it has driven through join all the cells that it was in"
+        return route[1:]
+
+    def _confirm_place(self, corrections: int) -> None:
+        """Claim the goal only after a trip with no surprise that ends in sight of a wall."""
+        mouse, cell = self._mouse, self._mouse.pose.cell
+        for _ in range(CONFIRMATIONS):
+            mouse.look_around(self._search_mm_s)
+            walls = [way for way in HEADINGS if self._known[cell, way] is Wall.CLOSED]
+            if walls and mouse.seen[LegTurn.NONE] is not Seen.CLOSED:
+                mouse.face(walls[0], self._search_mm_s)  # in the air it would see none
+            mouse.rest()
+            if not mouse.chart.doubt and mouse.chart.corrections == corrections:
                 return
-        raise RobotLost(f"the robot is lost: it should be at the goal {cell}, but sees no wall")
+            corrections = mouse.chart.corrections
+            mouse.tell(Began(Phase.CHECK))
+            self._travel({self._course.start.cell}, self._search_mm_s)
+            self._travel({cell}, self._search_mm_s)
+        raise RobotLost(f"the robot is lost: this is not like the goal {cell}; was it lifted?")

@@ -18,6 +18,7 @@ class AvrBoard(PhysicalBoard):
     def __init__(self, world: World, image: Path, seed: int) -> None:
         super().__init__(world)
         self.chip = Chip(image, seed)
+        self.outputs = self.chip.wires.outputs
         self._slices = 0
         self._echo_ends_s = [0.0] * len(world.sonars)
         wires, xor = self.chip.wires, world.build.drive.encoders == "xor"
@@ -54,7 +55,7 @@ class AvrBoard(PhysicalBoard):
 
     def _run_slice(self) -> None:
         world, chip, wires = self.world, self.chip, self.chip.wires
-        world.step(wires.outputs, SLICE_S)
+        world.step(self.outputs, SLICE_S)
         for encoder, motor in zip(wires.encoders, world.drivetrain.motors, strict=True):
             encoder.quarters = encoder.to_quarters
             encoder.to_quarters = motor.counts * self._quarters_per_count

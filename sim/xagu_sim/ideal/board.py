@@ -166,6 +166,9 @@ class IdealBoard(Board):
             yield next(steps)
             for cell in range(leg.cells + 1):
                 step_s = next(steps, None)
+                if cell and self._walker.obstructed:
+                    self._halt(Fault.LOST)
+                    return
                 seen = self._walker.look()
                 blocked = step_s is not None and seen[LegTurn.NONE] is Seen.CLOSED
                 if cell or blocked or not leg.cells:

@@ -28,6 +28,7 @@ class Walker:
     def __init__(self, maze: Maze) -> None:
         self.maze = maze
         self.pose = maze.start
+        self.obstructed = False  # put down with a wall in the middle of its move
         self.lifted = False  # then its wheels turn in the air, and it sees no walls
 
     def look(self) -> dict[LegTurn, Seen]:
@@ -44,7 +45,8 @@ class Walker:
         for cell in range(leg.cells):
             leaving_s = seconds_to(cell * settings.cell_mm, *move)
             yield seconds_to((cell + 1) * settings.cell_mm, *move) - leaving_s
-            if not self.lifted and self._is_open(LegTurn.NONE):
+            self.obstructed = not self._is_open(LegTurn.NONE)
+            if not (self.lifted or self.obstructed):
                 self.pose = Pose(self.pose.cell.step(self.pose.heading), self.pose.heading)
 
     def _is_open(self, side: LegTurn) -> bool:

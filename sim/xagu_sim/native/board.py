@@ -55,6 +55,7 @@ class NativeBoard(PhysicalBoard):
         self._core.chip_size.restype = c_size_t
         self._chip = ctypes.create_string_buffer(self._core.chip_size())
         self._wires = Wires.from_buffer(self._chip)
+        self.outputs = self._wires.outputs
         self._bytes_per_s = baud / BITS_PER_BYTE
         self._line_free_s = 0.0
         self._tick_at_s = TICK_S
@@ -74,7 +75,7 @@ class NativeBoard(PhysicalBoard):
         wires = self._wires
         while not wires.sent_count and self._tick_at_s <= until_s:
             self.now_s, self._tick_at_s = self._tick_at_s, self._tick_at_s + TICK_S
-            self.world.step(wires.outputs, TICK_S)
+            self.world.step(self.outputs, TICK_S)
             self._sense()
             unsent = math.ceil((self._line_free_s - self.now_s) * self._bytes_per_s)
             wires.send_room = SEND_BUFFER - max(0, unsent)

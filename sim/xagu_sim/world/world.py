@@ -35,7 +35,6 @@ class World:
         self._optics = InfraredSensors(self.infrareds, self.arena) if self.infrareds else None
         self._reflected: list[float] = []
         self._reflected_from: tuple[complex, float] | None = None
-        self.duties = (0.0, 0.0)
         self._broken_sensors: dict[int, Mishap] = {}
         self._lifted_for_s = 0.0
         self.put_at_start()
@@ -62,15 +61,15 @@ class World:
             case Mishap.DEAD_SENSOR | Mishap.STUCK_SENSOR:
                 self._broken_sensors[incident.part] = incident.mishap
 
-    def step(self, pins: Sequence[int], seconds: float) -> None:
+    def duties(self, pins: Sequence[int]) -> tuple[float, float]:
         """`pins` has each pin's mean output, from 0 (low, or an input) to 255."""
         build = self.build
-        enabled = build.drive.enable_pin is None or pins[build.drive.enable_pin] > 0
-        self.duties = (
-            _duty(build.left_wheel, pins) * enabled,
-            _duty(build.right_wheel, pins) * enabled,
-        )
-        speeds = self.drivetrain.step(*self.duties, seconds)
+        if build.drive.enable_pin and not pins[build.drive.enable_pin]:
+            return 0.0, 0.0
+        return _duty(build.left_wheel, pins), _duty(build.right_wheel, pins)
+
+    def step(self, pins: Sequence[int], seconds: float) -> None:
+        speeds = self.drivetrain.step(*self.duties(pins), seconds)
         self._lifted_for_s -= seconds
         self.chassis.step(*((0.0, 0.0) if self._lifted_for_s > 0 else speeds), seconds)
 

@@ -20,11 +20,12 @@ FastPin emitters[kEyes];
 // Five pulses span one cycle of mains lighting's 100 Hz, so its flicker cancels in the sum.
 int16_t summing[kEyes], summed[kEyes];
 
-void light(bool on) {
+// Inlined, so that the interrupt need not save every register.
+inline __attribute__((always_inline)) void light(bool on) {
   for (const FastPin& emitter : emitters) emitter.set(on);
 }
 
-void convert() {
+inline __attribute__((always_inline)) void convert() {
   const uint8_t channel = step < kFirstScan  ? channels[step]
                           : step < kFirstLit ? scanning
                                              : channels[step - kFirstLit];

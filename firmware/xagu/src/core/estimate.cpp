@@ -79,16 +79,15 @@ void Estimate::turnFrame(int8_t quarters) {
   }
 }
 
-void Estimate::correct(const Term* terms, uint8_t count, float surprise, float noise) {
+void Estimate::correct(const Measure& measure, float surprise, float noise) {
   if (!settings_.wallCorrection) return;
-  float shared[kQuantities] = {};
+  float shared[kQuantities];
   for (uint8_t i = 0; i < kQuantities; ++i) {
-    for (uint8_t t = 0; t < count; ++t) {
-      shared[i] += covariance(i, terms[t].quantity) * terms[t].weight;
-    }
+    shared[i] = covariance(i, measure.of) + covariance(i, measure.also) * measure.weight;
+    if (measure.less != kNothing) shared[i] -= covariance(i, measure.less);
   }
-  float variance = squared(noise);
-  for (uint8_t t = 0; t < count; ++t) variance += shared[terms[t].quantity] * terms[t].weight;
+  float variance = squared(noise) + shared[measure.of] + shared[measure.also] * measure.weight;
+  if (measure.less != kNothing) variance -= shared[measure.less];
   const float trust = 1 / greater(variance, squared(surprise * (1 / kOutlier)));
   float* next = covariances_;
   for (uint8_t i = 0; i < kQuantities; ++i) {
@@ -105,7 +104,8 @@ void Estimate::renew(Quantity quantity, float spread) {
 }
 
 float& Estimate::covariance(uint8_t a, uint8_t b) {
-  return covariances_[a > b ? a * (a + 1) / 2 + b : b * (b + 1) / 2 + a];
+  const uint8_t row = a > b ? a : b, column = a > b ? b : a;
+  return covariances_[uint8_t(uint8_t(row * (row + 1)) / 2 + column)];
 }
 
 // The error of `target` has gained `weight` times the error of `source`.

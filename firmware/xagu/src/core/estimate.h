@@ -14,13 +14,17 @@ enum Quantity : uint8_t {
   kLeftWallMm,  // how far to the left of its place each side wall seems to be
   kRightWallMm,
   kFrontWallError,  // share by which a dull or shiny front wall stretches its range
-  kQuantities
+  kQuantities,
+  kNothing
 };
 
-// How much a measurement changes with one quantity.
-struct Term {
-  Quantity quantity;
+// What a measurement measures: of + weight * also - less.
+struct Measure {
+  Quantity of;
   float weight;
+  Quantity also, less;
+
+  static Measure only(Quantity of) { return {of, 0, of, kNothing}; }
 };
 
 class Estimate {
@@ -36,7 +40,7 @@ class Estimate {
   // Turns the frame to the left about the cell's centre, for a spin.
   void turnFrame(int8_t quarters);
   // `surprise` is the measurement minus what the estimate predicts for it.
-  void correct(const Term* terms, uint8_t count, float surprise, float noise);
+  void correct(const Measure& measure, float surprise, float noise);
   // A new wall has come into sight, with an error of its own.
   void renew(Quantity quantity, float spread);
 

@@ -56,8 +56,7 @@ void Walls::look(const Eyes& eyes, float gainedMm, Stance stance) {
   if (turn_ == 3) {
     estimate_.spread();
   } else if (edgeNoiseMm_ > 0) {
-    const Term along = {kAlongMm, 1};
-    estimate_.correct(&along, 1, edgeSurpriseMm_, edgeNoiseMm_);
+    estimate_.correct(Measure::only(kAlongMm), edgeSurpriseMm_, edgeNoiseMm_);
     edgeNoiseMm_ = mayFix_ = 0;
   }
   if (stance == Stance::Turning) return;
@@ -97,8 +96,8 @@ void Walls::lookAside(uint8_t eye, float rangeMm, float alongMm, bool square) {
   const Quantity offset = eye == kLeft ? kLeftWallMm : kRightWallMm;
   if (flank.fixedCell != cell) estimate_.renew(offset, sonar() ? 3.5f : 6);
   flank.fixedCell = cell;
-  const Term terms[] = {{kLeftMm, 1}, {kHeadingRad, leverMm}, {offset, -1}};
-  estimate_.correct(terms, 3, gapMm + estimate_[offset] - rangeMm * aimLeft, 2);
+  estimate_.correct({kLeftMm, leverMm, kHeadingRad, offset},
+                    gapMm + estimate_[offset] - rangeMm * aimLeft, 2);
 }
 
 // Walls end at posts, so a range that falls away tells how far along the robot is.
@@ -156,7 +155,7 @@ void Walls::lookAhead(const Eyes& eyes, float alongMm, bool square) {
   vote(kFront, closed || oneBlind);
   if (!square || seen(kFront) != Seen::Closed || !closed) return;
 
-  hasFrontSkew_ = !sonar();
+  hasFrontSkew_ = !sonar() && fabsf(alongMm) < kFixSpacingMm;
   if (hasFrontSkew_) {
     const float spanMm = left.leftMm - right.leftMm + rangeMm * (left.aimLeft - right.aimLeft);
     frontSkewRad_ = (left.forwardMm + leftMm - right.forwardMm - rightMm) / spanMm;
@@ -164,15 +163,14 @@ void Walls::lookAhead(const Eyes& eyes, float alongMm, bool square) {
   if (!(mayFix_ >> kFront & 1) || sinceFrontFixMm_ < kFixSpacingMm) return;
   sinceFrontFixMm_ = 0;
   const float depthMm = expectedMm + kLensDepthMm;
-  const Term terms[] = {{kAlongMm, -1}, {kFrontWallError, depthMm}};
-  const float surprise = rangeMm - expectedMm - estimate_[kFrontWallError] * depthMm;
-  estimate_.correct(terms, 2, surprise, 2 + (sonar() ? 0.01f : 0.05f) * depthMm);
+  const float surprise = expectedMm + estimate_[kFrontWallError] * depthMm - rangeMm;
+  estimate_.correct({kAlongMm, -depthMm, kFrontWallError, kNothing}, surprise,
+                    2 + (sonar() ? 0.01f : 0.05f) * depthMm);
 }
 
 void Walls::squareUp() {
-  const Term heading = {kHeadingRad, 1};
-  if (hasFrontSkew_)
-    estimate_.correct(&heading, 1, frontSkewRad_ - estimate_[kHeadingRad], 2.5f * kDegree);
+  const float surprise = frontSkewRad_ - estimate_[kHeadingRad];
+  if (hasFrontSkew_) estimate_.correct(Measure::only(kHeadingRad), surprise, 2.5f * kDegree);
   hasFrontSkew_ = false;
 }
 

@@ -10,12 +10,20 @@ constexpr float kStrugglingMm = 7;
 constexpr float kStalledMm = 25;
 constexpr uint8_t kStillTicks = 3;
 
+Travel together(float left, float right) { return {(left + right) / 2, (right - left) / 2}; }
+
 }  // namespace
 
 void Wheels::begin(const Inputs& inputs) {
   for (uint8_t side = 0; side < 2; ++side) {
-    wheels_[side].counts = inputs.counts[side];
-    wheels_[side].deadBandVolts = settings_.wheels[side].deadBandVolts;
+    Wheel& wheel = wheels_[side];
+    wheel.counts = inputs.counts[side];
+    wheel.deadBandVolts = settings_.wheels[side].deadBandVolts;
+    // The gains place both poles of a first-order motor at the profile's stiffness.
+    const float voltsPerMmS = settings_.wheels[side].voltsPerMmS;
+    const float reach = settings_.stiffnessRadS * settings_.lagS;
+    wheel.springVoltsPerMm = reach * settings_.stiffnessRadS * voltsPerMmS;
+    wheel.damperVoltsPerMm = greater(2 * kDamping * reach - 1, 0) * voltsPerMmS * (1 / kTickS);
   }
   batteryVolts_ = measuredBatteryVolts();
   switchOff();
@@ -28,36 +36,34 @@ Travel Wheels::measure(const Inputs& inputs) {
     const int16_t counts = uint16_t(inputs.counts[side]) - uint16_t(wheel.counts);
     wheel.counts = inputs.counts[side];
     mm[side] = counts * settings_.wheels[side].mmPerCount;
-    wheel.owedMm += wheel.askedMm - mm[side];
-    wheel.slipMmS = (wheel.askedMm - mm[side]) * (1 / kTickS);
+    wheel.slippedMm = wheel.askedMm - mm[side];
+    wheel.owedMm += wheel.slippedMm;
   }
   persists(stillTicks_, fabsf(mm[0]) + fabsf(mm[1]) < 0.6f, kStillTicks);
+  owed_ = together(wheels_[0].owedMm, wheels_[1].owedMm);
+  struggling_ = owesMoreThan(kStrugglingMm);
   batteryVolts_ += 0.1f * (measuredBatteryVolts() - batteryVolts_);
-  return {(mm[0] + mm[1]) / 2, (mm[1] - mm[0]) / 2};
+  return together(mm[0], mm[1]);
 }
 
 void Wheels::drive(Travel speed) {
   const Travel mean = {(speed.forward + speed_.forward) / 2, (speed.turn + speed_.turn) / 2};
   const float push =
       mean.forward + (speed.forward - speed_.forward) * settings_.lagS * (1 / kTickS);
-  const float twist = mean.turn + (speed.turn - speed_.turn) * settings_.turnLagS * (1 / kTickS);
+  const float twist = settings_.turnEffort *
+                      (mean.turn + (speed.turn - speed_.turn) * settings_.turnLagS * (1 / kTickS));
   speed_ = speed;
   for (uint8_t side = 0; side < 2; ++side) {
-    const float sign = side ? 1 : -1;
-    const float speedMmS = mean.forward + sign * mean.turn;
+    const float speedMmS = mean.forward + (side ? mean.turn : -mean.turn);
     wheels_[side].askedMm = speedMmS * kTickS;
-    const float feedforward = push + sign * twist * settings_.turnEffort;
+    const float feedforward = push + (side ? twist : -twist);
     applyVolts(side, feedforward * settings_.wheels[side].voltsPerMmS + feedback(side, speedMmS));
   }
 }
 
 float Wheels::feedback(uint8_t side, float speedMmS) {
   Wheel& wheel = wheels_[side];
-  const float voltsPerMmS = settings_.wheels[side].voltsPerMmS;
-  // The gains place both poles of a first-order motor at the profile's stiffness.
-  const float reach = settings_.stiffnessRadS * settings_.lagS;
-  const float spring = wheel.owedMm * reach * settings_.stiffnessRadS * voltsPerMmS;
-  const float damper = wheel.slipMmS * greater(2 * kDamping * reach - 1, 0) * voltsPerMmS;
+  const float spring = wheel.owedMm * wheel.springVoltsPerMm;
 
   // Each motor has its own dead band. Learning it does an integrator's job in both directions.
   float direction = within(speedMmS * 0.2f, 1);
@@ -67,7 +73,7 @@ float Wheels::feedback(uint8_t side, float speedMmS) {
     const float learned = wheel.deadBandVolts + direction * spring * (kLearningPerS * kTickS);
     wheel.deadBandVolts = clamp(learned, 0, 0.6f * settings_.maxVolts);
   }
-  return spring + damper + direction * wheel.deadBandVolts;
+  return spring + wheel.slippedMm * wheel.damperVoltsPerMm + direction * wheel.deadBandVolts;
 }
 
 void Wheels::applyVolts(uint8_t side, float volts) {
@@ -79,18 +85,12 @@ void Wheels::applyVolts(uint8_t side, float volts) {
 }
 
 void Wheels::switchOff() {
-  speed_ = {};
+  speed_ = owed_ = {};
   for (uint8_t side = 0; side < 2; ++side) {
     wheels_[side].askedMm = wheels_[side].owedMm = 0;
     applyVolts(side, 0);
   }
 }
-
-Travel Wheels::owed() const {
-  return {(wheels_[0].owedMm + wheels_[1].owedMm) / 2, (wheels_[1].owedMm - wheels_[0].owedMm) / 2};
-}
-
-bool Wheels::struggling() const { return owesMoreThan(kStrugglingMm); }
 
 bool Wheels::settled() const {
   return stillTicks_ >= kStillTicks && !owesMoreThan(2 * kCloseEnoughMm);

@@ -21,8 +21,8 @@ class Wheels {
   void switchOff();
 
   // The mm that were asked for and have not been travelled yet.
-  Travel owed() const;
-  bool struggling() const;
+  Travel owed() const { return owed_; }
+  bool struggling() const { return struggling_; }
   bool settled() const;
   Fault fault() const;
   uint16_t batteryMv() const;
@@ -32,7 +32,8 @@ class Wheels {
     int16_t counts;
     float askedMm;  // in the tick that is running
     float owedMm;
-    float slipMmS;  // asked minus measured speed
+    float slippedMm;  // asked minus measured, in the last tick
+    float springVoltsPerMm, damperVoltsPerMm;
     float deadBandVolts;
   };
 
@@ -43,7 +44,8 @@ class Wheels {
 
   const Settings& settings_;
   Wheel wheels_[2] = {};
-  Travel speed_ = {};
+  Travel speed_ = {}, owed_ = {};
+  bool struggling_ = false;
   float batteryVolts_ = 0;
   uint8_t stillTicks_ = 0;
 };

@@ -1,0 +1,43 @@
+"""How fast the simulators run, and how `solve` grows with the maze."""
+
+import time
+from statistics import median
+
+from trials import looped_maze, trial
+from xagu.cli.simulators import Sim, Simulation, WorldName
+from xagu.maze.formats import Format, dump, load, parse
+from xagu.maze.generate import Kind, generate
+from xagu.maze.geometry import Size
+from xagu.planning import PLANNERS
+from xagu.planning.paper import solve
+from xagu.robot.loading import load_profile
+
+SIDES = (25, 64, 128, 256)
+
+
+def times_real_time(sim: Sim, robot: str) -> float:
+    simulation = Simulation(load_profile(robot), sim, world=WorldName.CARDBOARD)
+    trial(looped_maze(2, 0), simulation)  # compiling is start-up
+    began = time.perf_counter()
+    run = trial(load("tabletop" if sim is Sim.AVR else "contest"), simulation)
+    return run.port.now() / (time.perf_counter() - began)
+
+
+def microseconds_a_cell(planner: str, side: int) -> float:
+    """To read and solve a perfect maze: the median of five seeds."""
+    times = []
+    for seed in range(5):
+        text = dump(generate(Kind.PERFECT, Size(side, side), seed), Format.DRAWING)
+        began = time.perf_counter()
+        solve(parse(text), PLANNERS[planner])
+        times.append((time.perf_counter() - began) / side**2 * 1e6)
+    return median(times)
+
+
+if __name__ == "__main__":
+    for sim in Sim:
+        for robot in ("kit", "ukmarsbot"):
+            print(f"{sim}, {robot}: {times_real_time(sim, robot):.0f} times real time")
+    print("solve, microseconds a cell, at sides of", *SIDES)
+    for planner in PLANNERS:
+        print(f"  {planner:11}", *(f"{microseconds_a_cell(planner, side):5.1f}" for side in SIDES))

@@ -1,0 +1,27 @@
+import json
+import os
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+from hatchling.builders.wheel import WheelBuilder
+
+
+def test_the_wheel_runs_the_firmware_from_outside_the_checkout(tmp_path):
+    (wheel,) = WheelBuilder(str(Path(__file__).parents[1])).build(
+        directory=str(tmp_path), versions=["standard"]
+    )
+    zipfile.ZipFile(wheel).extractall(tmp_path / "site")
+
+    def python(*arguments):
+        environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
+        return subprocess.check_output([sys.executable, *arguments], cwd=tmp_path, env=environment)
+
+    assert (
+        str(tmp_path) in python("-c", "from xagu.firmware.sketch import *; print(SKETCH)").decode()
+    )
+    report = python("-m", "xagu", "run", "tabletop", "--sim", "physics", "--json")
+    assert json.loads(report)["outcome"] == "arrived"
+    python("-m", "xagu", "flash", "--sketch", "mouse")
+    assert (tmp_path / "mouse/src/avr/hal.cpp").exists()
