@@ -19,6 +19,4 @@ if __name__ == "__main__":
         for correcting in (True, False):
             robot = with_motion(load_profile(name), wall_correction=correcting)
             clean = sum(in_parallel(partial(is_clean, robot), seeds))
-            print(
-                f"{name}, wall correction {'on' if correcting else 'off'}: {clean} of {len(seeds)} clean"
-            )
+            print(f"{name}, wall_correction={correcting}: {clean} of {len(seeds)} clean")
