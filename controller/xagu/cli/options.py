@@ -88,7 +88,7 @@ def fit_cells(profile: Profile, cell_mm: float | None) -> Profile:
     if cell_mm is not None:
         if not 50 <= cell_mm <= 1000:
             raise BadInput(f"--cell must be from 50 to 1000 mm, not {cell_mm:g}")
-        profile = profile.with_cell(cell_mm)
+        profile = profile.changed({"maze.cell_mm": cell_mm})
     needed_mm = profile.body.sweep_mm + profile.maze.wall_mm
     if profile.maze.cell_mm <= needed_mm:
         raise BadInput(

@@ -13,6 +13,7 @@ from xagu.protocol.messages import (
     Fault,
     Heartbeat,
     Hello,
+    Mode,
     Probe,
     Readings,
     State,
@@ -25,6 +26,8 @@ WINDOW_BYTES = 48  # with a heartbeat on top, this still fits the board's 64-byt
 SYSEX_BYTES = 3
 FAST_BAUD = 38400
 SLOW_BEATS_PER_PROBE = 3  # on a slow line, readings would hold up the walls
+QUICK_BEAT_S = 0.025
+PROBE_BITS = 620  # of the two reports that answer one
 PATIENCE_S = 10.0
 STOP_PERIOD_S = 0.03
 STOP_TRIES = 30
@@ -50,12 +53,25 @@ class Link:
         self._pending: deque[_Pending] = deque()
         self._inbox: list[bytes] = []
         self._beat_at_s = 0.0
+        self._beat_period_s = BEAT_PERIOD_S
         self._beats = 0
         self._greeted = False
         self._client = FirmataClient(port, baud, self._inbox.append)
         self.baud: int = self._client.baud_rate
+        self._beats_per_probe = 1 if self.baud >= FAST_BAUD else SLOW_BEATS_PER_PROBE
+        self.greet()
+
+    def greet(self) -> None:
+        """Begin afresh: the board stops, disarms and forgets its faults."""
+        self._pending.clear()
+        self._number, self._greeted, self._beat_at_s = 0, False, 0.0
         while not self._greeted:
             self.poll()
+
+    def sample_quickly(self) -> None:
+        """For set-up: ask for readings as often as the line can carry them."""
+        self._beat_period_s = max(QUICK_BEAT_S, PROBE_BITS / self.baud)
+        self._beats_per_probe = 1
 
     @property
     def all_accepted(self) -> bool:
@@ -115,9 +131,10 @@ class Link:
             return state
         if not isinstance(state, State):
             return None
+        fresh = frame.connection == self._connection and frame.number == 0
+        if not (self._greeted or (fresh and state.mode is Mode.DISARMED and not state.fault)):
+            return None  # from before the greeting
         if frame.connection != self._connection:
-            if not self._greeted:
-                return None
             if frame.connection == NO_CONNECTION:
                 raise RobotFault(BOARD_RESET)
             raise RobotFault("another program has connected to the robot; close it and run again")
@@ -146,7 +163,7 @@ class Link:
             self._send_unnumbered(Hello())
         else:
             self._beats += 1
-            probing = self.baud >= FAST_BAUD or self._beats % SLOW_BEATS_PER_PROBE == 0
+            probing = self._beats % self._beats_per_probe == 0
             self._send_unnumbered(Probe() if probing else Heartbeat())
 
     def _transmit(self, *, again: bool) -> None:
@@ -168,4 +185,6 @@ class Link:
 
     def _write(self, data: bytes) -> None:
         self._client.send_frame(data)
-        self._beat_at_s = self.port.now() + BEAT_PERIOD_S
+        self._beat_at_s = self.port.now() + (
+            BEAT_PERIOD_S if self._pending else self._beat_period_s
+        )

@@ -12,6 +12,7 @@ SYSEX_ID = 0x01
 CHUNK_BYTES = 20
 LEG_QUEUE = 4
 SILENCE_MS = 400
+VOLT_STEPS = 50
 TICK_US = 10240
 PULSES_PER_TICK = 5  # of the infrared emitters
 
@@ -108,12 +109,29 @@ class Resume:
 
 
 @dataclass(frozen=True)
+class Power:
+    """For set-up: put volts on the motors, with no feedback. It waits for the board to rest."""
+
+    volts: Annotated[tuple[float, ...], Wire("f32", "left, right", 2)]
+    ticks: Annotated[int, Wire("u8", "for how long")]
+
+
+@dataclass(frozen=True)
+class Nudge:
+    """For set-up: move by the encoders alone. It waits likewise, and gives up if it is held."""
+
+    forward_mm: Annotated[float, Wire("f32", "the mean of the wheels' travel")]
+    turn_mm: Annotated[float, Wire("f32", "half their difference; positive to the left")]
+    speed_mm_s: Annotated[int, Wire("u16", "of the faster wheel")]
+
+
+@dataclass(frozen=True)
 class State:
     """The answer to every frame, also sent on any change. Its number is the last one accepted."""
 
     mode: Annotated[Mode, Wire("u8", "what the board is doing")]
     fault: Annotated[Fault, Wire("u8", "the first cause")]
-    finished: Annotated[int, Wire("u8", "number of the last leg that is over")]
+    finished: Annotated[int, Wire("u8", "number of the last motion that is over")]
     leg: Annotated[int, Wire("u8", "number of the leg in which the walls were read")]
     cell: Annotated[int, Wire("u8", "which cell of that leg; 0 is where it turned")]
     walls: Annotated[
@@ -127,6 +145,10 @@ class Readings:
     """What the pins say, before any calibration."""
 
     ticks: Annotated[int, Wire("u16", "the board's clock, in ticks; it wraps")]
+    driven_ticks: Annotated[int, Wire("u16", "those with the motors on; it wraps")]
+    volt_ticks: Annotated[
+        tuple[int, ...], Wire("i16", "each motor's volts times VOLT_STEPS, summed; they wrap", 2)
+    ]
     counts: Annotated[tuple[int, ...], Wire("i16", "left and right encoder; they wrap", 2)]
     sensors: Annotated[
         tuple[int, ...],
@@ -135,7 +157,7 @@ class Readings:
 
 
 Unnumbered = Hello | Heartbeat | Stop | Probe
-Command = Configure | Arm | Leg | Resume
+Command = Configure | Arm | Leg | Resume | Power | Nudge
 Message = Unnumbered | Command | State | Readings
 
 TYPES: dict[type[Message], int] = {
@@ -147,6 +169,8 @@ TYPES: dict[type[Message], int] = {
     Arm: 0x11,
     Leg: 0x12,
     Resume: 0x13,
+    Power: 0x14,
+    Nudge: 0x15,
     State: 0x40,
     Readings: 0x41,
 }

@@ -15,6 +15,10 @@ from xagu.robot.wiring import check_wiring
 MAX_FILE_BYTES = 64 * 1024
 FORMAT = 1
 BUNDLED = {path.stem: path for path in sorted(Path(__file__).parent.glob("profiles/*.toml"))}
+MEASURED = {
+    *("lag_s", "turn_lag_s", "turn_deg_s_per_volt"),
+    *("mm_s_per_volt", "dead_band_volts", "counts_per_mm", "curve"),
+}
 _TYPESETTING = str.maketrans("\u201c\u201d\u2018\u2019\u00a0\u2212", "\"\"'' -", "\ufeff\u200b")
 
 
@@ -30,15 +34,22 @@ def load_profile(name: str | Path) -> Profile:
         raise BadInput(f"{name}: {error}") from error
 
 
+def tidied(text: str) -> str:
+    """Without the curly quotes and odd spaces that a word processor puts in."""
+    return "".join(f"{line}\n" for line in text.translate(_TYPESETTING).splitlines())
+
+
 def parse_profile(text: str) -> Profile:
     try:
-        table = tomllib.loads("\n".join(text.translate(_TYPESETTING).splitlines()))
+        table = tomllib.loads(tidied(text))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise BadInput(f"this is not valid TOML: {error}") from error
     if not table:
         raise BadInput("the file is empty")
     if isinstance(table.get("format"), int) and table["format"] > FORMAT:
         raise BadInput(f"its format is {table['format']}, from a newer Xagu; upgrade Xagu")
+    if "tuned_like" in table:
+        _borrow_measurements(table)
     try:
         profile = Profile.model_validate(table)
     except ValidationError as error:
@@ -47,6 +58,24 @@ def parse_profile(text: str) -> Profile:
         raise BadInput(_explain(first)) from error
     check_wiring(profile)
     return profile
+
+
+def _borrow_measurements(table: dict[str, Any]) -> None:
+    """Until a robot is calibrated, it is taken to behave like a bundled one."""
+    if str(table["tuned_like"]) not in BUNDLED:
+        raise BadInput(f"tuned_like must be one of {', '.join(BUNDLED)}")
+
+    def borrow(own: dict[str, Any], lent: dict[str, Any]) -> None:
+        for key, value in lent.items():
+            if isinstance(value, dict) and isinstance(own.get(key), dict):
+                borrow(own[key], value)
+            elif key in MEASURED and not (key == "counts_per_mm" and "pulses_per_turn" in own):
+                own.setdefault(key, value)
+
+    lender = tomllib.loads(BUNDLED[table["tuned_like"]].read_text())
+    borrow(table, lender)
+    if isinstance(motion := table.setdefault("motion", {}), dict):
+        table["motion"] = lender["motion"] | motion
 
 
 def _explain(error: Any) -> str:

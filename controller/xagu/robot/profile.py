@@ -1,13 +1,18 @@
 """The shape of a robot.toml. Lengths are from the middle of the axle."""
 
 import math
+import operator
 from bisect import bisect
+from functools import reduce
 from itertools import pairwise
-from typing import Annotated, Literal, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from xagu.robot.pins import Pin
+
+Changes = dict[str, Any]  # by dotted key, such as "drive.track_mm"
+WHEELS = ("left_wheel", "right_wheel")
 
 Length = Annotated[float, Field(ge=1, le=2000)]
 Offset = Annotated[float, Field(ge=-500, le=500)]
@@ -154,6 +159,7 @@ class Motion(Section):
 class Profile(Section):
     format: Literal[1]
     name: Annotated[str, Field(max_length=60)]
+    tuned_like: str | None = None
     board: Literal["uno", "nano"]
     baud: Literal[9600, 19200, 38400, 57600, 115200] = 115200
     maze: Cells
@@ -185,6 +191,10 @@ class Profile(Section):
         return dict(self.sonar or self.infrared or {})
 
     @property
+    def sensor_section(self) -> str:
+        return "sonar" if self.sonar else "infrared"
+
+    @property
     def driver(self) -> Driver:
         return DRIVERS[self.drive.driver]
 
@@ -206,5 +216,13 @@ class Profile(Section):
         per_turn = edges * (wheel.pulses_per_turn or 0)
         return wheel.counts_per_mm or per_turn / (math.pi * self.drive.wheel_mm)
 
-    def with_cell(self, cell_mm: float) -> "Profile":
-        return self.model_copy(update={"maze": Cells(cell_mm=cell_mm, wall_mm=self.maze.wall_mm)})
+    def changed(self, changes: Changes) -> "Profile":
+        table = self.model_dump(exclude_none=True)
+        for key, value in changes.items():
+            *path, last = key.split(".")
+            reduce(operator.getitem, path, table)[last] = value
+        return Profile.model_validate(table)
+
+    def value_of(self, key: str) -> Any:
+        """As a file would have it."""
+        return reduce(operator.getitem, key.split("."), self.model_dump(mode="json"))

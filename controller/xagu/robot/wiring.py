@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from xagu.errors import BadInput
 from xagu.robot.pins import A0, PIN_COUNT, pin_name
-from xagu.robot.profile import Profile, Sonar
+from xagu.robot.profile import WHEELS, Profile, Sonar
 
 SERIAL_PINS = (0, 1)
 INTERRUPT_PINS = (2, 3)
@@ -30,7 +30,7 @@ class Use(NamedTuple):
 
 
 def uses(profile: Profile) -> Iterator[Use]:
-    for side, wheel in zip(("left_wheel", "right_wheel"), profile.wheels, strict=True):
+    for side, wheel in zip(WHEELS, profile.wheels, strict=True):
         yield Use(f"{side}.pwm_pin", wheel.pwm_pin, Need.PWM)
         for pin in wheel.direction_pins:
             yield Use(f"{side}.direction_pins", pin, Need.DIGITAL)

@@ -21,6 +21,8 @@ from xagu.protocol.messages import (
     Leg,
     LegTurn,
     Mode,
+    Nudge,
+    Power,
     Resume,
     Seen,
     State,
@@ -142,8 +144,10 @@ class IdealBoard(Board):
                 self._held[offset : offset + len(piece)] = piece
             case Arm(checksum), Mode.DISARMED:
                 self._arm(checksum)
-            case Leg(), Mode.DISARMED:
+            case Leg() | Power() | Nudge(), Mode.DISARMED:
                 self._halt(Fault.NOT_ARMED)
+            case Power() | Nudge(), _:  # it has no wheels to turn
+                self._state = replace(self._state, finished=self._accepted)
             case Leg() as leg, Mode.RESTING | Mode.MOVING:
                 self._legs.append((self._accepted, leg))
                 self._state = replace(self._state, mode=Mode.MOVING)

@@ -13,6 +13,8 @@ from xagu_sim.world.hull import Hull
 GRIP_MM_S2 = 6000.0
 CREEP = 0.04  # the share by which a tyre slips, along or sideways, just before it slides
 SCRUB = 0.02  # the noise in each step of a turn
+SQUARING_MM_S = 150
+SQUARING_DEG = 20
 CLEAR_MM = 2.0  # a new contact is counted only after a gap this wide
 
 
@@ -40,8 +42,9 @@ class Chassis:
         off = complex(spread(random, errors.placement_mm), spread(random, errors.placement_mm))
         self.place = self._arena.centre_of(pose.cell) - self.facing * back_mm + off
         self.heading_rad += math.radians(spread(random, errors.placement_deg))
-        self._touching = True
-        self._meet_walls()
+        gap_mm, way_out = self._hull.clearance(self.place, self.facing)
+        self.place -= min(0.0, gap_mm) * way_out
+        self._touching, self._free_mm = True, 0.0
 
     def step(self, left_mm_s: float, right_mm_s: float, seconds: float) -> None:
         """The speeds are those of the tyres' rims."""
@@ -72,11 +75,20 @@ class Chassis:
         gap_mm, way_out = self._hull.clearance(self.place, self.facing)
         self._free_mm = gap_mm
         if gap_mm < 0:
-            self.place -= gap_mm * way_out
-            self.contacts += not self._touching
+            # A push on a corner both moves the body and turns it flat to the wall.
+            lever = self._hull.lever_mm(self.facing, way_out) / self._hull.radius_mm
+            push_mm = -gap_mm / (1 + lever**2)
+            self.place += push_mm * way_out
+            self.heading_rad += push_mm * lever / self._hull.radius_mm
+            self.contacts += not (self._touching or self._is_squaring_up(way_out))
             self._touching = True
         elif gap_mm > CLEAR_MM:
             self._touching = False
+
+    def _is_squaring_up(self, way_out: complex) -> bool:
+        """Backing gently and straight into a wall."""
+        backing = all(-SQUARING_MM_S < v < 0 for v in (self._left_mm_s, self._right_mm_s))
+        return backing and (way_out / self.facing).real > math.cos(math.radians(SQUARING_DEG))
 
 
 def _grip(ground_mm_s: float, rim_mm_s: float, limit_mm_s: float) -> tuple[float, float]:

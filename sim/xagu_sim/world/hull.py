@@ -26,6 +26,11 @@ class Hull:
                 nearest = found if found[0] < nearest[0] else nearest
         return nearest
 
+    def lever_mm(self, facing: complex, way_out: complex) -> float:
+        """The arm by which a push along `way_out` turns the body to the left."""
+        corners = self._corners * facing / way_out
+        return float(-corners[corners.real.argmin()].imag)
+
     def _separation(self, box: Box, place: complex, facing: complex) -> tuple[float, complex]:
         """Two convex shapes are apart if a side of either one parts them."""
         corners = (place - box.centre + self._corners * facing) / box.along

@@ -37,7 +37,7 @@ void Board::transmit() {
     send(frame, Type::State, sizeof(State));
   } else if (readingsDue_) {
     readingsDue_ = false;
-    frame.readings = robot_.readings();
+    robot_.read(frame.readings);
     frame.readings.ticks = ticks_;
     send(frame, Type::Readings, sizeof(Readings));
   } else {
@@ -61,7 +61,7 @@ void Board::take(const Frame& frame) {
   silentTicks_ = 0;
   readingsDue_ |= frame.type == Type::Probe;
   const bool isNext = frame.type >= Type::Configure && frame.number == uint8_t(accepted_ + 1);
-  if (!isNext || robot_.pilot.full()) return;
+  if (!isNext || !robot_.hasRoomFor(frame.type)) return;
   accepted_ = frame.number;
   if (fault_ == Fault::None) run(frame);
 }
@@ -79,8 +79,10 @@ void Board::run(const Frame& frame) {
     robot_.pilot.resume();
   } else if (!armed_) {
     fail(Fault::NotArmed);
-  } else {
+  } else if (frame.type == Type::Leg) {
     robot_.pilot.add(frame.number, frame.leg);
+  } else {
+    robot_.exercise.begin(frame);
   }
 }
 

@@ -30,7 +30,7 @@ void Estimate::begin() {
   renew(kHeadingRad, 2 * kDegree);
   renew(kVeerRadPerMm, 0.01f / settings_.trackMm);
   renew(kTurnError, 0.02f);
-  renew(kDistanceError, 0.008f);
+  renew(kDistanceError, 0.025f);
   values_[kAlongMm] = settings_.tailMm - (settings_.cellMm - settings_.wallMm) / 2;
 }
 

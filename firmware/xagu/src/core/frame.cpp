@@ -19,6 +19,8 @@ uint8_t payloadBytes(Type type) {
     case Type::Configure: return sizeof(Configure);
     case Type::Arm: return sizeof(Arm);
     case Type::Leg: return sizeof(Leg);
+    case Type::Power: return sizeof(Power);
+    case Type::Nudge: return sizeof(Nudge);
     default: return kNotFromHost;
   }
 }

@@ -10,6 +10,8 @@ struct __attribute__((packed)) Frame {
     Configure configure;
     Arm arm;
     Leg leg;
+    Power power;
+    Nudge nudge;
     State state;
     Readings readings;
     uint8_t bytes[sizeof(Configure) + sizeof(uint32_t)];  // the longest payload, and its CRC

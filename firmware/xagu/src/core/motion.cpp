@@ -29,7 +29,7 @@ float Motion::follow(Travel travel) {
 void Motion::halt() {
   speed_ = {};
   arc_ = {};
-  spinning_ = false;
+  held_ = spinning_ = false;
   standing_ = true;
   wheels_.switchOff();
 }

@@ -37,6 +37,8 @@ class Motion {
 
   // The highest speed from which it can slow to `endMmS` in `distanceMm`.
   float approachMmS(float distanceMm, float endMmS) const;
+  // The speed for the next tick.
+  float ramp(float fromMmS, float toMmS) const;
   float arcMmS(float reachMm) const;
   // Where the robot would be if its wheels owed nothing.
   float alongMm() const { return estimate_[kAlongMm] + wheels_.owed().forward; }
@@ -44,7 +46,6 @@ class Motion {
   Stance stance() const;
 
  private:
-  float ramp(float fromMmS, float toMmS) const;
   float headingRad() const;
   bool settle(float remainingMm, float speedMmS);
   void drive(Travel speed);

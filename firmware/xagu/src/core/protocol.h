@@ -7,6 +7,7 @@ constexpr uint8_t kSysexId = 1;
 constexpr uint8_t kChunkBytes = 20;
 constexpr uint8_t kLegQueue = 4;
 constexpr uint16_t kSilenceMs = 400;
+constexpr uint8_t kVoltSteps = 50;
 constexpr uint16_t kTickUs = 10240;
 constexpr uint8_t kPulsesPerTick = 5;
 constexpr uint8_t kNoPin = 255;
@@ -73,6 +74,8 @@ enum class Type : uint8_t {
   Arm = 17,
   Leg = 18,
   Resume = 19,
+  Power = 20,
+  Nudge = 21,
   State = 64,
   Readings = 65,
 };
@@ -95,6 +98,19 @@ struct __attribute__((packed)) Leg {
 };
 static_assert(sizeof(Leg) == 4, "layout");
 
+struct __attribute__((packed)) Power {
+  float volts[2];
+  uint8_t ticks;
+};
+static_assert(sizeof(Power) == 9, "layout");
+
+struct __attribute__((packed)) Nudge {
+  float forwardMm;
+  float turnMm;
+  uint16_t speedMmS;
+};
+static_assert(sizeof(Nudge) == 10, "layout");
+
 struct __attribute__((packed)) State {
   Mode mode;
   Fault fault;
@@ -108,10 +124,12 @@ static_assert(sizeof(State) == 8, "layout");
 
 struct __attribute__((packed)) Readings {
   uint16_t ticks;
+  uint16_t drivenTicks;
+  int16_t voltTicks[2];
   int16_t counts[2];
   int16_t sensors[4];
 };
-static_assert(sizeof(Readings) == 14, "layout");
+static_assert(sizeof(Readings) == 20, "layout");
 
 struct __attribute__((packed)) WheelSettings {
   uint8_t pwmPin;

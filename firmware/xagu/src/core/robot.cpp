@@ -19,6 +19,7 @@ void Robot::disarm() {
 void Robot::halt() {
   motion_.halt();
   pilot.halt();
+  exercise.halt();
 }
 
 void Robot::forget() {
@@ -32,6 +33,7 @@ Fault Robot::tick(bool hostSilent) {
   const float alongMm = motion_.follow(travel);
   eyes_.read(inputs_);
   walls_.look(eyes_, alongMm, motion_.stance());
+  if (exercise.running() && !exercise.tick(hostSilent)) pilot.progress.finished = exercise.number();
   if (!pilot.moving()) return Fault::None;
 
   Fault fault = wheels_.fault();
@@ -46,14 +48,16 @@ Fault Robot::tick(bool hostSilent) {
 
 State Robot::state() const {
   State state = pilot.progress;
-  state.mode = pilot.mode();
+  state.mode = exercise.running() ? Mode::Moving : pilot.mode();
   state.batteryMv = wheels_.batteryMv();
   return state;
 }
 
-Readings Robot::readings() const {
-  Readings readings = {};
-  for (uint8_t side = 0; side < 2; ++side) readings.counts[side] = inputs_.counts[side];
+void Robot::read(Readings& readings) const {
+  wheels_.read(readings);
   for (uint8_t eye = 0; eye < kEyes; ++eye) readings.sensors[eye] = eyes_.raw(eye);
-  return readings;
+}
+
+bool Robot::hasRoomFor(Type command) const {
+  return !exercise.running() && !(command >= Type::Power ? pilot.moving() : pilot.full());
 }

@@ -1,11 +1,13 @@
 // The armed robot, and the order of its tick: measure, estimate, look, decide, drive.
 #pragma once
+#include "exercise.h"
 #include "pilot.h"
 
 class Robot {
  public:
   explicit Robot(const Settings& settings)
       : pilot(settings, estimate_, walls_, motion_),
+        exercise(wheels_, motion_),
         settings_(settings),
         wheels_(settings),
         eyes_(settings),
@@ -20,9 +22,11 @@ class Robot {
   Fault tick(bool hostSilent);
 
   State state() const;
-  Readings readings() const;
+  void read(Readings& readings) const;
+  bool hasRoomFor(Type command) const;
 
   Pilot pilot;
+  Exercise exercise;
 
  private:
   const Settings& settings_;

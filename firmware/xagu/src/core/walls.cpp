@@ -18,7 +18,7 @@ constexpr float kSonarSpread = 0.3f;
 // Shares of a cell.
 constexpr float kMidWall = 0.29f;  // either side of a wall's middle, clear of the posts
 constexpr float kSideSlack = 0.26f;
-constexpr float kEdgeSlack = 0.22f;
+constexpr float kEdgeSlack = 0.33f;
 constexpr float kInfraredReach = 0.64f;  // from how far short of the centre a front wall shows
 constexpr float kSonarReach = 0.4f;      // any sooner, and the posts answer
 

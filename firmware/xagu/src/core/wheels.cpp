@@ -35,10 +35,12 @@ Travel Wheels::measure(const Inputs& inputs) {
     Wheel& wheel = wheels_[side];
     const int16_t counts = uint16_t(inputs.counts[side]) - uint16_t(wheel.counts);
     wheel.counts = inputs.counts[side];
+    wheel.voltTicks += wheel.voltSteps;
     mm[side] = counts * settings_.wheels[side].mmPerCount;
     wheel.slippedMm = wheel.askedMm - mm[side];
     wheel.owedMm += wheel.slippedMm;
   }
+  drivenTicks_ += wheels_[0].voltSteps || wheels_[1].voltSteps;
   persists(stillTicks_, fabsf(mm[0]) + fabsf(mm[1]) < 0.6f, kStillTicks);
   owed_ = together(wheels_[0].owedMm, wheels_[1].owedMm);
   struggling_ = owesMoreThan(kStrugglingMm);
@@ -78,10 +80,15 @@ float Wheels::feedback(uint8_t side, float speedMmS) {
 
 void Wheels::applyVolts(uint8_t side, float volts) {
   const WheelSettings& pins = settings_.wheels[side];
-  const float share = lesser(fabsf(volts), settings_.maxVolts) / batteryVolts_;
-  hal::write(pins.directionPin, volts > 0);
-  hal::write(pins.oppositePin, volts < 0);
-  hal::pwm(pins.pwmPin, volts > 0 || volts < 0 ? clamp(share * 255 + 0.5f, 0, 255) : 0);
+  // Not-a-number, from a profile of nonsense, must come out as no power.
+  const float size = clamp(fabsf(volts), 0, lesser(settings_.maxVolts, batteryVolts_));
+  const uint8_t duty = clamp(size / batteryVolts_ * 255 + 0.5f, 0, 255);
+  const int16_t steps = clamp(size * kVoltSteps, 0, 2000);
+  const bool backward = signbit(volts);
+  wheels_[side].voltSteps = backward ? -steps : steps;
+  hal::write(pins.directionPin, duty && !backward);
+  hal::write(pins.oppositePin, duty && backward);
+  hal::pwm(pins.pwmPin, duty);
 }
 
 void Wheels::switchOff() {
@@ -100,6 +107,14 @@ Fault Wheels::fault() const {
   if (batteryVolts_ < settings_.lowBatteryVolts) return Fault::LowBattery;
   if (fabsf(wheels_[0].owedMm) > kStalledMm) return Fault::LeftStall;
   return fabsf(wheels_[1].owedMm) > kStalledMm ? Fault::RightStall : Fault::None;
+}
+
+void Wheels::read(Readings& readings) const {
+  readings.drivenTicks = drivenTicks_;
+  for (uint8_t side = 0; side < 2; ++side) {
+    readings.counts[side] = wheels_[side].counts;
+    readings.voltTicks[side] = wheels_[side].voltTicks;
+  }
 }
 
 uint16_t Wheels::batteryMv() const {

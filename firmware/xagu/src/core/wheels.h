@@ -18,18 +18,23 @@ class Wheels {
   Travel measure(const Inputs& inputs);
   // The mm/s to reach by the next tick. With the motors off, the distance owed is forgotten.
   void drive(Travel speed);
+  void applyVolts(uint8_t side, float volts);
   void switchOff();
 
   // The mm that were asked for and have not been travelled yet.
   Travel owed() const { return owed_; }
   bool struggling() const { return struggling_; }
+  bool owesMoreThan(float mm) const;
   bool settled() const;
+  void read(Readings& readings) const;
   Fault fault() const;
   uint16_t batteryMv() const;
 
  private:
   struct Wheel {
     int16_t counts;
+    int16_t voltSteps;  // in the tick that is running
+    uint16_t voltTicks;
     float askedMm;  // in the tick that is running
     float owedMm;
     float slippedMm;  // asked minus measured, in the last tick
@@ -38,14 +43,13 @@ class Wheels {
   };
 
   float feedback(uint8_t side, float speedMmS);
-  void applyVolts(uint8_t side, float volts);
   float measuredBatteryVolts() const;
-  bool owesMoreThan(float mm) const;
 
   const Settings& settings_;
   Wheel wheels_[2] = {};
   Travel speed_ = {}, owed_ = {};
   bool struggling_ = false;
   float batteryVolts_ = 0;
+  uint16_t drivenTicks_ = 0;
   uint8_t stillTicks_ = 0;
 };

@@ -1,0 +1,214 @@
+"""Lengths and curves by infrared. With no curve yet, lengths come from touching walls."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from xagu.protocol.settings import Eye
+from xagu.robot.profile import Infrared, Profile
+from xagu.setup.findings import Finding
+from xagu.setup.first_steps import half_width_mm, start_mm
+from xagu.setup.fitting import PoorFit, regress
+from xagu.setup.odometry import Wheels
+from xagu.setup.rig import Floats, Log
+
+QUARTER = math.pi / 2
+SURE_TOUCH = 0.13  # of a cell: how much further it backs than should be needed
+STATIONS = (0, 0.12, 0.26, 0.42, 0.58)  # in cells from the centre, away from the back wall
+SWEEP_RAD = math.radians(85)
+PEAK_RAD = math.radians(17)
+SQUARE_RAD = math.radians(9)
+SATURATED = 850
+FRONT = [Eye.FRONT, Eye.FRONT_RIGHT]
+
+
+class Sweep(NamedTuple):
+    angles: Floats  # from facing the wall, by the counts
+    sensors: Floats
+
+    def balance(self, profile: Profile) -> float:
+        """The log of the front pair's ratio, when they see a wall alike."""
+        left, right = (
+            _brightest(self.angles + aim, self.sensors[:, eye], 0, PEAK_RAD)[1]
+            for eye, aim in zip(FRONT, _aims(profile)[FRONT], strict=True)
+        )
+        return math.log(left / right)
+
+    def square(self, balance: float) -> float:
+        """The angle at which the robot really faces the wall."""
+        ratios = np.log(np.maximum(self.sensors[:, FRONT], 1)) @ [1, -1] - balance
+        angle = 0.0
+        for _ in range(2):
+            close = np.abs(self.angles - angle) < SQUARE_RAD
+            line = regress(
+                [self.angles[close], np.ones(close.sum())], ratios[close], "the back wall"
+            )
+            step = -line.coefficients[1] / min(line.coefficients[0], -0.1) - angle
+            angle += float(np.clip(step, -SQUARE_RAD, SQUARE_RAD))
+        return angle
+
+    def lights(self, profile: Profile, square: float) -> list[float]:
+        """The front pair as they face the wall, and each side beam as it points at it."""
+        return [
+            float(np.interp(square - aim * (eye not in FRONT), self.angles, self.sensors[:, eye]))
+            for eye, aim in enumerate(_aims(profile))
+        ]
+
+
+def measure_by_light(wheels: Wheels, survey: Log, corridor: Floats) -> tuple[list[Finding], str]:
+    """Corrects `wheels`. `corridor` is what the sensors read with the tail on the back wall."""
+    profile = wheels.rig.profile
+    gap_mm = -start_mm(profile)  # from a tail on any wall to the centre
+    back = _brightest(wheels.headings(survey.counts), _front(survey), math.pi, 2 * PEAK_RAD)[0]
+    wheels.turn_to(back + QUARTER)
+    across = _measure_across(wheels, gap_mm)
+    wheels.spin(-QUARTER)
+    _back_onto_wall(wheels, gap_mm + 0.15 * profile.maze.cell_mm)
+    wall_counts = wheels.counts
+    wheels.move(gap_mm)
+    out = float(wheels.headings(wall_counts))
+    touch_mm = float(wheels.distances(wheels.counts - wall_counts)) + profile.body.tail_mm
+
+    # Facing the back wall from several stations, each beam in turn sweeps square to it.
+    wheels.turn_to(out + math.pi)
+    first_counts, distances, sweeps = wheels.counts, [], []
+    for station in STATIONS:
+        backed_mm = -float(wheels.distances(wheels.counts - first_counts))
+        wheels.move(backed_mm - station * profile.maze.cell_mm)
+        distances.append(touch_mm - float(wheels.distances(wheels.counts - first_counts)))
+        wheels.spin(-SWEEP_RAD)
+        log = wheels.spin(2 * SWEEP_RAD, 90)
+        sweeps.append(Sweep(wheels.headings(log.counts) - out - math.pi, log.sensors))
+        balance = sweeps[:2][-1].balance(profile)  # the nearest station may dazzle
+        wheels.turn_to(out + math.pi + sweeps[-1].square(balance))
+    wheels.move(distances[-1] - touch_mm)
+    wheels.spin(math.pi)
+
+    # Backing away, unequal wheels turn the robot without its counts showing it.
+    stations, squares = np.array(distances), np.array([sweep.square(balance) for sweep in sweeps])
+    lights = np.array(
+        [sweep.lights(profile, at) for sweep, at in zip(sweeps, squares, strict=True)]
+    )
+    clear = lights[:, FRONT].max(axis=1) < SATURATED
+    veer = regress([stations[clear], np.ones(clear.sum())], squares[clear], "the back wall")
+    mismatch = float(veer.coefficients[0]) * wheels.track_mm
+    wheels.scales = wheels.scales * [1 + mismatch / 2, 1 - mismatch / 2]
+    quality = f"by the cell's width, mismatch ±{2 * veer.errors[0] * wheels.track_mm:.1%}"
+    return _curves(wheels, stations, lights, across, corridor), quality
+
+
+def _aims(profile: Profile) -> Floats:
+    return np.radians([sensor.angle_deg for sensor in profile.sensors.values()])
+
+
+def _front(log: Log) -> Floats:
+    together: Floats = np.sqrt(np.maximum(log.sensors[:, FRONT], 1).prod(axis=1))
+    return together
+
+
+def _brightest(angles: Floats, light: Floats, near: float, within: float) -> tuple[float, float]:
+    """The angle and the height of a peak, by a parabola."""
+    off = (angles - near + math.pi) % math.tau - math.pi
+    close = np.abs(off) < within
+    if close.any():
+        centre = (
+            np.clip(off[close][light[close].argmax()], -within / 2, within / 2)
+            if within > PEAK_RAD
+            else 0
+        )
+        close = np.abs(off - centre) < PEAK_RAD
+    off = off[close]
+    bend, slope, level = regress(
+        [off**2, off, off**0], np.log(np.maximum(light[close], 1)), "a wall"
+    ).coefficients
+    top = float(np.clip(-slope / (2 * min(bend, -1e-6)), off.min(), off.max()))
+    return near + top, math.exp(level + slope * top + bend * top**2)
+
+
+def _back_onto_wall(wheels: Wheels, expected_mm: float) -> None:
+    """Whether the tyres then slip or the motors stall, the tail ends flat on the wall."""
+    wheels.move(-expected_mm - SURE_TOUCH * wheels.rig.profile.maze.cell_mm, speed_mm_s=60)
+    wheels.rig.watch(0.1)
+
+
+def _measure_across(wheels: Wheels, gap_mm: float) -> float:
+    """Sets the length scale by the cell's width, and ends on the centre line facing the left wall.
+
+    Returns what the front pair read of the side walls from there.
+    """
+    rig = wheels.rig
+    _back_onto_wall(wheels, gap_mm)
+    from_left_mm = float(wheels.distances(wheels.move(0.9 * gap_mm).travel))
+    wheels.spin(math.pi)
+    turning_light = _front(rig.watch(0.2))[1:].mean()
+    _back_onto_wall(wheels, 1.1 * gap_mm)
+    # The same wall is as bright again at the place where it turned.
+    mark = rig.mark
+    for step_mm in (0.8 * gap_mm, *[0.1 * gap_mm] * 8):
+        if _front(wheels.move(step_mm, speed_mm_s=40))[-1] > turning_light:
+            break
+    log = rig.since(mark)
+    rolled, light = wheels.distances(log.counts - log.counts[0]), _front(log)
+    width_mm = from_left_mm + float(np.interp(turning_light, np.maximum.accumulate(light), rolled))
+    if not light[0] < turning_light < light[-1] or not 0.7 < 2 * gap_mm / width_mm < 1.4:
+        raise PoorFit(
+            "the cell's width does not fit the robot's track; check maze.cell_mm and drive.track_mm"
+        )
+    wheels.move(width_mm / 2 - rolled[-1])
+    wheels.rescale(2 * gap_mm / width_mm)
+    left = _front(rig.watch(0.15))[1:].mean()
+    wheels.spin(math.pi)
+    right = _front(rig.watch(0.15))[1:].mean()
+    wheels.spin(-math.pi)
+    return float(left + right) / 2
+
+
+def _curves(
+    wheels: Wheels, distances: Floats, lights: Floats, across: float, corridor: Floats
+) -> list[Finding]:
+    """The curves were taken on the back wall. Their level is that of an average wall."""
+    profile = wheels.rig.profile
+    measured = {}
+    for (name, sensor), light in zip(profile.sensors.items(), lights.T, strict=True):
+        assert isinstance(sensor, Infrared)
+        aim = math.radians(sensor.angle_deg)
+        beams = distances - sensor.forward_mm * math.cos(aim) - sensor.left_mm * math.sin(aim)
+        if "front" in name:
+            beams = (distances - sensor.forward_mm) / math.cos(aim)
+        usable = (light < SATURATED) & (beams > 1)
+        if usable.sum() < 3 or (np.diff(light[usable]) >= 0).any() or light[usable][0] < 20:
+            raise PoorFit(
+                f"the {name} sensor's readings do not fall with distance; run `xagu check`"
+            )
+        curve = list(zip(beams[usable], light[usable], strict=True))
+        measured[name] = sensor.model_copy(update={"curve": curve})
+
+    def faintness_in_cell(name: str) -> float:
+        sensor = measured[name]
+        aim = math.radians(sensor.angle_deg)
+        if "front" in name:
+            return sensor.faintness((half_width_mm(profile) - sensor.forward_mm) / math.cos(aim))
+        return sensor.faintness((half_width_mm(profile) - abs(sensor.left_mm)) / abs(math.sin(aim)))
+
+    sides_over_back = across * faintness_in_cell("front_left") * faintness_in_cell("front_right")
+    average_wall = (2 * sides_over_back + 1) / 3
+    # A side beam meets its wall at a slant. Being off centre cancels in the sum of the two sides.
+    seen = sum(
+        corridor[eye] ** -0.5 / faintness_in_cell(eye.name.lower()) for eye in (Eye.LEFT, Eye.RIGHT)
+    )
+    slant = (2 / seen) ** 2 / sides_over_back
+
+    findings = []
+    for name, sensor in measured.items():
+        beams, light = np.array(sensor.curve).T
+        smooth = np.polyval(np.polyfit(beams, light**-0.5, 2 if len(beams) > 3 else 1), beams) ** -2
+        misfit = float(np.abs(smooth / light - 1).max())
+        if misfit > 0.2:
+            raise PoorFit(f"the {name} sensor's readings are erratic; keep sunlight off the cell")
+        level = average_wall * (1 if "front" in name else slant)
+        curve = [
+            [round(float(mm), 1), round(float(counts * level), 1)] for mm, counts in sensor.curve
+        ]
+        findings.append(Finding(f"infrared.{name}.curve", curve, f"within {misfit:.1%} of smooth"))
+    return findings

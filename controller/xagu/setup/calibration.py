@@ -1,0 +1,86 @@
+"""Hands-off calibration, in a cell with three walls."""
+
+import math
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from pydantic import ValidationError
+
+from xagu.robot.profile import WHEELS
+from xagu.setup.by_light import measure_by_light
+from xagu.setup.by_sonar import measure_by_sonar
+from xagu.setup.findings import Finding, changes_of
+from xagu.setup.first_steps import feel_the_way_out, wake_wheels
+from xagu.setup.fitting import PoorFit
+from xagu.setup.odometry import Wheels
+from xagu.setup.rig import Rig
+from xagu.setup.spinning import Motor, find_full_turn, measure_motors
+
+SPIN_PLACE = 0.04  # of a cell ahead of its centre, for fear of the back wall
+
+
+def calibrate(rig: Rig, announce: Callable[[str], None]) -> list[Finding]:
+    """The robot starts as for a run, and ends near the centre of the cell."""
+    given = rig.profile
+    corridor = rig.watch(0.3).sensors.mean(axis=0)
+    announce("waking the wheels")
+    mended = wake_wheels(rig)
+    findings = [Finding(key, value, "it counted backwards") for key, value in mended.items()]
+    rig.arm(given.changed(mended))
+
+    announce("feeling the way out")
+    wheels, pose = feel_the_way_out(rig)
+    wheels.move(SPIN_PLACE * given.maze.cell_mm - pose[0], -pose[2])
+    announce("spinning until the view repeats")
+    spin_counts = wheels.counts
+    survey, repeat_misfit = find_full_turn(wheels)
+    # The spin has measured angles but not lengths, and the profile's track is the better guess.
+    wheels.rescale(given.drive.track_mm / wheels.track_mm)
+    announce("timing the motors")
+    motors = measure_motors(wheels)
+
+    announce("measuring the cell")
+    if given.sonar:
+        heading = float(wheels.headings(wheels.counts - spin_counts))
+        pose = np.array(
+            [SPIN_PLACE * given.maze.cell_mm, pose[1], math.remainder(heading, math.tau)]
+        )
+        sensors, length_quality = measure_by_sonar(wheels, pose)
+    else:
+        sensors, length_quality = measure_by_light(wheels, survey, corridor)
+
+    turn_quality = f"the view repeats to {repeat_misfit:.0%}"
+    findings.append(Finding("drive.track_mm", round(wheels.track_mm, 2), turn_quality))
+    findings += [*_drive_findings(wheels, motors, length_quality), *sensors]
+    try:
+        given.changed(changes_of(findings))
+    except ValidationError as error:
+        key = ".".join(map(str, error.errors()[0]["loc"]))
+        raise PoorFit(f"{key} came out as no robot has it; run `xagu check`") from error
+    return findings
+
+
+def _drive_findings(wheels: Wheels, motors: list[Motor], length_quality: str) -> Iterator[Finding]:
+    """The motors were timed in spins. Going straight keeps its old ratio to spinning."""
+    profile = wheels.rig.profile
+    drive, spinning_mm_s_per_volt = profile.drive, []
+    for name, motor, scale in zip(WHEELS, motors, map(float, wheels.scales), strict=True):
+        spinning_mm_s_per_volt.append(motor.counts_s_per_volt / scale)
+        gain = float(spinning_mm_s_per_volt[-1] * profile.turn_effort)
+        quality = f"volts fit to {motor.misfit:.1%}"
+        yield Finding(f"{name}.counts_per_mm", round(scale, 4), length_quality)
+        yield Finding(f"{name}.mm_s_per_volt", round(gain, 1), quality)
+        yield Finding(f"{name}.dead_band_volts", round(float(motor.dead_band_volts), 2), quality)
+    lags_s = [motor.lag_s for motor in motors]
+    turn_lag_s = float(np.clip(np.mean(lags_s), 0.03, 0.6))
+    quality = f"the wheels differ by {np.ptp(lags_s) * 1000:.0f} ms"
+    yield Finding(
+        "drive.lag_s",
+        round(turn_lag_s * drive.lag_s / (drive.turn_lag_s or drive.lag_s), 3),
+        quality,
+    )
+    if drive.turn_lag_s:
+        yield Finding("drive.turn_lag_s", round(turn_lag_s, 3), quality)
+    if drive.turn_deg_s_per_volt:
+        rate = math.degrees(sum(spinning_mm_s_per_volt) / wheels.track_mm)
+        yield Finding("drive.turn_deg_s_per_volt", round(rate), "from both motors")
