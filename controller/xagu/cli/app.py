@@ -8,7 +8,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from xagu.cli import bench, flash, maze, ports, run, serve, solve
+from xagu.cli import bench, calibrate, check, drive, flash, init, maze, ports, run, serve, solve
 from xagu.cli.terminal import BAD_INPUT, FAULT, INTERRUPTED, complain
 from xagu.errors import BadInput, RobotFault
 
@@ -17,8 +17,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (run.run, solve.solve, bench.bench, serve.serve, ports.ports, flash.flash):
+for command in (run.run, solve.solve, bench.bench, serve.serve):
     app.command()(command)
+for step in (init.init, ports.ports, flash.flash, check.check, calibrate.calibrate, drive.drive):
+    app.command(rich_help_panel="Setting up a robot")(step)
 app.add_typer(maze.app, name="maze")
 
 

@@ -18,6 +18,7 @@ from xagu.maze.routes import shortest_route
 from xagu.maze.walls import Wall
 from xagu.views.picture import maze_picture
 from xagu.views.results import count
+from xagu.views.sheet import Paper, Sheet
 
 app = typer.Typer(help="Make, show, check and convert mazes.")
 
@@ -79,6 +80,25 @@ def convert(
 ) -> None:
     """Write a maze in another format."""
     _write(load(source), target, form, force)
+
+
+@app.command()
+def sheet(
+    name: opt.MazeName,
+    target: Annotated[
+        Path | None, typer.Argument(metavar="[FILE]", help="Default: the maze's name, as .pdf.")
+    ] = None,
+    robot: opt.Robot = None,
+    cell_mm: opt.CellSize = None,
+    paper: Annotated[Paper, typer.Option(case_sensitive=False)] = Paper.A4,
+    force: opt.Force = False,
+) -> None:
+    """Write a floor plan and a cut list, to print."""
+    maze, title = load(name), printable(Path(name).stem)
+    target = target or Path(f"{Path(name).stem}.pdf")
+    pdf = Sheet(title, maze, opt.load_robot(robot, cell_mm), paper).pdf()
+    write_atomically(target, pdf, overwrite=force)
+    out.print(printable(f"Wrote {target}."))
 
 
 def _write(maze: Maze, target: Path | None, form: Format | None, force: bool) -> None:

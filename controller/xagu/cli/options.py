@@ -1,5 +1,6 @@
 """The options that several commands share."""
 
+import json
 import re
 from typing import Annotated
 
@@ -17,6 +18,7 @@ from xagu.robot.profile import Profile
 
 DEFAULT_PLANNER = "backtrack"
 DEFAULT_ROBOT = "kit"
+LEAST_ROOM_MM = 24
 MAZE_HELP = f"A maze file, or a bundled maze: {', '.join(BUNDLED)}."
 
 MazeName = Annotated[str, typer.Argument(metavar="MAZE", help=MAZE_HELP)]
@@ -89,10 +91,15 @@ def fit_cells(profile: Profile, cell_mm: float | None) -> Profile:
         if not 50 <= cell_mm <= 1000:
             raise BadInput(f"--cell must be from 50 to 1000 mm, not {cell_mm:g}")
         profile = profile.changed({"maze.cell_mm": cell_mm})
-    needed_mm = profile.body.sweep_mm + profile.maze.wall_mm
-    if profile.maze.cell_mm <= needed_mm:
+    needed_mm = profile.body.sweep_mm + profile.maze.wall_mm + LEAST_ROOM_MM
+    if profile.maze.cell_mm < needed_mm:
+        fitting_mm = profile.body.fitting_cell_mm(profile.maze.wall_mm)
         raise BadInput(
             f"cells of {profile.maze.cell_mm:g} mm are too small for {profile.name} to turn in; "
-            f"it needs more than {needed_mm:.0f} mm"
+            f"it needs {needed_mm:.0f} mm, and {fitting_mm} would suit it"
         )
     return profile
+
+
+def as_toml(value: object) -> str:
+    return json.dumps(value)

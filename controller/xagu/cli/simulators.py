@@ -1,5 +1,6 @@
 """The one place where the host meets the simulators."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -10,14 +11,17 @@ import typer
 
 from xagu.cli.terminal import err
 from xagu.firmware.toolchain import build_hex
+from xagu.link.port import Port
 from xagu.maze.model import Maze
 from xagu.robot.profile import Profile
 from xagu_sim import serving
 from xagu_sim.avr.board import AvrBoard
 from xagu_sim.avr.chip import require_emulator
-from xagu_sim.board import Board
+from xagu_sim.board import Board, PhysicalBoard
 from xagu_sim.faults import NAMES, plan_faults
+from xagu_sim.hands import SimulatedHands
 from xagu_sim.ideal.board import IdealBoard
+from xagu_sim.miswiring import miswired as miswired
 from xagu_sim.native.board import NativeBoard
 from xagu_sim.port import SimulatedPort
 from xagu_sim.world.errors import WORLDS
@@ -61,6 +65,17 @@ BuiltAs = Annotated[
         rich_help_panel=PANEL,
     ),
 ]
+Miswire = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="A wiring mistake; ? lists them.", rich_help_panel=PANEL),
+]
+
+
+def hands_for(port: Port, wait: Callable[[float], object]) -> SimulatedHands | None:
+    """A simulated robot comes with a simulated person."""
+    if isinstance(port, SimulatedPort) and isinstance(port.board, PhysicalBoard):
+        return SimulatedHands(port.board.world, wait)
+    return None
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,8 @@
 """One connection: numbered commands, sent again until the board takes them."""
 
 from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from xagu.errors import RobotFault, RobotLost
@@ -55,6 +57,7 @@ class Link:
         self._beat_at_s = 0.0
         self._beat_period_s = BEAT_PERIOD_S
         self._beats = 0
+        self._heeding_faults = True
         self._greeted = False
         self._client = FirmataClient(port, baud, self._inbox.append)
         self.baud: int = self._client.baud_rate
@@ -67,6 +70,15 @@ class Link:
         self._number, self._greeted, self._beat_at_s = 0, False, 0.0
         while not self._greeted:
             self.poll()
+
+    @contextmanager
+    def ignoring_faults(self) -> Iterator[None]:
+        """For set-up: go on listening to a board that has been stopped."""
+        self._heeding_faults = False
+        try:
+            yield
+        finally:
+            self._heeding_faults = True
 
     def sample_quickly(self) -> None:
         """For set-up: ask for readings as often as the line can carry them."""
@@ -142,7 +154,7 @@ class Link:
         self.silent_s = 0.0
         if self._pending:
             self._acknowledge(frame.number)
-        if state.fault is not Fault.NONE:
+        if state.fault and self._heeding_faults:
             raise (RobotLost if state.fault is Fault.LOST else RobotFault)(
                 EXPLANATIONS[state.fault]
             )

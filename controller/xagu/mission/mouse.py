@@ -12,6 +12,7 @@ from xagu.maze.walls import Wall, Walls, describe
 from xagu.mission.blame import Blame
 from xagu.mission.chart import Chart
 from xagu.mission.events import Event, Heard, Listener, Moved, Polled, Sent
+from xagu.mission.levelling import relevelled
 from xagu.protocol.messages import (
     LEG_QUEUE,
     Command,
@@ -24,8 +25,12 @@ from xagu.protocol.messages import (
     State,
     unpack_walls,
 )
-from xagu.protocol.settings import Settings, arming_commands
+from xagu.protocol.settings import arming_commands
+from xagu.robot.profile import Profile
+from xagu.robot.settings import settings_for
 
+LEVELLING_S = 1.0
+LEVELLING_READINGS = 3
 MAX_LOOKS = 6
 NO_PROGRESS_S = 60.0
 _NOTHING_SEEN = unpack_walls(0)
@@ -52,6 +57,7 @@ class Mouse:
         self._legs: deque[_SentLeg] = deque()  # sent, and not yet reported to their last cell
         self._sighted: _SentLeg | None = None
         self._state: State | None = None
+        self._readings: deque[Readings] = deque(maxlen=LEVELLING_READINGS)
         self._blocked = False
 
     @property
@@ -61,8 +67,20 @@ class Mouse:
     def tell(self, event: Event) -> None:
         self._listener(self.seconds, event)
 
-    def arm(self, settings: Settings) -> None:
-        for command in arming_commands(settings):
+    def arm(self, profile: Profile) -> None:
+        self._configure(profile)
+        if profile.infrared:
+            until_s = self.seconds + LEVELLING_S + self._link.round_trip_s
+            self._wait_until(
+                lambda: len(self._readings) == LEVELLING_READINGS or self.seconds > until_s
+            )
+            # The first reading may be from before the emitters were lit.
+            if (levelled := relevelled(profile, list(self._readings)[1:])) is not profile:
+                self._link.greet()
+                self._configure(levelled)
+
+    def _configure(self, profile: Profile) -> None:
+        for command in arming_commands(settings_for(profile)):
             self._send(command)
         self._wait_until(lambda: self._link.all_accepted)
 
@@ -122,6 +140,7 @@ class Mouse:
             for report in link.poll():
                 if isinstance(report, Readings):
                     self.tell(Heard(report))
+                    self._readings.append(report)
                     self.blame.note(report)
                 elif report != self._state:
                     self._hear(report)

@@ -14,7 +14,6 @@ from xagu.mission.mouse import Mouse
 from xagu.planning.planner import GaveUp, Outcome, Planner
 from xagu.protocol.messages import LegTurn, Seen
 from xagu.robot.profile import Profile
-from xagu.robot.settings import settings_for
 
 CONFIRMATIONS = 6
 
@@ -63,7 +62,7 @@ class Mission:
         """The caller closes the link, which stops the motors."""
         result, mouse = self.result, self._mouse
         try:
-            mouse.arm(settings_for(self._profile))
+            mouse.arm(self._profile)
             try:
                 self._explore()
                 self._race()

@@ -2,6 +2,7 @@
 
 import difflib
 import tomllib
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, get_args
 
@@ -9,7 +10,7 @@ from pydantic import ValidationError
 
 from xagu.errors import BadInput
 from xagu.files import decode, read_bytes
-from xagu.robot.profile import Profile, Section
+from xagu.robot.profile import Body, Profile, Section
 from xagu.robot.wiring import check_wiring
 
 MAX_FILE_BYTES = 64 * 1024
@@ -50,6 +51,10 @@ def parse_profile(text: str) -> Profile:
         raise BadInput(f"its format is {table['format']}, from a newer Xagu; upgrade Xagu")
     if "tuned_like" in table:
         _borrow_measurements(table)
+    cells = table.setdefault("maze", {"wall_mm": 12})
+    with suppress(ValueError, KeyError, TypeError):  # whatever is wrong is reported below
+        fitting_mm = Body.model_validate(table["body"]).fitting_cell_mm(cells["wall_mm"])
+        cells.setdefault("cell_mm", fitting_mm)
     try:
         profile = Profile.model_validate(table)
     except ValidationError as error:

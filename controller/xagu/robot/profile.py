@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from xagu.robot.pins import Pin
 
 Changes = dict[str, Any]  # by dotted key, such as "drive.track_mm"
+ROOMY_MM = 50  # beyond its sweep, in a cell that is made for a robot
 WHEELS = ("left_wheel", "right_wheel")
 
 Length = Annotated[float, Field(ge=1, le=2000)]
@@ -56,6 +57,9 @@ class Body(Section):
             return [(middle + half * math.cos(a), side * math.sin(a)) for a in angles]
         left = list(dict.fromkeys([(nose, side - cut), (nose - cut, side), (-tail, side)]))
         return left + [(x, -y) for x, y in reversed(left)]
+
+    def fitting_cell_mm(self, wall_mm: float) -> int:
+        return math.ceil((self.sweep_mm + ROOMY_MM + wall_mm) / 10) * 10
 
     @property
     def sweep_mm(self) -> float:
@@ -115,7 +119,7 @@ class Infrared(Sensor):
     pin: Pin
     emitter_pin: Pin
     curve: Annotated[
-        list[tuple[Length, Annotated[float, Field(gt=0, le=5000)]]],
+        list[tuple[Length, Annotated[float, Field(gt=0, le=50000)]]],
         Field(min_length=2, max_length=50),
     ]
 
@@ -222,6 +226,14 @@ class Profile(Section):
             *path, last = key.split(".")
             reduce(operator.getitem, path, table)[last] = value
         return Profile.model_validate(table)
+
+    def swap(self, pair: tuple[str, str], keys: tuple[str, ...]) -> Changes:
+        """The changes that give each of two sections the other's values."""
+        return {
+            f"{own}.{key}": self.value_of(f"{other}.{key}")
+            for own, other in (pair, pair[::-1])
+            for key in keys
+        }
 
     def value_of(self, key: str) -> Any:
         """As a file would have it."""

@@ -30,7 +30,7 @@ class Sweep(NamedTuple):
     def balance(self, profile: Profile) -> float:
         """The log of the front pair's ratio, when they see a wall alike."""
         left, right = (
-            _brightest(self.angles + aim, self.sensors[:, eye], 0, PEAK_RAD)[1]
+            _brightest(self.angles + aim, self.sensors[:, eye], 0)[1]
             for eye, aim in zip(FRONT, _aims(profile)[FRONT], strict=True)
         )
         return math.log(left / right)
@@ -56,11 +56,14 @@ class Sweep(NamedTuple):
         ]
 
 
-def measure_by_light(wheels: Wheels, survey: Log, corridor: Floats) -> tuple[list[Finding], str]:
+def measure_by_light(wheels: Wheels, corridor: Floats) -> tuple[list[Finding], str]:
     """Corrects `wheels`. `corridor` is what the sensors read with the tail on the back wall."""
     profile = wheels.rig.profile
     gap_mm = -start_mm(profile)  # from a tail on any wall to the centre
-    back = _brightest(wheels.headings(survey.counts), _front(survey), math.pi, 2 * PEAK_RAD)[0]
+    back = float(wheels.headings(wheels.counts)) + math.pi
+    wheels.spin(math.pi - 2 * PEAK_RAD)
+    log = wheels.spin(4 * PEAK_RAD, 60)
+    back = _brightest(wheels.headings(log.counts), _front(log), back)[0]
     wheels.turn_to(back + QUARTER)
     across = _measure_across(wheels, gap_mm)
     wheels.spin(-QUARTER)
@@ -79,7 +82,7 @@ def measure_by_light(wheels: Wheels, survey: Log, corridor: Floats) -> tuple[lis
         distances.append(touch_mm - float(wheels.distances(wheels.counts - first_counts)))
         wheels.spin(-SWEEP_RAD)
         log = wheels.spin(2 * SWEEP_RAD, 90)
-        sweeps.append(Sweep(wheels.headings(log.counts) - out - math.pi, log.sensors))
+        sweeps.append(Sweep((wheels.headings(log.counts) - out) % math.tau - math.pi, log.sensors))
         balance = sweeps[:2][-1].balance(profile)  # the nearest station may dazzle
         wheels.turn_to(out + math.pi + sweeps[-1].square(balance))
     wheels.move(distances[-1] - touch_mm)
@@ -107,17 +110,10 @@ def _front(log: Log) -> Floats:
     return together
 
 
-def _brightest(angles: Floats, light: Floats, near: float, within: float) -> tuple[float, float]:
+def _brightest(angles: Floats, light: Floats, near: float) -> tuple[float, float]:
     """The angle and the height of a peak, by a parabola."""
     off = (angles - near + math.pi) % math.tau - math.pi
-    close = np.abs(off) < within
-    if close.any():
-        centre = (
-            np.clip(off[close][light[close].argmax()], -within / 2, within / 2)
-            if within > PEAK_RAD
-            else 0
-        )
-        close = np.abs(off - centre) < PEAK_RAD
+    close = np.abs(off) < PEAK_RAD
     off = off[close]
     bend, slope, level = regress(
         [off**2, off, off**0], np.log(np.maximum(light[close], 1)), "a wall"
@@ -207,8 +203,8 @@ def _curves(
         if misfit > 0.2:
             raise PoorFit(f"the {name} sensor's readings are erratic; keep sunlight off the cell")
         level = average_wall * (1 if "front" in name else slant)
-        curve = [
+        points = [
             [round(float(mm), 1), round(float(counts * level), 1)] for mm, counts in sensor.curve
         ]
-        findings.append(Finding(f"infrared.{name}.curve", curve, f"within {misfit:.1%} of smooth"))
+        findings.append(Finding(f"infrared.{name}.curve", points, f"within {misfit:.1%} of smooth"))
     return findings

@@ -10,7 +10,7 @@ from xagu.robot.profile import WHEELS
 from xagu.setup.by_light import measure_by_light
 from xagu.setup.by_sonar import measure_by_sonar
 from xagu.setup.findings import Finding, changes_of
-from xagu.setup.first_steps import feel_the_way_out, wake_wheels
+from xagu.setup.first_steps import feel_the_way_out, start_mm, wake_wheels
 from xagu.setup.fitting import PoorFit
 from xagu.setup.odometry import Wheels
 from xagu.setup.rig import Rig
@@ -30,24 +30,26 @@ def calibrate(rig: Rig, announce: Callable[[str], None]) -> list[Finding]:
 
     announce("feeling the way out")
     wheels, pose = feel_the_way_out(rig)
-    wheels.move(SPIN_PLACE * given.maze.cell_mm - pose[0], -pose[2])
+    place_mm = SPIN_PLACE * given.maze.cell_mm
+    wheels.move(place_mm - pose[0], -pose[2])
     announce("spinning until the view repeats")
     spin_counts = wheels.counts
-    survey, repeat_misfit = find_full_turn(wheels)
+    repeat_misfit = find_full_turn(wheels)
     # The spin has measured angles but not lengths, and the profile's track is the better guess.
-    wheels.rescale(given.drive.track_mm / wheels.track_mm)
+    stretch = given.drive.track_mm / wheels.track_mm
+    wheels.rescale(stretch)
+    outward = float(wheels.headings(spin_counts))
+    wheels.turn_to(outward)
+    wheels.move((place_mm - start_mm(given)) * (1 - stretch))
     announce("timing the motors")
     motors = measure_motors(wheels)
+    wheels.turn_to(outward)
 
     announce("measuring the cell")
     if given.sonar:
-        heading = float(wheels.headings(wheels.counts - spin_counts))
-        pose = np.array(
-            [SPIN_PLACE * given.maze.cell_mm, pose[1], math.remainder(heading, math.tau)]
-        )
-        sensors, length_quality = measure_by_sonar(wheels, pose)
+        sensors, length_quality = measure_by_sonar(wheels, np.array([place_mm, pose[1], 0]))
     else:
-        sensors, length_quality = measure_by_light(wheels, survey, corridor)
+        sensors, length_quality = measure_by_light(wheels, corridor)
 
     turn_quality = f"the view repeats to {repeat_misfit:.0%}"
     findings.append(Finding("drive.track_mm", round(wheels.track_mm, 2), turn_quality))

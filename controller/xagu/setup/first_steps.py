@@ -41,7 +41,8 @@ def wake_wheels(rig: Rig) -> Changes:
                 f"the {side} does not turn, or its encoder does not count; run `xagu check`"
             )
         before = rig.mark
-        rig.power(*map(float, volts * asleep), 0.05)
+        left_volts, right_volts = map(float, volts * asleep)
+        rig.power(left_volts, right_volts, 0.05)
         rig.watch(0.04)
         moved += rig.since(before).travel
         volts *= 1.13

@@ -24,7 +24,7 @@ def regress(columns: list[Floats], values: Floats, what: str) -> Line:
     design = np.column_stack(columns)
     if len(values) <= len(columns) or np.linalg.matrix_rank(design) < len(columns):
         raise PoorFit(f"there were too few readings of {what}")
-    coefficients = np.linalg.lstsq(design, values, rcond=None)[0]
+    coefficients = np.linalg.lstsq(design, values, rcond=None)[0].astype(float)
     misfit = float(
         np.sqrt(np.sum((design @ coefficients - values) ** 2) / (len(values) - len(columns)))
     )

@@ -25,8 +25,8 @@ class Motor(NamedTuple):
     misfit: float  # as a share of the volts
 
 
-def find_full_turn(wheels: Wheels) -> tuple[Log, float]:
-    """Spin until the view repeats, and set the track to match. Returns the log and its misfit."""
+def find_full_turn(wheels: Wheels) -> float:
+    """Spin until the view repeats, and set the track to match. Returns the misfit."""
     profile = wheels.rig.profile
     log = wheels.spin(SURVEY_TURNS * math.tau, SURVEY_DEG_S)
     angles = np.maximum.accumulate(wheels.headings(log.counts - log.counts[0]))
@@ -49,10 +49,10 @@ def find_full_turn(wheels: Wheels) -> tuple[Log, float]:
         raise PoorFit("the view did not repeat as it spun; it needs a cell with three walls")
     period = shifts[misfits.argmin()]
     halves = np.abs(shifts - period / 2) < 8  # two turns repeat as well as one
-    if halves.any() and misfits[halves].min() < 2 * misfits.min():
+    if halves.any() and misfits[halves].min() < misfits.min() + 0.2 * np.median(misfits):
         period = shifts[halves][misfits[halves].argmin()]
     wheels.track_mm *= float(grid[period]) / math.tau
-    return log, misfit
+    return misfit
 
 
 def measure_motors(wheels: Wheels) -> list[Motor]:

@@ -40,6 +40,7 @@ class Wires(ctypes.Structure):
         ("echo_us", c_uint16),
         ("outputs", c_uint8 * PINS),
         ("levels", c_uint8 * PINS),
+        ("pulsed", c_uint8 * PINS),
         ("trigger_pin", c_uint8),
         ("echo_pin", c_uint8),
         ("sent_count", c_uint8),
@@ -110,7 +111,8 @@ class NativeBoard(PhysicalBoard):
         flicker = world.ambient_counts * infrared.FLICKER_DEPTH * FLICKER_LEFT
         flicker *= math.sin(_OMEGA * self.now_s)
         for sensor, before, now in zip(world.infrareds, earlier, self._reflected, strict=True):
-            total = PULSES_PER_TICK * min((before + now) / 2, headroom) + flicker
+            lit = self._wires.pulsed[sensor.emitter_pin]
+            total = lit * PULSES_PER_TICK * min((before + now) / 2, headroom) + flicker
             light[sensor.pin] = round(gauss(total, SUM_NOISE))
 
     def _listen(self) -> None:

@@ -14,6 +14,7 @@ struct Wires {
   uint16_t echoUs;
   uint8_t outputs[kPins];  // mean level, 0 to 255
   uint8_t levels[kPins];
+  uint8_t pulsed[kPins];  // whether it lights emitters
   uint8_t triggerPin, echoPin;
   uint8_t sentCount, sendRoom;
   uint8_t sent[kSendBuffer];
@@ -37,7 +38,12 @@ void hal::pwm(uint8_t pin, uint8_t duty) {
 bool hal::read(uint8_t pin) { return pin < kDigitalPins && chip->wires.levels[pin]; }
 uint16_t hal::analog(uint8_t pin) { return pin < kPins ? chip->wires.analog[pin] : 0; }
 
-void hal::startSensing(const Settings& settings) { chip->settings = &settings; }
+void hal::startSensing(const Settings& settings) {
+  chip->settings = &settings;
+  memset(chip->wires.pulsed, 0, kPins);
+  for (const SensorSettings& sensor : settings.sensors)
+    chip->wires.pulsed[sensor.outputPin % kPins] = 1;
+}
 void hal::stopSensing() { chip->wires.triggerPin = kNoPin; }
 
 void hal::sample(Inputs& inputs) {

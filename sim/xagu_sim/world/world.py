@@ -13,7 +13,7 @@ from xagu_sim.world.chassis import Chassis
 from xagu_sim.world.drivetrain import Drivetrain
 from xagu_sim.world.errors import Errors
 from xagu_sim.world.infrared import InfraredSensors
-from xagu_sim.world.sonar import Sonars
+from xagu_sim.world.sonar import US_PER_MM, Sonars
 
 FLAT_BATTERY = 0.55  # of its voltage
 FOR_EVER_US = 2e9
@@ -37,6 +37,7 @@ class World:
         self._reflected_from: tuple[complex, float] | None = None
         self._broken_sensors: dict[int, Mishap] = {}
         self._lifted_for_s = 0.0
+        self.hand: tuple[int, float] | None = None  # before which sensor, and how many mm away
         self.put_at_start()
 
     @property
@@ -79,7 +80,10 @@ class World:
         if self._optics and pose != self._reflected_from:
             self._reflected_from, self._reflected = pose, self._optics.reflected(*pose).tolist()
         if self._lifted_for_s > 0:
-            return [0.0] * len(self._reflected)
+            eye, hand_mm = self.hand or (-1, 0)
+            return [
+                s.faintness(hand_mm) ** -2 if i == eye else 0 for i, s in enumerate(self.infrareds)
+            ]
         # Stuck at either rail, a phototransistor reads the same lit and dark.
         return [
             0.0 if i in self._broken_sensors else counts for i, counts in enumerate(self._reflected)
@@ -89,6 +93,8 @@ class World:
         """For how long a sonar that is triggered now holds ECHO high."""
         if broken := self._broken_sensors.get(index):
             return FOR_EVER_US if broken is Mishap.STUCK_SENSOR else 0
+        if self.hand and self.hand[0] == index:
+            return self.hand[1] * US_PER_MM
         echo_us = self.sound.ping(index, self.chassis.place, self.chassis.heading_rad, now_s)
         return echo_us if echo_us and self._lifted_for_s <= 0 else self.sound.no_echo_us[index]
 

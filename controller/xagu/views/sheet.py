@@ -1,0 +1,177 @@
+"""The printable sheet for building a maze: a floor plan and a cut list."""
+
+import io
+import math
+from enum import StrEnum
+from itertools import groupby
+
+from reportlab.lib import colors, pagesizes
+from reportlab.lib.units import mm
+from reportlab.pdfgen.canvas import Canvas
+
+from xagu.maze.geometry import Cell
+from xagu.maze.model import Maze
+from xagu.maze.strips import Strip, cut_list
+from xagu.robot.profile import Profile
+
+MARGIN = 16 * mm
+TILE_CELLS = 16  # a larger maze takes several pages, so that its numbers stay legible
+LINE = 5.2 * mm
+WASTE = 1.15
+ACCENT = colors.HexColor("#b3261e")
+GREY = colors.HexColor("#666666")
+
+
+class Paper(StrEnum):
+    A4 = "a4"
+    LETTER = "letter"
+
+
+class Sheet:
+    def __init__(self, name: str, maze: Maze, robot: Profile, paper: Paper) -> None:
+        self._name, self._maze, self._robot = name, maze, robot
+        self._cell_mm, self._wall_mm = robot.maze.cell_mm, robot.maze.wall_mm
+        self._height_mm = 120 if robot.sonar else 50  # walls must stand above the sensors
+        self._strips = cut_list(maze, self._cell_mm, self._wall_mm)
+        self._page = pagesizes.A4 if paper is Paper.A4 else pagesizes.LETTER
+        self._file = io.BytesIO()
+        self._pdf = Canvas(self._file, self._page, invariant=True)
+        self._pdf.setTitle(name)
+
+    def pdf(self) -> bytes:
+        width, height = self._maze.size
+        for south in range(0, height, TILE_CELLS):
+            for west in range(0, width, TILE_CELLS):
+                self._plan(
+                    range(west, min(width, west + TILE_CELLS)),
+                    range(south, min(height, south + TILE_CELLS)),
+                )
+        self._cut_list()
+        self._pdf.save()
+        return self._file.getvalue()
+
+    def _text(self, x: float, y: float, text: str, size: float = 10, bold: bool = False) -> None:
+        self._pdf.setFont("Helvetica-Bold" if bold else "Helvetica", size)
+        self._pdf.drawString(x, y, text.encode("cp1252", "replace").decode("cp1252"))
+
+    def _heading(self, title: str, lines: list[str]) -> float:
+        """Returns the height at which the rest of the page begins."""
+        y = self._page[1] - MARGIN - 4 * mm
+        self._pdf.setFillColor(colors.black)
+        self._text(MARGIN, y, f"{title}: {self._name[:40]}", 17, bold=True)
+        for line in ["", *lines]:
+            y -= LINE if line else 2 * mm
+            self._text(MARGIN, y, line)
+        return y - 2 * LINE
+
+    def _plan(self, xs: range, ys: range) -> None:
+        pdf, maze = self._pdf, self._maze
+        floor = " x ".join(f"{cells * self._cell_mm + self._wall_mm:g}" for cells in maze.size)
+        top = self._heading(
+            "Floor plan",
+            [
+                f"{maze.size} cells of {self._cell_mm:g} mm, for {self._robot.name[:30]}. "
+                f"It takes a floor of {floor} mm. North is up.",
+                "Rule the grid at the distances in the margins. Centre each strip on its line.",
+                f"The robot starts in S, facing {maze.start.heading.name.lower()}, "
+                "with its tail on the wall behind. G is the goal.",
+            ],
+        )
+        left, bottom = MARGIN + 14 * mm, MARGIN + 14 * mm
+        pitch = min(
+            (self._page[0] - left - MARGIN - 4 * mm) / len(xs), (top - bottom) / len(ys), 45 * mm
+        )
+        bottom = top - pitch * len(ys)
+
+        def at(x: float, y: float) -> tuple[float, float]:
+            return left + (x - xs.start) * pitch, bottom + (y - ys.start) * pitch
+
+        for cell in (Cell(x, y) for x in xs for y in ys):
+            letter = "S" if cell == maze.start.cell else "G" if cell in maze.goal else ""
+            if letter or cell in (maze.obstacles or ()):
+                pdf.setFillColor(colors.HexColor("#e3f1e3" if letter else "#dddddd"))
+                pdf.rect(*at(*cell), pitch, pitch, stroke=0, fill=1)
+                pdf.setFillColor(colors.black)
+                pdf.setFont("Helvetica-Bold", 0.4 * pitch)
+                pdf.drawCentredString(*at(cell.x + 0.5, cell.y + 0.36), letter)
+        pdf.setStrokeColor(colors.lightgrey)
+        pdf.setLineWidth(0.4)
+        pdf.grid([at(x, 0)[0] for x in [*xs, xs.stop]], [at(0, y)[1] for y in [*ys, ys.stop]])
+        pdf.setFillColor(GREY)
+        pdf.setFont("Helvetica", 8)
+        for x in [*xs, xs.stop]:
+            pdf.drawCentredString(at(x, 0)[0], bottom - 8 * mm, f"{x * self._cell_mm:g}")
+        for y in [*ys, ys.stop]:
+            pdf.drawRightString(left - 5 * mm, at(0, y)[1] - 1 * mm, f"{y * self._cell_mm:g}")
+        pdf.drawString(MARGIN, bottom - 8 * mm, "mm")
+
+        for number, strip in enumerate(self._strips, 1):
+            (west, south), (east, north) = strip.corner, strip.end
+            west, east, south, north = (
+                max(west, xs.start),
+                min(east, xs.stop),
+                max(south, ys.start),
+                min(north, ys.stop),
+            )
+            if west <= east and south <= north and (west, south) != (east, north):
+                self._strip(number, at(west, south), at(east, north), pitch)
+        pdf.showPage()
+
+    def _strip(
+        self, number: int, begin: tuple[float, float], end: tuple[float, float], pitch: float
+    ) -> None:
+        pdf, (x0, y0), (x1, y1) = self._pdf, begin, end
+        dx, dy = (1, 0) if x1 > x0 else (0, 1)
+        gap = min(0.06 * pitch, 1.2 * mm)  # so that the joints show
+        pdf.setStrokeColor(colors.black)
+        pdf.setLineWidth(min(0.09 * pitch, 1.5 * mm))
+        pdf.line(x0 + dx * gap, y0 + dy * gap, x1 - dx * gap, y1 - dy * gap)
+        x, y, size = x0 + dx * pitch / 2, y0 + dy * pitch / 2, min(0.22 * pitch, 10)
+        half = max(0.75 * size, 0.3 * size * len(str(number)) + 1.5)
+        pdf.setLineWidth(0.5)
+        pdf.setStrokeColor(ACCENT)
+        pdf.setFillColor(colors.white)
+        pdf.roundRect(x - half, y - 0.7 * size, 2 * half, 1.4 * size, 0.6 * size, fill=1)
+        pdf.setFillColor(ACCENT)
+        pdf.setFont("Helvetica-Bold", size)
+        pdf.drawCentredString(x, y - 0.35 * size, str(number))
+
+    def _cut_list(self) -> None:
+        metres = sum(strip.length_mm for strip in self._strips) / 1000
+        area = math.ceil(metres * self._height_mm / 100 * WASTE) / 10
+        top = self._heading(
+            "Cut list",
+            [
+                f"{len(self._strips)} strips, all {self._height_mm} mm high and "
+                f"{self._wall_mm:g} mm thick: {metres:.1f} m of wall.",
+                f"Each layer takes about {area:g} square metres of cardboard, offcuts included.",
+                "Write each strip's number on it. The lengths allow for the joints.",
+            ],
+        )
+        self._text(MARGIN, top, "strips", bold=True)
+        for x, title in ((45, "how many"), (75, "length"), (105, "cells spanned"), (145, "cut")):
+            self._text(MARGIN + x * mm, top, title, bold=True)
+        y = top - LINE / 2
+        for _, alike in groupby(enumerate(self._strips, 1), lambda item: item[1].length_mm):
+            numbers, strips = zip(*alike, strict=True)
+            if y < MARGIN + 2 * LINE:
+                self._pdf.showPage()
+                y = self._page[1] - MARGIN
+            self._list_row(y, numbers, strips[0])
+            y -= 1.6 * LINE
+        self._pdf.showPage()
+
+    def _list_row(self, y: float, numbers: tuple[int, ...], strip: Strip) -> None:
+        self._pdf.setStrokeColor(colors.lightgrey)
+        self._pdf.line(MARGIN, y, self._page[0] - MARGIN, y)
+        y -= 1.05 * LINE
+        names = f"{numbers[0]}" + f" to {numbers[-1]}" * (len(numbers) > 1)
+        for x, text in (
+            (0, names),
+            (45, len(numbers)),
+            (75, f"{strip.length_mm:g} mm"),
+            (105, strip.cells),
+        ):
+            self._text(MARGIN + x * mm, y, str(text), 11)
+        self._pdf.setStrokeColor(colors.black)
+        self._pdf.rect(MARGIN + 145 * mm, y - 0.5 * mm, 4 * mm, 4 * mm)
