@@ -70,7 +70,9 @@ def _drive_findings(wheels: Wheels, motors: list[Motor], length_quality: str) ->
         spinning_mm_s_per_volt.append(motor.counts_s_per_volt / scale)
         gain = float(spinning_mm_s_per_volt[-1] * profile.turn_effort)
         quality = f"volts fit to {motor.misfit:.1%}"
-        yield Finding(f"{name}.counts_per_mm", round(scale, 4), length_quality)
+        ratio = scale / profile.counts_per_mm(getattr(profile, name))
+        surprise = f"it counts {ratio:.2f} times as fast; " if abs(ratio - 1) > 0.15 else ""
+        yield Finding(f"{name}.counts_per_mm", round(scale, 4), surprise + length_quality)
         yield Finding(f"{name}.mm_s_per_volt", round(gain, 1), quality)
         yield Finding(f"{name}.dead_band_volts", round(float(motor.dead_band_volts), 2), quality)
     lags_s = [motor.lag_s for motor in motors]

@@ -14,16 +14,7 @@ WAKING_MM = 0.8
 # (share of a cell to advance, heading in degrees). Infrared looks ahead, so it sees a turn at
 # once. A sonar must roll on before a turn shows.
 WIGGLE_BY_LIGHT = [(0.01, 0), (0.01, -2.5), (0.022, 2.5), (0.016, -1)]
-WIGGLE_BY_SOUND = [
-    (0.03, 0),
-    (0.03, 0),
-    (0.04, 0),
-    (0.04, 0),
-    (0.04, 7),
-    (0.05, 7),
-    (0.05, -7),
-    (0.04, -7),
-]
+WIGGLE_BY_SOUND = [(0.04, degrees) for degrees in (0, 0, 0, 0, 8, 8, -8, -8, -8, 6, 6)]
 CANDIDATES = np.exp(np.linspace(-0.9, 0.9, 37))  # times the profile's counts a mm
 
 
