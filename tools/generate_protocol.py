@@ -18,7 +18,7 @@ CONSTANTS = {
     name: value
     for module in (messages, settings)
     for name, value in vars(module).items()
-    if name.isupper() and isinstance(value, int)
+    if name.isupper() and isinstance(value, int | float)
 }
 ENUMS = [
     kind
@@ -44,7 +44,8 @@ def header() -> str:
     lines = ["// Written by tools/generate_protocol.py from xagu/protocol. Do not edit."]
     lines += ["#pragma once", "#include <stdint.h>", ""]
     for name, value in CONSTANTS.items():
-        lines.append(f"constexpr uint{8 if value < 256 else 16}_t k{pascal(name)} = {value};")
+        kind = "float" if isinstance(value, float) else f"uint{8 if value < 256 else 16}_t"
+        lines.append(f"constexpr {kind} k{pascal(name)} = {value}{'f' * (kind == 'float')};")
     lines.append(f"constexpr uint8_t kCurveMm[] = {{{', '.join(map(str, settings.CURVE_MM))}}};")
     lines += [f'constexpr char kFirmwareName[] = "{firmata.FIRMWARE_NAME}";', ""]
     enums = {kind.__name__: {pascal(item.name): item.value for item in kind} for kind in ENUMS}

@@ -49,6 +49,7 @@ def bench(
     goal: opt.Goal = None,
     world: sims.WorldOption = sims.WorldName.NOMINAL,
     built_as: sims.BuiltAs = None,
+    speed: opt.Speed = 1.0,
     seed: opt.Seed = 0,
     latency: sims.Latency = 0,
     fault: sims.FaultOption = None,
@@ -76,7 +77,7 @@ def bench(
             statuses.append(BAD_INPUT)
             continue
         work += [
-            Job(name, maze, profile, planner, replace(simulation, seed=seed + n))
+            Job(name, maze, profile.at_speed(speed), planner, replace(simulation, seed=seed + n))
             for n in range(runs)
         ]
 

@@ -30,6 +30,12 @@ PortName = Annotated[
     str | None,
     typer.Option("--port", metavar="PORT", help="A serial device, a pyserial URL, or auto."),
 ]
+Speed = Annotated[
+    float,
+    typer.Option(
+        min=0.2, max=1.5, metavar="X", help="Times the profile's pace. Over 1, tyres may slide."
+    ),
+]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Ask nothing.")]
 Start = Annotated[str | None, typer.Option(metavar="X,Y", help="The start cell.")]
 Goal = Annotated[

@@ -65,6 +65,13 @@ class Walls:
                 if not self.is_outer((cell, heading)):
                     yield cell, heading
 
+    def by_cell(self) -> list[tuple[int, int, int, int]]:
+        """North, east, south and west of each cell, at y * width + x."""
+        north, east, width = self._north, self._east, self.size.width
+        return list(
+            zip(north, east, north[-width:] + north[:-width], east[-1:] + east[:-1], strict=True)
+        )
+
     def passages(self, *, through_unknown: bool) -> tuple[int, int]:
         """The cells that can be left northward and eastward, as bit y * width + x of two ints."""
         digits = bytes.maketrans(bytes(Wall), b"110" if through_unknown else b"010")

@@ -20,6 +20,7 @@ class Phase(StrEnum):
 @dataclass(frozen=True)
 class Began:
     phase: Phase
+    estimate_s: float | None = None
 
 
 @dataclass(frozen=True)

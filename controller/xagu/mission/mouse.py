@@ -8,10 +8,11 @@ from typing import NamedTuple
 from xagu.errors import RobotFault
 from xagu.link.session import Link
 from xagu.maze.geometry import Cell, Heading, Pose, Turn
+from xagu.maze.routes import shortest_route
 from xagu.maze.walls import Wall, Walls, describe
 from xagu.mission.blame import Blame
 from xagu.mission.chart import Chart
-from xagu.mission.events import Event, Heard, Listener, Moved, Polled, Sent
+from xagu.mission.events import Decided, Event, Heard, Listener, Moved, Polled, Sent
 from xagu.mission.levelling import relevelled
 from xagu.protocol.messages import (
     LEG_QUEUE,
@@ -45,13 +46,16 @@ class _SentLeg(NamedTuple):
 class Mouse:
     """`pose` is the cell whose walls were last reported. The robot may still be rolling into it."""
 
-    def __init__(self, link: Link, start: Pose, known: Walls, listener: Listener) -> None:
+    def __init__(
+        self, link: Link, profile: Profile, start: Pose, known: Walls, listener: Listener
+    ) -> None:
         self.pose = start
         self.trail = [start.cell]
         self.chart = Chart(known, self.tell)
         self.seen = _NOTHING_SEEN
-        self.blame = Blame()
+        self._blame = Blame()
         self._link = link
+        self._profile = profile
         self._listener = listener
         self._began_s = self._progress_s = link.port.now()
         self._legs: deque[_SentLeg] = deque()  # sent, and not yet reported to their last cell
@@ -67,7 +71,11 @@ class Mouse:
     def tell(self, event: Event) -> None:
         self._listener(self.seconds, event)
 
-    def arm(self, profile: Profile) -> None:
+    def explain(self, fault: RobotFault) -> str:
+        return str(fault) + (self._blame.hint() if self._profile.infrared else "")
+
+    def arm(self) -> None:
+        profile = self._profile
         self._configure(profile)
         if profile.infrared:
             until_s = self.seconds + LEVELLING_S + self._link.round_trip_s
@@ -84,23 +92,34 @@ class Mouse:
             self._send(command)
         self._wait_until(lambda: self._link.all_accepted)
 
-    def follow(self, cells: Sequence[Cell], speed_mm_s: int) -> bool:
+    def follow(self, cells: Sequence[Cell], *, fast: bool = False) -> bool:
         """Returns once the last cell's walls are in, or False if a wall stood in the way."""
         headings = (a.heading_to(b) for a, b in pairwise([self.pose.cell, *cells]))
+        speed_mm_s = self._profile.motion.race_mm_s if fast else self._profile.motion.search_mm_s
         return self._drive([(way, len(list(run))) for way, run in groupby(headings)], speed_mm_s)
 
-    def face(self, heading: Heading, speed_mm_s: int) -> None:
-        """Turn on the spot, and read the wall ahead afresh."""
-        self._drive([(heading, 0)], speed_mm_s)
+    def travel(self, target: Cell) -> None:
+        """To a cell that it has been in."""
+        while self.pose.cell != target:
+            route = shortest_route(self.chart.known, self.pose, {target})
+            assert route, "the passages that it has driven through join all its cells"
+            self.tell(Decided(route[1:], ()))
+            if not self.follow(route[1:]):
+                self.look_around()
+        self.rest()
 
-    def look_around(self, speed_mm_s: int) -> None:
+    def face(self, heading: Heading) -> None:
+        """Turn on the spot, and read the wall ahead afresh."""
+        self._drive([(heading, 0)], self._profile.motion.search_mm_s)
+
+    def look_around(self) -> None:
         """Face each wall of this cell that is unknown or in dispute."""
         for _ in range(4 * MAX_LOOKS):
             ways = map(self.pose.heading.turned, (Turn.NONE, Turn.RIGHT, Turn.LEFT, Turn.ABOUT))
             way = next((w for w in ways if self.chart.needs_a_look((self.pose.cell, w))), None)
             if way is None:
                 return
-            self.face(way, speed_mm_s)
+            self.face(way)
         raise RobotFault(
             f"the front sensor cannot make out {describe((self.pose.cell, self.pose.heading))}; "
             "check the sensor, and that the wall stands upright"
@@ -141,7 +160,7 @@ class Mouse:
                 if isinstance(report, Readings):
                     self.tell(Heard(report))
                     self._readings.append(report)
-                    self.blame.note(report)
+                    self._blame.note(report)
                 elif report != self._state:
                     self._hear(report)
             if link.port.now() - self._progress_s > NO_PROGRESS_S:

@@ -1,4 +1,4 @@
-"""The mission: explore to the goal, come home, and race the best known route."""
+"""The mission: explore to the goal, come home, and race the fastest known route."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
@@ -12,8 +12,11 @@ from xagu.maze.walls import Side, Wall, Walls
 from xagu.mission.events import Began, Decided, Listener, Phase
 from xagu.mission.mouse import Mouse
 from xagu.planning.planner import GaveUp, Outcome, Planner
+from xagu.planning.racing import fastest_route
 from xagu.protocol.messages import LegTurn, Seen
+from xagu.robot.pace import pace_of
 from xagu.robot.profile import Profile
+from xagu.robot.settings import settings_for
 
 CONFIRMATIONS = 6
 
@@ -30,6 +33,7 @@ class Result:
     to_goal_s: float | None = None
     explore_s: float | None = None
     race_s: float | None = None
+    race_estimate_s: float | None = None
 
     def fail(self, fault: str) -> None:
         self.outcome, self.fault, self.route = Outcome.FAULT, fault, None
@@ -41,16 +45,14 @@ class Orders:
     course: Course
     planner: type[Planner]
     known: Walls  # what is mapped beforehand; the run adds to it
+    explore: bool = True
 
 
 class Mission:
     def __init__(self, link: Link, orders: Orders, listener: Listener) -> None:
-        self._profile = orders.profile
-        self._course = orders.course
-        self._planner = orders.planner
-        self._known = orders.known
-        self._search_mm_s = orders.profile.motion.search_mm_s
-        self._mouse = Mouse(link, orders.course.start, orders.known, listener)
+        self._orders = orders
+        self._course, self._known = orders.course, orders.known
+        self._mouse = Mouse(link, orders.profile, orders.course.start, orders.known, listener)
         self._looked_again: set[Side] = set()
         self.result = Result(orders.known, trail=self._mouse.trail)
 
@@ -62,7 +64,7 @@ class Mission:
         """The caller closes the link, which stops the motors."""
         result, mouse = self.result, self._mouse
         try:
-            mouse.arm(self._profile)
+            mouse.arm()
             try:
                 self._explore()
                 self._race()
@@ -71,43 +73,49 @@ class Mission:
                 mouse.rest()
                 result.outcome = end.outcome
         except RobotFault as fault:
-            result.fail(str(fault) + (mouse.blame.hint() if self._profile.infrared else ""))
+            result.fail(mouse.explain(fault))
             result.lost = isinstance(fault, RobotLost)
 
     def _explore(self) -> None:
-        result, mouse, (_, start, goal) = self.result, self._mouse, self._course
+        result, mouse, start = self.result, self._mouse, self._course.start
         began_s = mouse.seconds
         mouse.tell(Began(Phase.EXPLORE))
-        mouse.face(start.heading, self._search_mm_s)
-        self._search(goal, lambda planner: planner.toward_goal)
-        result.to_goal_s = mouse.seconds - began_s
-        mouse.tell(Began(Phase.HOME))
-        self._search({start.cell}, lambda planner: planner.toward_home)
+        mouse.face(start.heading)
+        if self._orders.explore:
+            self._find_goal()
+            result.to_goal_s = mouse.seconds - began_s
+            mouse.tell(Began(Phase.HOME))
+            self._search({start.cell}, lambda planner, pose: planner.toward_home(pose))
         mouse.rest()
         result.explore_s = mouse.seconds - began_s
         result.trail = list(mouse.trail)
 
-    def _search(
-        self, target: Collection[Cell], asking: Callable[[Planner], Callable[[Pose], list[Cell]]]
-    ) -> None:
+    def _find_goal(self) -> None:
+        goal = self._course.goal
+        self._search(
+            goal, lambda planner, pose: [] if pose.cell in goal else planner.toward_goal(pose)
+        )
+
+    def _search(self, target: Collection[Cell], ask: Callable[[Planner, Pose], list[Cell]]) -> None:
+        """Follow the planner until it has nothing more to say."""
         mouse, planner, corrections = self._mouse, None, 0
         while True:
-            mouse.look_around(self._search_mm_s)
-            if mouse.pose.cell in target:
-                return
+            mouse.look_around()
             # Planners trust the map, so a map that proved wrong gets a fresh one.
             if planner is None or corrections != mouse.chart.corrections:
-                planner = self._planner(self._course, self._known)
+                planner = self._orders.planner(self._course, self._known)
                 corrections = mouse.chart.corrections
             try:
-                cells = asking(planner)(mouse.pose)
+                cells = ask(planner, mouse.pose)
             except GaveUp as end:
                 if end.outcome is not Outcome.NO_PATH or not self._find_gap(frozenset(target)):
                     raise
                 planner = None
                 continue
+            if not cells:
+                return
             mouse.tell(Decided(cells, planner.stack))
-            if not mouse.follow(cells, self._search_mm_s):
+            if not mouse.follow(cells, fast=len(cells) > 1):
                 planner = None
 
     def _find_gap(self, target: frozenset[Cell]) -> bool:
@@ -122,21 +130,28 @@ class Mission:
                 return False
             cells = route_to(side[0], came_from)[1:]
             mouse.tell(Decided(cells, ()))
-            if mouse.follow(cells, self._search_mm_s):
-                mouse.face(side[1], self._search_mm_s)
+            if mouse.follow(cells):
+                mouse.face(side[1])
                 self._looked_again.add(side)
-            mouse.look_around(self._search_mm_s)
+            mouse.look_around()
         return True
 
     def _race(self) -> None:
         result, mouse, (_, start, goal) = self.result, self._mouse, self._course
-        route = self._known_way(goal)
-        if route and (heading := start.cell.heading_to(route[0])) != mouse.pose.heading:
-            mouse.face(heading, self._search_mm_s)
+        profile = self._orders.profile
+        pace = pace_of(settings_for(profile), profile.motion.race_mm_s)
+        route = fastest_route(self._known, start.cell, goal, pace) or [start.cell]
+        if route[1:] and (heading := start.cell.heading_to(route[1])) != mouse.pose.heading:
+            mouse.face(heading)
             mouse.rest()
-        mouse.tell(Began(Phase.RACE))
+        result.race_estimate_s = pace.seconds(route)
+        mouse.tell(Began(Phase.RACE, result.race_estimate_s))
         began_s, first, corrections = mouse.seconds, len(mouse.trail) - 1, mouse.chart.corrections
-        self._travel(goal, self._profile.motion.race_mm_s)
+        mouse.tell(Decided(route[1:], ()))
+        mouse.follow(route[1:], fast=True)
+        if mouse.pose.cell not in goal:  # a wall stands where the map has none
+            self._find_goal()
+        mouse.rest()
         race_s, route = mouse.seconds - began_s, mouse.trail[first:]
         self._confirm_place(corrections)
         result.race_s, result.route = race_s, route
@@ -144,33 +159,19 @@ class Mission:
         hoped = shortest_route(self._known, start, goal, through_unknown=True)
         result.proven = len(seen or ()) == len(hoped or ())
 
-    def _travel(self, target: Collection[Cell], speed_mm_s: int) -> None:
-        mouse = self._mouse
-        while mouse.pose.cell not in target:
-            cells = self._known_way(target)
-            mouse.tell(Decided(cells, ()))
-            if not mouse.follow(cells, speed_mm_s):
-                mouse.look_around(self._search_mm_s)
-        mouse.rest()
-
-    def _known_way(self, target: Collection[Cell]) -> list[Cell]:
-        route = shortest_route(self._known, self._mouse.pose, target)
-        assert route, "the passages that it has driven through join all the cells that it was in"
-        return route[1:]
-
     def _confirm_place(self, corrections: int) -> None:
         """Claim the goal only after a trip with no surprise that ends in sight of a wall."""
         mouse, cell = self._mouse, self._mouse.pose.cell
         for _ in range(CONFIRMATIONS):
-            mouse.look_around(self._search_mm_s)
+            mouse.look_around()
             walls = [way for way in HEADINGS if self._known[cell, way] is Wall.CLOSED]
             if walls and mouse.seen[LegTurn.NONE] is not Seen.CLOSED:
-                mouse.face(walls[0], self._search_mm_s)  # in the air it would see none
+                mouse.face(walls[0])  # in the air it would see none
             mouse.rest()
             if not mouse.chart.doubt and mouse.chart.corrections == corrections:
                 return
             corrections = mouse.chart.corrections
             mouse.tell(Began(Phase.CHECK))
-            self._travel({self._course.start.cell}, self._search_mm_s)
-            self._travel({cell}, self._search_mm_s)
+            mouse.travel(self._course.start.cell)
+            mouse.travel(cell)
         raise RobotLost(f"the robot is lost: this is not like the goal {cell}; was it lifted?")

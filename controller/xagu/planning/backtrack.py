@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from xagu.maze.geometry import Cell, Pose
 from xagu.maze.model import Course
-from xagu.maze.routes import hopeful_distances
+from xagu.maze.routes import hopeful_distances, shortest_route
 from xagu.maze.walls import Walls
 from xagu.planning.planner import GaveUp, Outcome, Planner
 
@@ -39,14 +39,26 @@ class Backtrack(Planner):
         self._moves_to_goal = hopeful_distances(known, course.goal)
 
     def toward_goal(self, pose: Pose) -> list[Cell]:
-        self._backtracker = self._backtracker or Backtracker(pose.cell)
-        ahead = pose.cell.step(pose.heading)
-
-        def promise(cell: Cell) -> tuple[float, bool]:
-            return self._moves_to_goal.get(cell, math.inf), cell != ahead
-
-        return [self._backtracker.step(sorted(self.known.exits(pose.cell), key=promise))]
+        """A retreat goes straight to the next unmarked cell, by the best way known."""
+        backtracker = self._backtracker = self._backtracker or Backtracker(pose.cell)
+        while True:
+            depth, top = len(backtracker.stack), backtracker.stack[-1]
+            cell = backtracker.step(nearest_first(self.known.exits(top), self._moves_to_goal, pose))
+            if len(backtracker.stack) > depth:
+                break
+        if top == pose.cell:
+            return [cell]
+        route = shortest_route(self.known, pose, {cell})
+        if route is None:
+            raise GaveUp(Outcome.NO_PATH)
+        return route[1:]
 
     @property
     def stack(self) -> Sequence[Cell]:
         return self._backtracker.stack if self._backtracker else ()
+
+
+def nearest_first(exits: list[Cell], moves_to_goal: dict[Cell, int], pose: Pose) -> list[Cell]:
+    """Straight on wins a tie."""
+    ahead = pose.cell.step(pose.heading)
+    return sorted(exits, key=lambda cell: (moves_to_goal.get(cell, math.inf), cell != ahead))

@@ -1,15 +1,16 @@
 """Solving on paper. This module holds the maze, and shows a planner one cell at a time."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
 from xagu.maze.geometry import HEADINGS, Cell, Pose
 from xagu.maze.model import EIGHT_STEPS, Maze
-from xagu.maze.routes import route_to, spread, without_loops
+from xagu.maze.routes import hopeful_distances, route_to, spread, without_loops
 from xagu.maze.walls import Wall, Walls
-from xagu.planning.backtrack import Backtrack, Backtracker
+from xagu.planning.backtrack import Backtrack, Backtracker, nearest_first
 from xagu.planning.flood import Flood
 from xagu.planning.planner import GaveUp, Outcome, Planner
 
@@ -30,10 +31,7 @@ class StackChange(NamedTuple):
 def solve(maze: Maze, planner: type[Planner]) -> Solution:
     if planner is Flood:
         return _flood(maze)
-    if planner is Backtrack and maze.obstacles is not None:
-        backtracker = Backtracker(maze.start.cell)
-        return _walk(maze, lambda cell: [backtracker.step(maze.eight_exits(cell))])
-    return _walk(maze, _blindfold(maze, planner))
+    return _walk(maze, _backtrack(maze) if planner is Backtrack else _blindfold(maze, planner))
 
 
 def stack_changes(trail: list[Cell]) -> Iterator[StackChange]:
@@ -48,29 +46,36 @@ def stack_changes(trail: list[Cell]) -> Iterator[StackChange]:
             yield stack[-1]
 
 
-def _walk(maze: Maze, next_cells: Callable[[Cell], list[Cell]]) -> Solution:
-    trail, goal = [maze.start.cell], maze.goal
+def _walk(maze: Maze, next_cells: Callable[[Pose], list[Cell]]) -> Solution:
+    trail, goal, heading = [maze.start.cell], maze.goal, maze.start.heading
     try:
         while trail[-1] not in goal:
-            trail += next_cells(trail[-1])
+            trail += next_cells(Pose(trail[-1], heading))
+            with suppress(ValueError):  # a diagonal step has no heading
+                heading = trail[-2].heading_to(trail[-1])
     except GaveUp as end:
         return Solution(end.outcome, trail, None)
     return Solution(Outcome.ARRIVED, trail, without_loops(trail))
 
 
-def _blindfold(maze: Maze, planner_type: type[Planner]) -> Callable[[Cell], list[Cell]]:
+def _backtrack(maze: Maze) -> Callable[[Pose], list[Cell]]:
+    """On paper it retreats one cell at a time, so that the trail shows every pop."""
+    backtracker = Backtracker(maze.start.cell)
+    if maze.obstacles is not None:
+        return lambda pose: [backtracker.step(maze.eight_exits(pose.cell))]
+    moves = hopeful_distances(Walls(maze.size), maze.goal)
+    return lambda pose: [backtracker.step(nearest_first(maze.walls.exits(pose.cell), moves, pose))]
+
+
+def _blindfold(maze: Maze, planner_type: type[Planner]) -> Callable[[Pose], list[Cell]]:
     known = Walls(maze.size)
     planner = planner_type(maze.course, known)
-    heading = maze.start.heading
 
-    def next_cells(cell: Cell) -> list[Cell]:
-        nonlocal heading
-        for way in HEADINGS:
-            if known[cell, way] is Wall.UNKNOWN:
-                known[cell, way] = Wall.OPEN if maze.walls[cell, way] is Wall.OPEN else Wall.CLOSED
-        cells = planner.toward_goal(Pose(cell, heading))
-        heading = [cell, *cells][-2].heading_to(cells[-1])
-        return cells
+    def next_cells(pose: Pose) -> list[Cell]:
+        for side in ((pose.cell, way) for way in HEADINGS):
+            if known[side] is Wall.UNKNOWN:
+                known[side] = Wall.OPEN if maze.walls[side] is Wall.OPEN else Wall.CLOSED
+        return planner.toward_goal(pose)
 
     return next_cells
 

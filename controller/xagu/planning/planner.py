@@ -37,6 +37,7 @@ class Planner(ABC):
         """Raises GaveUp when there is nothing left to try."""
 
     def toward_home(self, pose: Pose) -> list[Cell]:
+        """Asked from the goal on. No cells ends the search, and may be said only at the start."""
         route = shortest_route(self.known, pose, {self.course.start.cell})
         if route is None:
             raise GaveUp(Outcome.NO_PATH)

@@ -11,6 +11,11 @@ from xagu.protocol.records import Wire, pack
 
 NO_PIN = 255
 CURVE_MM = (25, 50, 85, 140)
+# An arc leaves the straight a reach before a cell's centre, and joins the next a reach past it.
+# Its curvature rises over its first quarter and falls over its last, so no wheel has to jump.
+WIDEST_ARC_CELLS = 0.42
+ARC_LENGTH_PER_REACH = 1.6458
+ARC_RADIUS_PER_REACH = 0.7858  # at its tightest
 
 
 class EncoderKind(IntEnum):

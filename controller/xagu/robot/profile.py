@@ -227,6 +227,20 @@ class Profile(Section):
             reduce(operator.getitem, path, table)[last] = value
         return Profile.model_validate(table)
 
+    def at_speed(self, factor: float) -> "Profile":
+        """The same motion in 1/factor of the time. The search is never made faster."""
+        motion = self.motion
+        faster = motion.model_copy(
+            update={
+                "search_mm_s": max(20, round(motion.search_mm_s * min(1, factor))),
+                "race_mm_s": max(20, round(motion.race_mm_s * factor)),
+                "spin_deg_s": motion.spin_deg_s * factor,
+                "acceleration_mm_s2": motion.acceleration_mm_s2 * factor**2,
+                "cornering_mm_s2": motion.cornering_mm_s2 * factor**2,
+            }
+        )
+        return self.model_copy(update={"motion": faster})
+
     def swap(self, pair: tuple[str, str], keys: tuple[str, ...]) -> Changes:
         """The changes that give each of two sections the other's values."""
         return {

@@ -30,6 +30,7 @@ class RunView:
         self._stack: Sequence[Cell] = ()
         self._race: list[Cell] = []
         self._link = Polled(0, 0, 0)
+        self._estimate_s: float | None = None
         self._commands = 0
         self._battery_mv = 0
         self._seconds = 0.0
@@ -48,11 +49,11 @@ class RunView:
                 self._visited.add(pose.cell)
             case Mapped(cell, heading, wall):
                 self._known[cell, heading] = wall
-            case Began(phase):
-                self._phase = phase
+            case Began(phase, estimate_s):
+                self._phase, self._estimate_s = phase, estimate_s
             case Decided(cells, stack):
                 self._stack = stack
-                if self._phase is Phase.RACE:
+                if self._phase is Phase.RACE and not self._race:
                     self._race = [self._pose.cell, *cells]
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
@@ -72,6 +73,8 @@ class RunView:
         line = _line(
             (self._phase or "connecting", "bold"), f"  {self._seconds:.0f} s  at {self._pose.cell}"
         )
+        if self._estimate_s:
+            line.append(f"  expecting {self._estimate_s:.1f} s")
         if self._stack:
             line.append(f"  stack of {len(self._stack)}: ")
             shown = max(1, (columns - len(line) - 3) // 8)

@@ -31,6 +31,7 @@ def run_json(result: Result, contacts: int | None) -> dict[str, Any]:
         "proven": result.proven,
         "robot_seconds": {key: None if s is None else round(s, 3) for key, s in times.items()},
         "contacts": contacts,
+        "race_estimate_seconds": result.race_estimate_s and round(result.race_estimate_s, 3),
         "fault": result.fault,
     }
 
@@ -45,12 +46,13 @@ def ending(solution: Solution | Result, why_no_path: str) -> str:
 
 
 def run_details(result: Result, contacts: int | None) -> str:
-    proof = "It is proven shortest." if result.proven else "Unseen walls may hide a shorter one."
-    touched = "" if contacts is None else f", {count(contacts, 'contact')}"
-    return (
-        f"{proof}\nRobot time: goal in {result.to_goal_s:.1f} s, home by {result.explore_s:.1f} s, "
-        f"race in {result.race_s:.1f} s{touched}."
-    )
+    proof = "The shortest is proven." if result.proven else "Unseen walls may hide a shorter."
+    times = [f"race in {result.race_s:.1f} s ({result.race_estimate_s:.1f} s expected)"]
+    if result.to_goal_s is not None:
+        times.insert(0, f"goal in {result.to_goal_s:.1f} s, home by {result.explore_s:.1f} s")
+    if contacts is not None:
+        times.append(count(contacts, "contact"))
+    return f"{proof}\nRobot time: {', '.join(times)}."
 
 
 def trace_lines(maze: Maze, trail: Sequence[Cell]) -> Iterator[str]:

@@ -166,7 +166,7 @@ class IdealBoard(Board):
     def _run_legs(self) -> Iterator[float]:
         while self._legs:
             number, leg = self._legs[0]
-            steps = self._walker.walk(leg, self._settings)
+            steps = self._walker.walk(leg, self._settings, self._arc_follows)
             yield next(steps)
             for cell in range(leg.cells + 1):
                 step_s = next(steps, None)
@@ -188,6 +188,9 @@ class IdealBoard(Board):
             self._legs.popleft()
             self._state = replace(self._state, finished=number)
         self._halt(Fault.NONE)
+
+    def _arc_follows(self) -> bool:
+        return len(self._legs) > 1 and self._legs[1][1].cells > 0 and self._legs[1][1].turn % 2 == 1
 
     def _halt(self, fault: Fault, mode: Mode | None = None) -> None:
         self._legs.clear()

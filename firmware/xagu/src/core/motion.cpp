@@ -18,8 +18,8 @@ constexpr float kQuickestTurnInPerS = 14;
 float Arc::curvature(float alongMm) const {
   if (!side) return 0;
   const float toNearerEndMm = lesser(alongMm + reachMm, endMm() - alongMm);
-  const float share = clamp(toNearerEndMm / (kLengthPerReach / 4 * reachMm), 0, 1);
-  return side * share / (kRadiusPerReach * reachMm);
+  const float share = clamp(toNearerEndMm / (kArcLengthPerReach / 4 * reachMm), 0, 1);
+  return side * share / (kArcRadiusPerReach * reachMm);
 }
 
 float Motion::follow(Travel travel) {
@@ -76,7 +76,7 @@ float Motion::approachMmS(float distanceMm, float endMmS) const {
 }
 
 float Motion::arcMmS(float reachMm) const {
-  return sqrtf(settings_.corneringMmS2 * Arc::kRadiusPerReach * reachMm);
+  return sqrtf(settings_.corneringMmS2 * kArcRadiusPerReach * reachMm);
 }
 
 Stance Motion::stance() const { return arc_.side || spinning_ ? Stance::Turning : Stance::Square; }

@@ -2,17 +2,13 @@
 #pragma once
 #include "walls.h"
 
-// An arc leaves the straight `reachMm` before a cell's centre and joins the next as far past it.
-// Its curvature rises over the first quarter and falls over the last, so no wheel has to jump.
+// A quarter turn. It begins `reachMm` before a cell's centre, and ends as far past it.
 struct Arc {
-  static constexpr float kLengthPerReach = 1.6458f;
-  static constexpr float kRadiusPerReach = kLengthPerReach * 0.75f / kQuarterTurnRad;
-
   float reachMm;
   int8_t side;  // 1 to the left, -1 to the right, 0 for no arc
 
   float curvature(float alongMm) const;
-  float endMm() const { return (kLengthPerReach - 1) * reachMm; }
+  float endMm() const { return (kArcLengthPerReach - 1) * reachMm; }
 };
 
 class Motion {

@@ -11,7 +11,6 @@ constexpr float kSlowestMmS = 20;
 
 // Shares of a cell.
 constexpr float kPastCentre = 0.05f;
-constexpr float kWidestArc = 0.42f;
 constexpr float kTightestArc = 0.3f;
 
 }  // namespace
@@ -77,7 +76,7 @@ void Pilot::runStraight() {
   const float toEndMm = endMm - motion_.alongMm();
   if (settings_.corneringMmS2 > 0 && !heldBack && leg.cells) {
     // With no word of what comes next, be ready for an arc.
-    const float reachMm = kWidestArc * cellMm;
+    const float reachMm = kWidestArcCells * cellMm;
     topMmS = lesser(topMmS, motion_.approachMmS(toEndMm - reachMm, motion_.arcMmS(reachMm)));
     if (!cellsAhead && next < count_ && runIntoArc(queue_[next].leg, toEndMm, topMmS)) return;
   }
@@ -93,7 +92,7 @@ bool Pilot::runIntoArc(const Leg& next, float toCentreMm, float topMmS) {
   const bool left = next.turn == LegTurn::Left;
   if (!(left || next.turn == LegTurn::Right) || !next.cells) return false;
   if (walls_.glimpsed(left ? kLeft : kRight) == Seen::Closed) return false;
-  const float widestMm = kWidestArc * settings_.cellMm;
+  const float widestMm = kWidestArcCells * settings_.cellMm;
   if (toCentreMm > widestMm + motion_.speedMmS() * kTickS) return false;
   // A late leg gets a tighter arc, and one too late for that gets a stop and a spin.
   const float reachMm = lesser(toCentreMm, widestMm);

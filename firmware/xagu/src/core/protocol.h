@@ -11,6 +11,9 @@ constexpr uint8_t kVoltSteps = 50;
 constexpr uint16_t kTickUs = 10240;
 constexpr uint8_t kPulsesPerTick = 5;
 constexpr uint8_t kNoPin = 255;
+constexpr float kWidestArcCells = 0.42f;
+constexpr float kArcLengthPerReach = 1.6458f;
+constexpr float kArcRadiusPerReach = 0.7858f;
 constexpr uint8_t kCurveMm[] = {25, 50, 85, 140};
 constexpr char kFirmwareName[] = "Xagu/1";
 

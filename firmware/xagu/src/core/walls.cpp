@@ -150,7 +150,7 @@ void Walls::lookAhead(const Eyes& eyes, float alongMm, bool square) {
   if (alongMm < -(sonar() ? kSonarReach : kInfraredReach) * cellMm) return;
   const bool closed = rangeMm < 1.08f * expectedMm + kSideSlack * cellMm;
   // The front pair face the same wall, so one cannot find it while the other sees nothing.
-  const bool oneBlind = lesser(leftMm, rightMm) < 1.2f * expectedMm && rangeMm > 2 * cellMm;
+  const bool oneBlind = lesser(leftMm, rightMm) < 0.4f * cellMm && rangeMm > 2 * cellMm;
   persists(oneEyedLooks_, oneBlind, kLooksToFault);
   vote(kFront, closed || oneBlind);
   if (!square || seen(kFront) != Seen::Closed || !closed) return;

@@ -1,0 +1,32 @@
+"""A robot's pace, as its firmware will drive it."""
+
+import math
+
+from xagu.maze.pace import Pace
+from xagu.protocol.messages import TICK_US
+from xagu.protocol.settings import (
+    ARC_LENGTH_PER_REACH,
+    ARC_RADIUS_PER_REACH,
+    WIDEST_ARC_CELLS,
+    SensorKind,
+    Settings,
+)
+
+SETTLE_S = 4 * TICK_US / 1e6  # to come to rest, after a straight or a spin
+LOOK_BY_SONAR_S = 0.05
+
+
+def spin_s(settings: Settings, quarters: int) -> float:
+    """With the stops on either side of it."""
+    rim = Pace(math.pi / 4 * settings.track_mm, settings.spin_mm_s, settings.acceleration_mm_s2, 0)
+    looking_s = LOOK_BY_SONAR_S * (settings.sensor_kind is SensorKind.SONAR)
+    return rim.straight_s(quarters, first=True, last=True) + 2 * SETTLE_S + looking_s
+
+
+def pace_of(settings: Settings, top_mm_s: float) -> Pace:
+    straights = settings.cell_mm, top_mm_s, settings.acceleration_mm_s2
+    if not settings.cornering_mm_s2:
+        return Pace(*straights, spin_s(settings, 1))
+    reach_mm = WIDEST_ARC_CELLS * settings.cell_mm
+    arc_mm_s = min(top_mm_s, math.sqrt(settings.cornering_mm_s2 * ARC_RADIUS_PER_REACH * reach_mm))
+    return Pace(*straights, ARC_LENGTH_PER_REACH * reach_mm / arc_mm_s, arc_mm_s, reach_mm)
