@@ -9,10 +9,9 @@ from random import Random
 from trials import in_parallel, looped_maze, seeds_asked_for, trial
 from xagu.cli.journals import header_for
 from xagu.cli.simulators import Sim, Simulation, WorldName
+from xagu.maze.model import Maze
 from xagu.maze.walls import Walls
 from xagu.mission.journal import Journal, read_journal
-from xagu.mission.run import Orders
-from xagu.planning import PLANNERS
 from xagu.robot.loading import load_profile
 
 # Each hard fault, and the words of which its message must have one.
@@ -68,8 +67,10 @@ def wrong_readings(seed: int) -> str:
 def hard_fault(seed: int) -> str:
     fault = Random(seed).choice(list(HARD_FAULTS))
     maze, simulation = looped_maze(6, seed), simulation_for(seed, (fault,))
-    orders = Orders(simulation.build, maze.course, PLANNERS["backtrack"], Walls(maze.size))
-    header = header_for(orders, "maze", "backtrack", seed, None, simulation.sim, maze)
+    blank = Maze(Walls(maze.size), maze.start, maze.goal)
+    header = header_for(
+        simulation.build, blank, "maze", "backtrack", seed, None, simulation.sim, maze
+    )
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "run.jsonl")
         run = trial(

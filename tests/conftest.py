@@ -1,3 +1,4 @@
+import importlib.util
 import json
 import os
 import shutil
@@ -39,6 +40,7 @@ def pytest_runtest_setup(item):
     """A user's machine may lack these tools. CI may not."""
     present = {
         "avr": shutil.which("arduino-builder") and Path("/usr/include/simavr").is_dir(),
+        "browser": shutil.which("chromium") and importlib.util.find_spec("playwright"),
         "clang": shutil.which("clang++"),
         "posix": os.name == "posix",
     }

@@ -29,9 +29,14 @@ def decode(data: bytes) -> str:
     return str(text)
 
 
+def refuse_existing(path: Path | None, advice: str) -> None:
+    if path and path.exists():
+        raise BadInput(f"{path} already exists; {advice}")
+
+
 def write_atomically(path: Path, data: bytes, *, overwrite: bool) -> None:
-    if path.exists() and not overwrite:
-        raise BadInput(f"{path} already exists; add --force to replace it")
+    if not overwrite:
+        refuse_existing(path, "add --force to replace it")
     target = path.resolve()
     draft = target.parent / f".{target.name}.{os.getpid()}.draft"
     try:

@@ -8,7 +8,21 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from xagu.cli import bench, calibrate, check, drive, flash, init, maze, ports, run, serve, solve
+from xagu.cli import (
+    bench,
+    calibrate,
+    check,
+    drive,
+    flash,
+    init,
+    maze,
+    mms,
+    ports,
+    report,
+    run,
+    serve,
+    solve,
+)
 from xagu.cli.terminal import BAD_INPUT, FAULT, INTERRUPTED, complain
 from xagu.errors import BadInput, RobotFault
 
@@ -17,7 +31,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (run.run, solve.solve, bench.bench, serve.serve):
+for command in (run.run, solve.solve, bench.bench, report.report, serve.serve, mms.mms):
     app.command()(command)
 for step in (init.init, ports.ports, flash.flash, check.check, calibrate.calibrate, drive.drive):
     app.command(rich_help_panel="Setting up a robot")(step)

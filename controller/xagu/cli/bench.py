@@ -1,38 +1,34 @@
 import os
 import signal
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from multiprocessing import get_context
 from pathlib import Path
-from statistics import fmean
 from typing import Annotated, Any, NamedTuple
 
 import typer
 from rich.progress import MofNCompleteColumn, Progress
-from rich.table import Table
 
 from xagu.cli import options as opt
 from xagu.cli import simulators as sims
 from xagu.cli.driving import INTERRUPTED, drive
+from xagu.cli.planners import DEFAULT_PLANNER, planner_named
 from xagu.cli.terminal import BAD_INPUT, STATUS, complain, err, out, print_json, printable
 from xagu.errors import BadInput
 from xagu.maze.formats import SUFFIXES, load
 from xagu.maze.model import Maze
 from xagu.maze.walls import Walls
 from xagu.mission.run import Orders
-from xagu.planning.planner import Outcome
 from xagu.robot.profile import Profile
+from xagu.views.comparison import failures, summary
 from xagu.views.results import run_json
-
-MAX_FAILURES_SHOWN = 10
 
 
 class Job(NamedTuple):
     name: str
     maze: Maze
     profile: Profile
-    planner: str | None
+    planner: str
     simulation: sims.Simulation
 
 
@@ -43,7 +39,10 @@ def bench(
     sim: sims.SimOption = None,
     baud: opt.Baud = None,
     robot: opt.Robot = None,
-    planner: opt.PlannerName = None,
+    planners: Annotated[
+        list[str] | None,
+        typer.Option("--planner", metavar="P", help="As for run. Repeat it to compare several."),
+    ] = None,
     cell_mm: opt.CellSize = None,
     start: opt.Start = None,
     goal: opt.Goal = None,
@@ -63,7 +62,9 @@ def bench(
 ) -> None:
     """Run many simulated mazes in parallel, and sum them up."""
     profile = opt.load_robot(robot, cell_mm)
-    opt.planner_named(planner)
+    planners = list(dict.fromkeys(planners or [DEFAULT_PLANNER]))
+    for planner in planners:
+        planner_named(planner)
     build = opt.load_robot(built_as, profile.maze.cell_mm) if built_as else profile
     simulation = sims.Simulation(
         build, sim or sims.Sim.IDEAL, baud or profile.baud, latency, seed, world, tuple(fault or ())
@@ -78,6 +79,7 @@ def bench(
             continue
         work += [
             Job(name, maze, profile.at_speed(speed), planner, replace(simulation, seed=seed + n))
+            for planner in planners
             for n in range(runs)
         ]
 
@@ -92,7 +94,9 @@ def bench(
             if as_json:
                 print_json(row)
     if rows and not as_json:
-        _summarise(rows)
+        for line in failures(rows):
+            out.print(printable(line))
+        out.print(summary(rows))
     raise typer.Exit(max(statuses + [STATUS[row["outcome"]] for row in rows]))
 
 
@@ -128,32 +132,12 @@ def _run_all(work: list[Job], jobs: int | None) -> Iterator[dict[str, Any]]:
 
 
 def _run(job: Job) -> dict[str, Any]:
-    simulation, planner = job.simulation, opt.planner_named(job.planner)
+    simulation, planner = job.simulation, planner_named(job.planner)
     port = simulation.open(job.maze)
     orders = Orders(job.profile, job.maze.course, planner, Walls(job.maze.size))
     result = drive(port, simulation.baud, simulation.seed, orders)
     if result.fault == INTERRUPTED:
         raise KeyboardInterrupt
-    return {"maze": job.name, "seed": simulation.seed} | run_json(result, port.board.contacts)
-
-
-def _summarise(rows: list[dict[str, Any]]) -> None:
-    failed = [row for row in rows if row["outcome"] is not Outcome.ARRIVED]
-    for row in failed[:MAX_FAILURES_SHOWN]:
-        out.print(printable(f"{row['maze']}, seed {row['seed']}: {row['fault'] or row['outcome']}"))
-    if len(failed) > MAX_FAILURES_SHOWN:
-        out.print(f"and {len(failed) - MAX_FAILURES_SHOWN} more; --json lists every run")
-    table = Table("", "", box=None, show_header=False, pad_edge=False)
-    table.columns[1].justify = "right"
-    table.add_row("runs", str(len(rows)))
-    for outcome, number in Counter(row["outcome"] for row in rows).most_common():
-        table.add_row(outcome.replace("_", " "), str(number))
-    table.add_row("with a contact", str(sum(row["contacts"] > 0 for row in rows)))
-    if arrived := [row for row in rows if row["outcome"] is Outcome.ARRIVED]:
-        table.add_row("proven shortest", str(sum(row["proven"] for row in arrived)))
-        for label, key in (("search", "trail"), ("race", "route")):
-            table.add_row(f"mean {label} moves", f"{fmean(len(r[key]) - 1 for r in arrived):.1f}")
-        for label, key in (("search", "explore"), ("race", "race")):
-            seconds = fmean(row["robot_seconds"][key] for row in arrived)
-            table.add_row(f"mean {label} seconds", f"{seconds:.1f}")
-    out.print(table)
+    return {"maze": job.name, "seed": simulation.seed, "planner": job.planner} | run_json(
+        result, port.board.contacts
+    )

@@ -10,6 +10,7 @@ from xagu.mission.events import Ended, Event, Listener
 from xagu.mission.run import Mission, Orders, Result
 
 Watcher = Callable[[], AbstractContextManager[Listener]]
+MissionType = Callable[[Link, Orders, Listener], Mission]
 INTERRUPTED = "interrupted, and the robot was told to stop"
 
 
@@ -18,7 +19,12 @@ def connect(port: Port, baud: int, seed: int) -> Link:
 
 
 def drive(
-    port: Port, baud: int, seed: int, orders: Orders, watchers: Iterable[Watcher] = ()
+    port: Port,
+    baud: int,
+    seed: int,
+    orders: Orders,
+    watchers: Iterable[Watcher] = (),
+    mission_type: MissionType = Mission,
 ) -> Result:
     """Watchers start once the board has answered. However it ends, the motors stop first."""
     result = Result(orders.known, trail=[orders.course.start.cell])
@@ -33,7 +39,7 @@ def drive(
         try:
             with closing(connect(port, baud, seed)) as link:
                 listeners += (watching.enter_context(watcher()) for watcher in watchers)
-                mission = Mission(link, orders, tell)
+                mission = mission_type(link, orders, tell)
                 result = mission.result
                 mission.run()
         except RobotFault as fault:
@@ -41,5 +47,5 @@ def drive(
         except KeyboardInterrupt:
             result.fail(INTERRUPTED)
         if mission:
-            tell(mission.seconds, Ended(result.outcome, result.fault, result.lost))
+            tell(mission.seconds, Ended(result.outcome, result.fault, result.lost, result.route))
     return result

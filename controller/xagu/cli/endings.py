@@ -44,12 +44,14 @@ def finish_run(
 
     if result.fault:
         complain(result.fault)
+    elif result.reason:
+        say(result.reason, beside_json=as_json)
     elif result.outcome is not Outcome.ARRIVED:
         # Only a simulator's maze is known to be the true one.
         truth = contacts is not None and not shortest_route(maze.walls, maze.start, maze.goal)
         say(ending(result, why_no_path(maze if truth else mapped)), beside_json=as_json)
     elif not as_json:
-        out.print(ending(result, ""), run_details(result, contacts))
+        out.print(ending(result, ""), run_details(result, maze.course, contacts))
 
     if journal and not as_json:
         path = printable(shlex.quote(str(journal)))

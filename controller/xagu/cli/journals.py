@@ -10,7 +10,7 @@ from xagu.errors import BadInput
 from xagu.maze.formats import Format, dump
 from xagu.maze.model import Maze
 from xagu.mission.journal import Header
-from xagu.mission.run import Orders
+from xagu.robot.profile import Profile
 
 
 def new_journal_path() -> Path:
@@ -25,7 +25,8 @@ def new_journal_path() -> Path:
 
 
 def header_for(
-    orders: Orders,
+    profile: Profile,
+    first_map: Maze,
     name: str,
     planner: str,
     seed: int,
@@ -33,7 +34,6 @@ def header_for(
     sim: str | None,
     maze: Maze,
 ) -> Header:
-    _, start, goal = orders.course
     form = Format.DRAWING if maze.obstacles is None else Format.MATRIX
     return Header(
         started=datetime.now().astimezone().isoformat(timespec="seconds"),
@@ -42,8 +42,8 @@ def header_for(
         port=port,
         sim=sim,
         seed=seed,
-        robot=orders.profile,
-        facing=start.heading.name.lower(),
-        map=dump(Maze(orders.known, start, goal), Format.DRAWING).decode().splitlines(),
+        robot=profile,
+        facing=maze.start.heading.name.lower(),
+        map=dump(first_map, Format.DRAWING).decode().splitlines(),
         maze=dump(maze, form).decode().splitlines() if sim else None,
     )

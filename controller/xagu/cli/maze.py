@@ -19,6 +19,7 @@ from xagu.maze.walls import Wall
 from xagu.views.picture import maze_picture
 from xagu.views.results import count
 from xagu.views.sheet import Paper, Sheet
+from xagu.views.svg import maze_svg
 
 app = typer.Typer(help="Make, show, check and convert mazes.")
 
@@ -56,9 +57,18 @@ def new(
 
 
 @app.command()
-def show(maze: opt.MazeName, start: opt.Start = None, goal: opt.Goal = None) -> None:
+def show(
+    name: opt.MazeName,
+    start: opt.Start = None,
+    goal: opt.Goal = None,
+    svg: opt.Svg = None,
+    force: opt.Force = False,
+) -> None:
     """Draw a maze, with its axes."""
-    print_picture(maze_picture(opt.load_maze(maze, start, goal)))
+    maze = opt.load_maze(name, start, goal)
+    if svg:
+        write_atomically(svg, maze_svg(printable(Path(name).name), maze), overwrite=force)
+    print_picture(maze_picture(maze))
 
 
 @app.command()

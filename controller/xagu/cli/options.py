@@ -2,6 +2,7 @@
 
 import json
 import re
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -11,12 +12,10 @@ from xagu.maze.formats import BUNDLED, load
 from xagu.maze.geometry import Cell, Size
 from xagu.maze.model import Maze
 from xagu.planning import PLANNERS
-from xagu.planning.planner import Planner
 from xagu.robot.loading import BUNDLED as ROBOTS
 from xagu.robot.loading import load_profile
 from xagu.robot.profile import Profile
 
-DEFAULT_PLANNER = "backtrack"
 DEFAULT_ROBOT = "kit"
 LEAST_ROOM_MM = 24
 MAZE_HELP = f"A maze file, or a bundled maze: {', '.join(BUNDLED)}."
@@ -24,7 +23,11 @@ MAZE_HELP = f"A maze file, or a bundled maze: {', '.join(BUNDLED)}."
 MazeName = Annotated[str, typer.Argument(metavar="MAZE", help=MAZE_HELP)]
 PlannerName = Annotated[
     str | None,
-    typer.Option("--planner", metavar="P", help=f"{', '.join(PLANNERS)}. Default: the first."),
+    typer.Option(
+        "--planner",
+        metavar="P",
+        help=f"{', '.join(PLANNERS)}, or FILE.py:Name. Default: the first.",
+    ),
 ]
 PortName = Annotated[
     str | None,
@@ -42,6 +45,7 @@ Goal = Annotated[
     list[str] | None, typer.Option(metavar="X,Y", help="A goal cell. Repeat it for several.")
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else.")]
+Svg = Annotated[Path | None, typer.Option(metavar="FILE", help="Also write it as SVG.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")]
 Robot = Annotated[
     str | None,
@@ -79,13 +83,6 @@ def with_ends(maze: Maze, start: str | None, goal: list[str] | None) -> Maze:
 
 def load_maze(name: str, start: str | None, goal: list[str] | None) -> Maze:
     return with_ends(load(name), start, goal)
-
-
-def planner_named(name: str | None) -> type[Planner]:
-    name = name or DEFAULT_PLANNER
-    if name not in PLANNERS:
-        raise BadInput(f"there is no planner {name!r}; choose from {', '.join(PLANNERS)}")
-    return PLANNERS[name]
 
 
 def load_robot(name: str | None, cell_mm: float | None = None) -> Profile:

@@ -1,5 +1,7 @@
 import secrets
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -7,24 +9,31 @@ import typer
 
 from xagu.cli import options as opt
 from xagu.cli import simulators as sims
-from xagu.cli.driving import Watcher, drive
+from xagu.cli.driving import MissionType, Watcher, drive
 from xagu.cli.endings import finish_run
 from xagu.cli.journals import header_for, new_journal_path
 from xagu.cli.keyboard import at_terminal
-from xagu.cli.terminal import out, printable
-from xagu.cli.watching import supervise, watch
+from xagu.cli.planners import DEFAULT_PLANNER, planner_named
+from xagu.cli.sources import choose_maze, load_saved
+from xagu.cli.terminal import err, out, printable
+from xagu.cli.watching import supervise, watch, watchable_pace
 from xagu.errors import BadInput, RobotFault
+from xagu.files import refuse_existing, write_atomically
 from xagu.link.discovery import open_port
-from xagu.maze.formats import load
-from xagu.maze.generate import Kind, generate
+from xagu.maze.formats import Format, dump
 from xagu.maze.model import Maze
+from xagu.maze.routes import shortest_route
 from xagu.maze.walls import Walls
-from xagu.mission.journal import Journal, Recording, read_journal
-from xagu.mission.run import Orders, Result
+from xagu.mission.journal import Journal
+from xagu.mission.run import Mission, Orders, Result
+from xagu.mms.mission import ProgramMission
+from xagu.mms.program import Program, split_command
+from xagu.planning import PLANNERS
 from xagu.views.live import RunView
 
-DEFAULT_MAZE = "classroom"
-WATCHED_CELLS_PER_S = 10
+
+def _file(words: str) -> object:
+    return typer.Option(metavar="FILE", help=words, rich_help_panel="Journals and maps")
 
 
 def run(
@@ -33,61 +42,73 @@ def run(
     baud: opt.Baud = None,
     robot: opt.Robot = None,
     planner: opt.PlannerName = None,
+    algorithm: Annotated[
+        str | None, typer.Option(metavar="'COMMAND'", help="An mms program, instead of a planner.")
+    ] = None,
+    past_goal: Annotated[
+        bool, typer.Option("--past-goal", help="Let the mms program go on until it exits.")
+    ] = False,
     size: Annotated[
         str | None, typer.Option(metavar="WxH", help="The maze's size, instead of a MAZE.")
     ] = None,
     cell_mm: opt.CellSize = None,
     start: opt.Start = None,
     goal: opt.Goal = None,
-    journal: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Record the run. A port always gets one.")
-    ] = None,
-    resume: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Start with the map of this journal.")
-    ] = None,
+    speed: opt.Speed = 1.0,
     yes: opt.Yes = False,
     as_json: opt.AsJson = False,
+    journal: Annotated[
+        Path | None, _file("Record the run. One on a port is always recorded.")
+    ] = None,
+    resume: Annotated[Path | None, _file("Explore on, with this journal's or map's walls.")] = None,
+    race: Annotated[Path | None, _file("Race this journal's or map's walls at once.")] = None,
+    save_map: Annotated[Path | None, _file("Write the map as a drawing.")] = None,
     sim: sims.SimOption = None,
     world: sims.WorldOption = sims.WorldName.NOMINAL,
     built_as: sims.BuiltAs = None,
     seed: opt.Seed = 0,
     latency: sims.Latency = 0,
     fault: sims.FaultOption = None,
-    pace: Annotated[
-        float | None,
-        typer.Option(
-            min=0.1, metavar="N", help="Watch at N times real time.", rich_help_panel=sims.PANEL
-        ),
-    ] = None,
+    pace: sims.WatchPace = None,
 ) -> None:
     """Drive a mouse: explore to the goal, come home, and race the best route."""
     if port is not None and (sim or latency or fault or pace or built_as):
         raise BadInput("--port drives a robot, so it cannot go with --sim or a simulator's options")
-    earlier = read_journal(resume) if resume else None
+    if (race and resume) or (algorithm is not None and (planner or race)):
+        raise BadInput("--race goes with neither --resume nor --algorithm, nor that with --planner")
+    source = race or resume
+    saved = load_saved(source) if source else None
+    earlier = saved.header if saved else None
     profile = (
-        opt.fit_cells(earlier.header.robot, cell_mm)
+        opt.fit_cells(earlier.robot, cell_mm)
         if earlier and not robot
         else opt.load_robot(robot, cell_mm)
     )
-    planner = planner or (earlier.header.planner if earlier else opt.DEFAULT_PLANNER)
-    name, maze = _choose_maze(maze_name, size, earlier, seed, on_port=port is not None)
+    # A journal may be anyone's, so it never names code to run.
+    planner = planner or (
+        earlier.planner if earlier and earlier.planner in PLANNERS else DEFAULT_PLANNER
+    )
+    name, maze = choose_maze(maze_name, size, saved, seed, on_port=port is not None)
     maze = opt.with_ends(maze, start, goal)
-    known = earlier.mapped.walls if earlier else Walls(maze.size)
-    if known.size != maze.size:
-        raise BadInput(f"{resume} is of a {known.size} maze, but this one is {maze.size}")
-    orders = Orders(profile, maze.course, opt.planner_named(planner), known)
-    baud = baud or profile.baud
+    known = saved.mapped.walls.copy() if saved else Walls(maze.size)
+    if race and not shortest_route(known, maze.start, maze.goal):
+        raise BadInput(f"{race} has no known route to the goal; explore on with --resume")
+    orders = Orders(
+        profile.at_speed(speed), maze.course, planner_named(planner), known, explore=not race
+    )
+    steering, baud = algorithm or planner, baud or profile.baud
+    appending = bool(
+        source and journal and journal.exists() and journal.samefile(source) and earlier
+    )
+    for target in (None if appending else journal, save_map):
+        refuse_existing(target, "name a new file")
 
     simulated = None
     if port is None:
         sim = sim or sims.Sim.IDEAL
         build = opt.load_robot(built_as, profile.maze.cell_mm) if built_as else profile
-        simulated = sims.Simulation(
-            build, sim, baud, latency, seed, world, tuple(fault or ())
-        ).open(maze)
-        # A large maze is shown faster, so that it takes a minute or so.
-        cells_per_s = max(WATCHED_CELLS_PER_S, len(maze.size.cells()) / 12)
-        pace = pace or cells_per_s * profile.maze.cell_mm / profile.motion.search_mm_s
+        simulation = sims.Simulation(build, sim, baud, latency, seed, world, tuple(fault or ()))
+        simulated, pace = simulation.open(maze), pace or watchable_pace(profile, maze.size)
     else:
         journal, seed = journal or new_journal_path(), secrets.randbits(16)
 
@@ -97,38 +118,37 @@ def run(
         placing = f"Put the robot in {maze.start.cell}, facing {facing}, with its tail on the wall."
         watchers.append(lambda: supervise(None if simulated or yes or as_json else placing))
     if journal:
-        append = bool(resume and journal.exists() and journal.samefile(resume))
-        if journal.exists() and not append:
-            raise BadInput(f"{journal} already exists; name a new journal")
-        header = header_for(orders, name, planner, seed, port, sim, maze)
-        watchers.append(lambda: closing(Journal(journal, header, append=append)))
+        header = header_for(
+            profile, Maze(known, maze.start, maze.goal), name, steering, seed, port, sim, maze
+        )
+        watchers.append(
+            lambda: sims.with_truth(Journal(journal, header, append=appending), simulated)
+        )
     shown = out.is_terminal and not as_json
     if shown:
-        title = f"{name}: {profile.name} with {planner}, on {port or f'the {sim} simulator'}"
+        title = f"{name}: {profile.name} with {steering}, on {port or f'the {sim} simulator'}"
         watchers.append(lambda: watch(RunView(printable(title), maze.course, known), pace))
 
-    try:
-        result = drive(simulated or open_port(port or "", baud), baud, seed, orders, watchers)
-    except RobotFault as failure:
-        result = Result(known, fault=str(failure), trail=[maze.start.cell])
+    with _steered_by(algorithm, past_goal) as mission:
+        try:
+            result = drive(
+                simulated or open_port(port or "", baud), baud, seed, orders, watchers, mission
+            )
+        except RobotFault as failure:
+            result = Result(known, fault=str(failure), trail=[maze.start.cell])
+    if save_map:
+        write_atomically(
+            save_map, dump(Maze(known, maze.start, maze.goal), Format.DRAWING), overwrite=False
+        )
     contacts = simulated.board.contacts if simulated else None
     finish_run(maze, result, contacts, journal, as_json=as_json, shown=shown)
 
 
-def _choose_maze(
-    name: str | None, size: str | None, earlier: Recording | None, seed: int, *, on_port: bool
-) -> tuple[str, Maze]:
-    if name is not None:
-        maze = load(name)
-        if size is not None and opt.parse_size(size) != maze.size:
-            raise BadInput(f"--size is {size} but {name} is {maze.size}; give one or the other")
-        return Path(name).name, maze
-    if earlier and (size is None or opt.parse_size(size) == earlier.mapped.size):
-        if not (on_port or earlier.true_maze):
-            raise BadInput("that journal is of a run on a port; give --port, or a MAZE to simulate")
-        return earlier.header.name, earlier.true_maze or earlier.mapped
-    if size is not None:
-        return size, Maze(generate(Kind.LOOPS, opt.parse_size(size), seed).walls)
-    if on_port:
-        raise BadInput("say what the robot stands in: give a MAZE, or --size WxH and --goal X,Y")
-    return DEFAULT_MAZE, load(DEFAULT_MAZE)
+@contextmanager
+def _steered_by(algorithm: str | None, past_goal: bool) -> Iterator[MissionType]:
+    if algorithm is None:
+        yield Mission
+        return
+    program = Program(split_command(algorithm), lambda line: err.print(printable(line)))
+    with closing(program):
+        yield partial(ProgramMission, program=program, past_goal=past_goal)

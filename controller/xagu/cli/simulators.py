@@ -1,18 +1,22 @@
 """The one place where the host meets the simulators."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from random import Random
-from typing import Annotated, NoReturn
+from typing import Annotated, NoReturn, Self
 
 import typer
 
 from xagu.cli.terminal import err
 from xagu.firmware.toolchain import build_hex
 from xagu.link.port import Port
+from xagu.maze.geometry import Cell
 from xagu.maze.model import Maze
+from xagu.mission.events import Ended, Event, Listener
+from xagu.mission.journal import Journal
 from xagu.robot.profile import Profile
 from xagu_sim import serving
 from xagu_sim.avr.board import AvrBoard
@@ -39,6 +43,7 @@ class WorldName(StrEnum):
     CARDBOARD = "cardboard"
 
 
+TRACK_POINTS_A_LINE = 25
 PANEL = "Simulators"
 SimOption = Annotated[Sim | None, typer.Option(help="Default: ideal.", rich_help_panel=PANEL)]
 WorldOption = Annotated[
@@ -69,6 +74,62 @@ Miswire = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="A wiring mistake; ? lists them.", rich_help_panel=PANEL),
 ]
+
+
+WatchPace = Annotated[
+    float | None,
+    typer.Option(min=0.1, metavar="N", help="Watch at N times real time.", rich_help_panel=PANEL),
+]
+
+
+class MockedPort(str):
+    """A port's name, with the simulated robot that stands behind it."""
+
+    def __new__(cls, port: SimulatedPort) -> Self:
+        return super().__new__(cls, "simulated://xagu")
+
+    def __init__(self, port: SimulatedPort) -> None:
+        self._port = port
+
+    def open(self) -> SimulatedPort:
+        self._port.board.put_at_start()
+        return self._port
+
+    @property
+    def true_cell(self) -> Cell:
+        return self._port.board.true_cell
+
+    @property
+    def contacts(self) -> int:
+        return self._port.board.contacts
+
+
+@contextmanager
+def with_truth(journal: Journal, port: SimulatedPort | None) -> Iterator[Listener]:
+    """Adds to a journal where the body really went. The mission never sees that."""
+    with closing(journal):
+        if port is None or not isinstance(port.board, PhysicalBoard):
+            yield journal
+            return
+        track = port.board.world.start_tracking()
+
+        def listen(seconds: float, event: Event) -> None:
+            if len(track) >= TRACK_POINTS_A_LINE or isinstance(event, Ended):
+                late_s = port.now() - seconds
+                points = [
+                    [
+                        round(at_s - late_s, 2),
+                        round(place.real, 1),
+                        round(place.imag, 1),
+                        round(heading, 3),
+                    ]
+                    for at_s, place, heading in track
+                ]
+                journal.write({"t": round(seconds, 3), "event": "tracked", "points": points})
+                track.clear()
+            journal(seconds, event)
+
+        yield listen
 
 
 def hands_for(port: Port, wait: Callable[[float], object]) -> SimulatedHands | None:

@@ -8,9 +8,12 @@ from rich.live import Live
 
 from xagu.cli.keyboard import keys, wait_for_go
 from xagu.cli.terminal import out
+from xagu.maze.geometry import Size
 from xagu.mission.events import Event, Listener, Polled
+from xagu.robot.profile import Profile
 from xagu.views.live import RunView
 
+WATCHED_CELLS_PER_S = 8
 FRAME_S = 1 / 15
 
 
@@ -45,3 +48,9 @@ def watch(view: RunView, pace: float | None) -> Iterator[Listener]:
                     drawn_s = time.monotonic()
 
         yield listen
+
+
+def watchable_pace(profile: Profile, size: Size) -> float:
+    """A large maze is shown faster, so that it takes a minute or so."""
+    cells_per_s = max(WATCHED_CELLS_PER_S, size.width * size.height / 12)
+    return cells_per_s * profile.maze.cell_mm / profile.motion.search_mm_s

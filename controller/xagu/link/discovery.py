@@ -7,7 +7,7 @@ from serial.tools import list_ports
 
 from xagu.errors import RobotFault
 from xagu.link.client import FirmataClient
-from xagu.link.port import SerialPort
+from xagu.link.port import Port, SerialPort
 
 AUTO = "auto"
 
@@ -30,8 +30,13 @@ def devices() -> list[Device]:
     ]
 
 
-def open_port(name: str, baud: int) -> SerialPort:
-    return SerialPort(_find_robot(baud) if name == AUTO else name, baud)
+def open_serial(name: str, baud: int) -> Port:
+    """The pytest plugin replaces this."""
+    return SerialPort(name, baud)
+
+
+def open_port(name: str, baud: int) -> Port:
+    return open_serial(_find_robot(baud) if name == AUTO else name, baud)
 
 
 def usb_ports() -> list[str]:

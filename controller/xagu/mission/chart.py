@@ -24,8 +24,11 @@ class Chart:
         self._support: dict[Side, float] = {}  # this run's readings for a wall, less those against
         self._disputed: dict[Side, Wall] = {}  # with what was believed before
 
-    def record(self, side: Side, seen: Wall) -> None:
+    def record(self, side: Side, seen: Wall, *, revised: bool = False) -> None:
+        """A revised reading takes back the one before, which was from further away."""
         side, believed = self._shared(side), self.known[side]
+        if revised and self._disputed.get(side) is seen:
+            self.doubt = max(0, self.doubt - DOUBT_PER_CONTRADICTION)
         support = math.inf if self.known.is_outer(side) else self._support.get(side, 0)
         if believed in (seen, Wall.UNKNOWN):
             self.corrections += self._disputed.pop(side, seen) is not seen

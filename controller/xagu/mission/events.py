@@ -55,6 +55,15 @@ class Mapped:
 
 
 @dataclass(frozen=True)
+class Noted:
+    """An mms program marked a cell."""
+
+    cell: Cell
+    kind: str  # "color" or "text"
+    value: str  # empty to clear it
+
+
+@dataclass(frozen=True)
 class Polled:
     """The state of the link, before each wait on it."""
 
@@ -68,7 +77,8 @@ class Ended:
     outcome: Outcome
     fault: str | None
     lost: bool
+    route: Sequence[Cell] | None
 
 
-Event = Began | Decided | Sent | Heard | Moved | Mapped | Polled | Ended
+Event = Began | Decided | Sent | Heard | Moved | Mapped | Noted | Polled | Ended
 Listener = Callable[[float, Event], None]  # seconds since the run began, and what happened

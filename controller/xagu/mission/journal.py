@@ -1,7 +1,7 @@
 """A run's journal: one JSON object a line, only ever added to."""
 
 import json
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass, replace
 from enum import Enum
 from pathlib import Path
 from typing import Annotated, Any
@@ -87,6 +87,7 @@ class Recording:
 
     header: Header
     events: list[dict[str, Any]]
+    first_map: Maze
     mapped: Maze  # the map as that run left it
     true_maze: Maze | None
 
@@ -155,6 +156,7 @@ def _replay(run: list[tuple[int, dict[str, Any]]]) -> Recording:
         true_maze = parse("\n".join(header.maze).encode()).facing(facing)
         true_maze = true_maze.with_ends(mapped.start.cell, mapped.goal)
 
+    first_map = replace(mapped, walls=mapped.walls.copy())
     changes = [(number, record) for number, record in rest if record["event"] == "mapped"]
     if rest and rest[-1][1].get("lost"):
         del changes[-WALLS_DROPPED_WHEN_LOST:]
@@ -166,4 +168,4 @@ def _replay(run: list[tuple[int, dict[str, Any]]]) -> Recording:
             mapped.walls[cell, Heading[record["heading"].upper()]] = Wall[record["wall"].upper()]
         except (KeyError, TypeError, ValueError, AttributeError) as error:
             raise BadInput(f"line {number} names no wall of this maze") from error
-    return Recording(header, [record for _, record in rest], mapped, true_maze)
+    return Recording(header, [record for _, record in rest], first_map, mapped, true_maze)

@@ -128,6 +128,11 @@ class Mouse:
     def rest(self) -> None:
         self._wait_until(lambda: self._state is not None and self._state.mode is not Mode.MOVING)
 
+    def idle(self) -> None:
+        """Keep the link alive for a moment."""
+        self._progress_s = began_s = self._link.port.now()
+        self._wait_until(lambda: self._link.port.now() > began_s)
+
     def _drive(self, straights: list[tuple[Heading, int]], speed_mm_s: int) -> bool:
         cell, heading = self.pose
         for way, cells in straights:
@@ -179,7 +184,9 @@ class Mouse:
         cell, heading = self.pose
         for side, seen in self.seen.items():
             if seen not in (Seen.NOTHING, earlier[side]):
-                self.chart.record((cell, heading.turned(side)), Wall(seen))
+                self.chart.record(
+                    (cell, heading.turned(side)), Wall(seen), revised=bool(earlier[side])
+                )
 
     def _advance(self, state: State) -> None:
         """Catch up with a report. Those between may have been lost."""

@@ -26,6 +26,7 @@ class Result:
     known: Walls
     outcome: Outcome = Outcome.FAULT
     fault: str | None = None
+    reason: str | None = None  # for giving up, where the outcome does not say it all
     lost: bool = False
     trail: list[Cell] = field(default_factory=list)
     route: list[Cell] | None = None
@@ -66,15 +67,18 @@ class Mission:
         try:
             mouse.arm()
             try:
-                self._explore()
-                self._race()
+                self._perform()
                 result.outcome = Outcome.ARRIVED
             except GaveUp as end:
                 mouse.rest()
-                result.outcome = end.outcome
+                result.outcome, result.reason = end.outcome, end.reason
         except RobotFault as fault:
             result.fail(mouse.explain(fault))
             result.lost = isinstance(fault, RobotLost)
+
+    def _perform(self) -> None:
+        self._explore()
+        self._race()
 
     def _explore(self) -> None:
         result, mouse, start = self.result, self._mouse, self._course.start
@@ -154,10 +158,14 @@ class Mission:
         mouse.rest()
         race_s, route = mouse.seconds - began_s, mouse.trail[first:]
         self._confirm_place(corrections)
-        result.race_s, result.route = race_s, route
+        result.race_s = race_s
+        self._settle_on(route)
+
+    def _settle_on(self, route: list[Cell]) -> None:
+        _, start, goal = self._course
         seen = shortest_route(self._known, start, goal)
         hoped = shortest_route(self._known, start, goal, through_unknown=True)
-        result.proven = len(seen or ()) == len(hoped or ())
+        self.result.route, self.result.proven = route, len(seen or ()) == len(hoped or ())
 
     def _confirm_place(self, corrections: int) -> None:
         """Claim the goal only after a trip with no surprise that ends in sight of a wall."""

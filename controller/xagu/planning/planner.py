@@ -18,8 +18,8 @@ class Outcome(StrEnum):
 
 
 class GaveUp(Exception):
-    def __init__(self, outcome: Outcome) -> None:
-        self.outcome = outcome
+    def __init__(self, outcome: Outcome, reason: str | None = None) -> None:
+        self.outcome, self.reason = outcome, reason
 
 
 class Planner(ABC):
@@ -47,3 +47,8 @@ class Planner(ABC):
     def stack(self) -> Sequence[Cell]:
         """The cells that it would retreat through, if it keeps any."""
         return ()
+
+
+def most_moves(course: Course) -> int:
+    """A search that goes on for longer is going round in circles."""
+    return 1000 + 40 * course.size.width * course.size.height

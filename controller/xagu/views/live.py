@@ -8,13 +8,29 @@ from rich.text import Text
 from xagu.maze.geometry import Cell
 from xagu.maze.model import Course
 from xagu.maze.walls import Walls
-from xagu.mission.events import Began, Decided, Event, Heard, Mapped, Moved, Phase, Polled, Sent
+from xagu.mission.events import (
+    Began,
+    Decided,
+    Event,
+    Heard,
+    Mapped,
+    Moved,
+    Noted,
+    Phase,
+    Polled,
+    Sent,
+)
 from xagu.protocol.messages import State
 from xagu.views.minimap import fitted_map
 from xagu.views.picture import ARROWS, VISITED, Mark, end_marks, route_marks
 
 STATUS_LINES = 3
 SILENT_WARNING_S = 0.5
+MMS_COLOURS = {
+    **{"k": "black", "b": "bright_blue", "a": "grey62", "c": "bright_cyan", "g": "bright_green"},
+    **{"o": "orange1", "r": "bright_red", "w": "bright_white", "y": "bright_yellow", "B": "blue"},
+    **{"C": "cyan", "A": "grey35", "G": "green", "R": "red", "Y": "yellow"},
+}
 
 
 class RunView:
@@ -31,6 +47,7 @@ class RunView:
         self._race: list[Cell] = []
         self._link = Polled(0, 0, 0)
         self._estimate_s: float | None = None
+        self._notes: dict[str, dict[Cell, str]] = {"color": {}, "text": {}}
         self._commands = 0
         self._battery_mv = 0
         self._seconds = 0.0
@@ -49,6 +66,8 @@ class RunView:
                 self._visited.add(pose.cell)
             case Mapped(cell, heading, wall):
                 self._known[cell, heading] = wall
+            case Noted(cell, kind, value):
+                self._notes[kind][cell] = value
             case Began(phase, estimate_s):
                 self._phase, self._estimate_s = phase, estimate_s
             case Decided(cells, stack):
@@ -60,6 +79,14 @@ class RunView:
         marks = dict.fromkeys(self._visited, VISITED)
         marks |= dict.fromkeys(self._stack, Mark("*", "yellow"))
         marks |= route_marks(self._race) | end_marks(self._course)
+        for cell, text in self._notes["text"].items():
+            marks |= {cell: Mark(text[:3], "white")} if text else {}
+        for cell, code in self._notes["color"].items():
+            marks |= (
+                {cell: Mark(marks.get(cell, VISITED).letter, f"reverse {MMS_COLOURS[code]}")}
+                if code
+                else {}
+            )
         marks[self._pose.cell] = Mark(ARROWS[self._pose.heading], "bold reverse magenta")
         room = options.max_width, console.height - STATUS_LINES - 1
         yield Group(

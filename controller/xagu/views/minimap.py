@@ -58,7 +58,7 @@ def _blocks(walls: Walls, marks: Mapping[Cell, Mark], focus: Cell) -> Text:
             post, north, west = _pixels(walls, Cell(x, y))
             text.append("█" if west else "▀" if post else " ")
             mark = marks.get(Cell(x, y))
-            if mark and (mark.letter in "SG" or (x, y) == focus):
+            if mark and (mark.letter in ("S", "G") or (x, y) == focus):
                 text.append(*mark)
             elif mark and mark is not VISITED:
                 # The cell is the lower half of its character, under its north wall.

@@ -59,7 +59,7 @@ def walls_picture(walls: Walls, marks: Mapping[Cell, Mark]) -> Text:
         pieces += "\n", (f"{y} ".rjust(margin), "dim"), "|"
         for cell in row:
             mark = marks.get(cell)
-            pieces.append((f" {mark.letter} ", mark.style) if mark else "   ")
+            pieces.append((mark.letter.center(3), mark.style) if mark else "   ")
             pieces.append(wall(UPRIGHT, cell, Heading.EAST))
         pieces.append("\n")
     pieces.append(" " * margin + "+" + "---+" * width + "\n")

@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from xagu.maze.geometry import Cell, Size
-from xagu.maze.model import Maze
+from xagu.maze.model import Course, Maze
+from xagu.maze.routes import shortest_route
 from xagu.mission.run import Result
 from xagu.planning.paper import Solution, stack_changes
 from xagu.planning.planner import Outcome
 
 LOOPED = (
-    "Looped: the wall follower came round to where it had been. That does not mean no path: "
+    "Looped: the mouse came round to where it had been. That does not mean no path: "
     "the goal may be an island. Try --planner backtrack or --planner flood."
 )
 COMPASS = ("NW", "N", "NE", "E", "SE", "S", "SW", "W")
@@ -45,11 +46,13 @@ def ending(solution: Solution | Result, why_no_path: str) -> str:
     return f"Arrived: a route of {count(moves, 'move')}, after {count(entered, 'move')} of search."
 
 
-def run_details(result: Result, contacts: int | None) -> str:
-    proof = "The shortest is proven." if result.proven else "Unseen walls may hide a shorter."
-    times = [f"race in {result.race_s:.1f} s ({result.race_estimate_s:.1f} s expected)"]
-    if result.to_goal_s is not None:
-        times.insert(0, f"goal in {result.to_goal_s:.1f} s, home by {result.explore_s:.1f} s")
+def run_details(result: Result, course: Course, contacts: int | None) -> str:
+    fewest = len(shortest_route(result.known, course.start, course.goal) or ()) - 1
+    proof = f"None has under {fewest}." if result.proven else "Unseen walls may hide a shorter."
+    times = [] if result.to_goal_s is None else [f"goal in {result.to_goal_s:.1f} s"]
+    if result.race_s is not None:
+        times += [f"home by {result.explore_s:.1f} s"] * bool(times)
+        times.append(f"race in {result.race_s:.1f} s ({result.race_estimate_s:.1f} s expected)")
     if contacts is not None:
         times.append(count(contacts, "contact"))
     return f"{proof}\nRobot time: {', '.join(times)}."

@@ -17,6 +17,9 @@ from xagu_sim.world.sonar import US_PER_MM, Sonars
 
 FLAT_BATTERY = 0.55  # of its voltage
 FOR_EVER_US = 2e9
+TRACK_PERIOD_S = 0.04
+
+Track = list[tuple[float, complex, float]]  # when, where, and the heading
 
 
 class World:
@@ -36,7 +39,8 @@ class World:
         self._reflected: list[float] = []
         self._reflected_from: tuple[complex, float] | None = None
         self._broken_sensors: dict[int, Mishap] = {}
-        self._lifted_for_s = 0.0
+        self._lifted_for_s = self._now_s = self._track_at_s = 0.0
+        self._track: Track | None = None
         self.hand: tuple[int, float] | None = None  # before which sensor, and how many mm away
         self.put_at_start()
 
@@ -50,6 +54,11 @@ class World:
 
     def put_at_start(self) -> None:
         self.chassis.put(self.maze.start)
+
+    def start_tracking(self) -> Track:
+        """The list that the world adds to from now on."""
+        self._track = []
+        return self._track
 
     def suffer(self, incident: Incident) -> None:
         match incident.mishap:
@@ -73,6 +82,10 @@ class World:
         speeds = self.drivetrain.step(*self.duties(pins), seconds)
         self._lifted_for_s -= seconds
         self.chassis.step(*((0.0, 0.0) if self._lifted_for_s > 0 else speeds), seconds)
+        self._now_s += seconds
+        if self._track is not None and self._now_s >= self._track_at_s:
+            self._track_at_s = self._now_s + TRACK_PERIOD_S
+            self._track.append((self._now_s, self.chassis.place, self.chassis.heading_rad))
 
     def reflected(self) -> list[float]:
         """The counts that each infrared sensor gains while its emitter is lit."""

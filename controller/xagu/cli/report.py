@@ -1,0 +1,42 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from xagu.cli import options as opt
+from xagu.cli.terminal import out, printable
+from xagu.errors import BadInput
+from xagu.files import write_atomically
+from xagu.maze.geometry import Cell
+from xagu.mission.journal import Recording, read_journal
+from xagu.views.report import report_html
+from xagu.views.report.digest import digest
+from xagu.views.svg import maze_svg
+
+
+def report(
+    journal: Annotated[Path, typer.Argument(metavar="JOURNAL")],
+    target: Annotated[
+        Path | None,
+        typer.Argument(metavar="[FILE]", help="Default: beside the journal. An .svg is a still."),
+    ] = None,
+    force: opt.Force = False,
+) -> None:
+    """Write a page that replays a run."""
+    recording, target = read_journal(journal), target or journal.with_suffix(".html")
+    if target.exists() and target.samefile(journal):
+        raise BadInput("the report would replace its own journal; name another file")
+    try:
+        content = _still(recording) if target.suffix.lower() == ".svg" else report_html(recording)
+    except (KeyError, IndexError, TypeError, ValueError, AttributeError) as error:
+        raise BadInput(f"{journal}: one of its events is damaged ({error})") from error
+    write_atomically(target, content, overwrite=force)
+    out.print(printable(f"Wrote {target}."))
+
+
+def _still(recording: Recording) -> bytes:
+    run = digest(recording)
+    trail = [Cell(x, y) for _, x, y, _ in run["poses"]]
+    track = [(x / run["cellMm"], y / run["cellMm"]) for _, x, y, _ in run["track"]]
+    route = [Cell(*cell) for cell in run["route"][1]]
+    return maze_svg(printable(recording.header.name), recording.mapped, trail, route, track)

@@ -1,0 +1,1 @@
+"""The text protocol of the mms simulator, from both ends."""

@@ -1,0 +1,56 @@
+"""Many runs summed up, with a column for each planner."""
+
+from collections.abc import Callable
+from statistics import fmean
+from typing import Any
+
+from rich.table import Table
+from rich.text import Text
+
+from xagu.planning.planner import Outcome
+
+Row = dict[str, Any]  # a run's JSON
+MAX_FAILURES_SHOWN = 10
+MEANS: dict[str, Callable[[Row], float]] = {
+    "search moves": lambda row: len(row["trail"]) - 1,
+    "race moves": lambda row: len(row["route"]) - 1,
+    "search seconds": lambda row: row["robot_seconds"]["explore"],
+    "race seconds": lambda row: row["robot_seconds"]["race"],
+}
+
+
+def failures(rows: list[Row]) -> list[str]:
+    lines = [
+        f"{row['maze']}, {row['planner']}, seed {row['seed']}: {row['fault'] or row['outcome']}"
+        for row in rows
+        if row["outcome"] is not Outcome.ARRIVED
+    ]
+    if (more := len(lines) - MAX_FAILURES_SHOWN) > 0:
+        lines[MAX_FAILURES_SHOWN:] = [f"and {more} more; --json lists every run"]
+    return lines
+
+
+def summary(rows: list[Row]) -> Table:
+    planners = list(dict.fromkeys(row["planner"] for row in rows))
+    columns = [_figures([row for row in rows if row["planner"] == name]) for name in planners]
+    table = Table("", box=None, pad_edge=False)
+    for name in planners:
+        table.add_column(Text(name.rpartition(":")[2]), justify="right")
+    for label in columns[0]:
+        table.add_row(label, *(column[label] for column in columns))
+    return table
+
+
+def _figures(rows: list[Row]) -> dict[str, str]:
+    arrived = [row for row in rows if row["outcome"] is Outcome.ARRIVED]
+    counts = {
+        "runs": len(rows),
+        **{end.replace("_", " "): sum(row["outcome"] is end for row in rows) for end in Outcome},
+        "with a contact": sum(row["contacts"] > 0 for row in rows),
+        "proven shortest": sum(row["proven"] for row in arrived),
+    }
+    means = {
+        f"mean {label}": f"{fmean(map(figure, arrived)):.1f}" if arrived else "-"
+        for label, figure in MEANS.items()
+    }
+    return {label: str(number) for label, number in counts.items()} | means
