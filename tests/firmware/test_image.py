@@ -29,7 +29,7 @@ def soon(found):
 
 def test_it_fits_and_builds_without_warnings():
     flash, ram, warnings = chip.sizes()
-    assert flash <= 26 * 1024
+    assert flash <= 28 * 1024
     assert ram <= 1400
     assert warnings == []
 

@@ -44,8 +44,9 @@ class Host:
     def run(self, *, past_goal: bool) -> None:
         """Until the program ends or, unless `past_goal`, the mouse is in the goal."""
         mouse = self._mouse
-        moves, moved_s, heard_s = 0, time.monotonic(), time.monotonic()
-        while past_goal or mouse.pose.cell not in self._course.goal:
+        checked, moves, moved_s, heard_s = 0, 0, time.monotonic(), time.monotonic()
+        while past_goal or self._course.goal.isdisjoint(mouse.trail[checked:]):
+            checked = len(mouse.trail) - 1
             # A simulator's clock waits for the program. A real robot needs its heartbeat.
             command = self._program.next_command(0.02)
             if command is None:

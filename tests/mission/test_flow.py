@@ -1,0 +1,126 @@
+"""Searching without stopping, proving the route, and racing it."""
+
+from contextlib import nullcontext
+
+import pytest
+from hypothesis import given
+
+from samples import (
+    KIT,
+    UKMARSBOT,
+    cardboard,
+    crosses_no_wall,
+    each_robot,
+    fewest_moves,
+    maze_of,
+    wall_mazes,
+)
+from trials import looped_maze, trial
+from wire import corridor
+from xagu.cli.driving import drive
+from xagu.cli.simulators import Sim, Simulation
+from xagu.maze.formats import load
+from xagu.maze.routes import shortest_route
+from xagu.maze.walls import Walls
+from xagu.mission.events import Began, Phase
+from xagu.mission.run import Orders
+from xagu.planning import PLANNERS
+from xagu.planning.paper import solve
+from xagu.planning.racing import fastest_route
+from xagu.robot.pace import pace_of
+from xagu.robot.settings import settings_for
+
+STAIRS_OR_STRAIGHTS = """
++---+---+---+---+---+---+
+|                       |
++   +---+---+---+---+   +
+|   |   |   |   |     G |
++   +---+---+---+   +---+
+|   |   |   |       |   |
++   +---+---+   +---+---+
+|   |   |       |   |   |
++   +---+   +---+---+---+
+|   |       |   |   |   |
++   +   +---+---+---+---+
+| S     |   |   |   |   |
++---+---+---+---+---+---+
+"""
+
+
+def speeds_to_the_goal(maze, simulation):
+    port, speeds, phases = simulation.open(maze), [], []
+
+    def listen(seconds, event):
+        if isinstance(event, Began):
+            phases.append(event.phase)
+        if phases == [Phase.EXPLORE] and port.board.true_cell not in {maze.start.cell, *maze.goal}:
+            speeds.append(sum(motor.speed_mm_s for motor in port.board.world.drivetrain.motors) / 2)
+
+    orders = Orders(simulation.build, maze.course, PLANNERS["backtrack"], Walls(maze.size))
+    assert drive(port, 115200, 0, orders, [lambda: nullcontext(listen)]).outcome == "arrived"
+    return speeds
+
+
+def test_a_robot_that_sees_ahead_searches_turn_upon_turn_without_stopping():
+    maze = maze_of(
+        STAIRS_OR_STRAIGHTS.replace("+   +   +---+---+---+---+", "+---+   +---+---+---+---+")
+    )
+    assert min(speeds_to_the_goal(maze, cardboard(UKMARSBOT, latency_ms=30))) > 350
+    assert min(speeds_to_the_goal(maze, cardboard(UKMARSBOT, latency_ms=200))) < 20
+
+
+def test_the_sonar_robot_keeps_rolling_on_straights():
+    assert min(speeds_to_the_goal(corridor(6), cardboard(KIT, latency_ms=30))) > 60
+
+
+@pytest.mark.parametrize("link", [{"latency_ms": 70}, {"latency_ms": 120}, {"baud": 9600}])
+def test_a_late_leg_costs_time_and_never_a_crash(link):
+    assert trial(looped_maze(7, 5), cardboard(UKMARSBOT, 5, **link), planner="flood").clean
+
+
+@given(wall_mazes())
+def test_flood_proves_a_shortest_route_in_any_maze(maze):
+    result = trial(maze, Simulation(KIT), planner="flood").result
+    seen = shortest_route(result.known, maze.start, maze.goal)
+    assert result.proven == (fewest_moves(maze) is not None)
+    assert (seen and len(seen) - 1) == fewest_moves(maze)
+
+
+def test_backtrack_retreats_by_the_best_known_way():
+    maze = load("classroom")
+    trail = trial(maze, Simulation(KIT)).result.trail
+    outward, on_paper = trail[: trail.index((9, 7)) + 1], solve(maze, PLANNERS["backtrack"]).trail
+    assert set(outward) == set(on_paper)
+    assert len(outward) < len(on_paper)
+
+
+@each_robot
+@given(maze=wall_mazes())
+def test_the_fastest_route_is_no_slower_than_the_shortest(robot, maze):
+    pace = pace_of(settings_for(robot), robot.motion.race_mm_s)
+    fastest = fastest_route(maze.walls, maze.start.cell, maze.goal, pace)
+    shortest = shortest_route(maze.walls, maze.start, maze.goal)
+    assert (fastest is None) == (shortest is None)
+    if fastest:
+        assert crosses_no_wall(maze, fastest)
+        assert pace.seconds(fastest) <= pace.seconds(shortest) + 1e-9
+
+
+@each_robot
+@pytest.mark.parametrize("sim", [Sim.IDEAL, Sim.PHYSICS])
+def test_the_race_takes_straights_over_stairs_and_keeps_to_its_estimate(robot, sim):
+    maze = maze_of(STAIRS_OR_STRAIGHTS)
+    result = trial(maze, Simulation(robot, sim), known=maze.walls.copy()).result
+    assert len(result.route) - 1 == 11 > fewest_moves(maze)
+    assert result.race_estimate_s == pytest.approx(result.race_s, rel=0.05)
+
+
+def test_a_saved_map_is_raced_without_exploring_and_at_a_chosen_speed(xagu, tmp_path):
+    path, options = tmp_path / "map.txt", ("--robot", "ukmarsbot", "--sim", "physics", "--json")
+    first = xagu("run", "tabletop", "--save-map", path, *options).json
+    slow = xagu("run", "tabletop", "--race", path, "--speed", 0.5, *options).json
+    assert (slow["trail"], slow["route"]) == ([[0, 0]], first["route"])
+    assert slow["robot_seconds"]["race"] == pytest.approx(
+        2 * first["robot_seconds"]["race"], rel=0.1
+    )
+    assert load(path).goal == load("tabletop").goal

@@ -1,0 +1,62 @@
+import io
+import re
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PAGES = [
+    ROOT / "README.md",
+    *sorted(ROOT.glob("docs/*.md")),
+    *sorted(ROOT.glob("hardware/**/*.md")),
+]
+
+
+def commands_in(text):
+    blocks = re.findall(r"```sh\n(.*?)```", text, re.S)
+    return [line for block in blocks for line in block.splitlines() if line.startswith("xagu ")]
+
+
+def rehearsed(command):
+    stand_in = "--hex xagu.hex" if command.startswith("xagu flash") else "--sim physics"
+    python = f"'{shlex.quote(sys.executable)} "
+    return shlex.split(command.replace("--port auto", stand_in).replace("'python ", python))[1:]
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        pytest.param(
+            page, id=page.stem, marks=[pytest.mark.avr] * ("xagu flash" in "".join(commands))
+        )
+        for page in PAGES
+        if (commands := commands_in(page.read_text()))
+    ],
+)
+def test_the_commands_work_and_show_what_the_page_says(xagu, page, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("sys.stdin", io.StringIO("w"))
+    for section in page.read_text().split("\n## "):
+        results = [xagu(*rehearsed(command)) for command in commands_in(section)]
+        assert [result.err for result in results if result.status] == []
+        for promise in re.findall(r"You should see (.*?)(?:\.\s|\.`)", section, re.S):
+            for words in re.findall(r"`([^`]+)", promise):
+                assert words in "".join(result.out for result in results)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\((?!http)([^)#]+)", page.read_text())
+    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_troubleshooting_quotes_real_messages():
+    source = "".join(path.read_text() for path in ROOT.glob("controller/**/*.py"))
+    rows = re.findall(r"^\| (`.*?) \|", (ROOT / "docs/troubleshooting.md").read_text(), re.M)
+    quoted = [words for row in rows for words in re.findall("`(.*?)`", row)]
+    assert len(quoted) > 20
+    assert [words for words in quoted if words not in source] == []
