@@ -44,7 +44,7 @@ def test_the_commands_work_and_show_what_the_page_says(xagu, page, tmp_path, mon
         results = [xagu(*rehearsed(command)) for command in commands_in(section)]
         assert [result.err for result in results if result.status] == []
         for promise in re.findall(r"You should see (.*?)(?:\.\s|\.`)", section, re.S):
-            for words in re.findall(r"`([^`]+)", promise):
+            for words in promise.split("`")[1::2]:
                 assert words in "".join(result.out for result in results)
 
 

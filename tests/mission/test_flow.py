@@ -87,9 +87,10 @@ def test_flood_proves_a_shortest_route_in_any_maze(maze):
 
 
 def test_backtrack_retreats_by_the_best_known_way():
-    maze = load("classroom")
+    # A room that looks promising, and from which the only way on is back at its door.
+    maze = maze_of("+-+-+-+-+\n|      G|\n+ +-+-+-+\n| |     |\n+ + + + +\n|  S    |\n+-+-+-+-+")
     trail = trial(maze, Simulation(KIT)).result.trail
-    outward, on_paper = trail[: trail.index((9, 7)) + 1], solve(maze, PLANNERS["backtrack"]).trail
+    outward, on_paper = trail[: trail.index((3, 2)) + 1], solve(maze, PLANNERS["backtrack"]).trail
     assert set(outward) == set(on_paper)
     assert len(outward) < len(on_paper)
 
