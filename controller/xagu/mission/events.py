@@ -11,6 +11,7 @@ from xagu.protocol.messages import Command, Readings, State
 
 
 class Phase(StrEnum):
+    WARM_UP = "learning its motors"
     EXPLORE = "exploring"
     HOME = "coming home"
     RACE = "racing"

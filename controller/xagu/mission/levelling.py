@@ -19,7 +19,7 @@ def relevelled(profile: Profile, readings: list[Readings]) -> Profile:
         return profile
     levels = []
     for eye, sensor in ((Eye.LEFT, profile.infrared.left), (Eye.RIGHT, profile.infrared.right)):
-        gap_mm = (profile.maze.cell_mm - profile.maze.wall_mm) / 2 - abs(sensor.left_mm)
+        gap_mm = profile.half_width_mm - abs(sensor.left_mm)
         expected = sensor.faintness(gap_mm / abs(math.sin(math.radians(sensor.angle_deg)))) ** -2
         levels.append(
             max(1.0, fmean(r.sensors[eye] for r in readings) / PULSES_PER_TICK) / expected

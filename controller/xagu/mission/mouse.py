@@ -12,7 +12,7 @@ from xagu.maze.routes import shortest_route
 from xagu.maze.walls import Wall, Walls, describe
 from xagu.mission.blame import Blame
 from xagu.mission.chart import Chart
-from xagu.mission.events import Decided, Event, Heard, Listener, Moved, Polled, Sent
+from xagu.mission.events import Began, Decided, Event, Heard, Listener, Moved, Phase, Polled, Sent
 from xagu.mission.levelling import relevelled
 from xagu.protocol.messages import (
     LEG_QUEUE,
@@ -26,9 +26,12 @@ from xagu.protocol.messages import (
     State,
     unpack_walls,
 )
-from xagu.protocol.settings import arming_commands
+from xagu.protocol.settings import Settings, arming_commands
 from xagu.robot.profile import Profile
 from xagu.robot.settings import settings_for
+from xagu.setup.findings import changes_of
+from xagu.setup.rig import Rig
+from xagu.setup.warm_up import RUN_GAIN_SPREAD, WarmUp
 
 LEVELLING_S = 1.0
 LEVELLING_READINGS = 3
@@ -75,22 +78,35 @@ class Mouse:
         return str(fault) + (self._blame.hint() if self._profile.infrared else "")
 
     def arm(self) -> None:
+        """Sends the profile, then suits it to the day's walls or motors."""
         profile = self._profile
-        self._configure(profile)
-        if profile.infrared:
-            until_s = self.seconds + LEVELLING_S + self._link.round_trip_s
-            self._wait_until(
-                lambda: len(self._readings) == LEVELLING_READINGS or self.seconds > until_s
-            )
-            # The first reading may be from before the emitters were lit.
-            if (levelled := relevelled(profile, list(self._readings)[1:])) is not profile:
-                self._link.greet()
-                self._configure(levelled)
+        self._configure(settings_for(profile))
+        if profile.sonar and (profile.has_encoders or not profile.motion.wall_correction):
+            return
+        until_s = self.seconds + LEVELLING_S + self._link.round_trip_s
+        self._wait_until(
+            lambda: len(self._readings) == LEVELLING_READINGS or self.seconds > until_s
+        )
+        if not self._readings:  # the ideal board has no pins, and needs no help
+            return
+        # The first reading may be from before the emitters were lit.
+        if (levelled := relevelled(profile, list(self._readings)[1:])) is not profile:
+            self._configure(settings_for(levelled))
+        elif not profile.has_encoders:
+            self.tell(Began(Phase.WARM_UP))
+            warm_up = WarmUp(Rig(self._link, profile, self._tell_link), RUN_GAIN_SPREAD)
+            warm_up.laps([1, 1])
+            learned = profile.changed(changes_of(warm_up.findings()))
+            self._configure(settings_for(learned, float(warm_up.guesses.pose[0])))
 
-    def _configure(self, profile: Profile) -> None:
-        for command in arming_commands(settings_for(profile)):
+    def _configure(self, settings: Settings) -> None:
+        self._link.greet()
+        for command in arming_commands(settings):
             self._send(command)
         self._wait_until(lambda: self._link.all_accepted)
+
+    def _tell_link(self) -> None:
+        self.tell(Polled(self._link.round_trip_s, self._link.resent_frames, self._link.silent_s))
 
     def follow(self, cells: Sequence[Cell], *, fast: bool = False) -> bool:
         """Returns once the last cell's walls are in, or False if a wall stood in the way."""
@@ -160,7 +176,7 @@ class Mouse:
     def _wait_until(self, done: Callable[[], bool]) -> None:
         link = self._link
         while not done():
-            self.tell(Polled(link.round_trip_s, link.resent_frames, link.silent_s))
+            self._tell_link()
             for report in link.poll():
                 if isinstance(report, Readings):
                     self.tell(Heard(report))

@@ -89,7 +89,7 @@ class Configure:
 
 @dataclass(frozen=True)
 class Arm:
-    """Take the pins, if the settings held are the host's. The tail is against the wall behind."""
+    """Take the pins, if the settings held are the host's."""
 
     checksum: Annotated[int, Wire("u32", "CRC-32 of the packed Settings")]
 

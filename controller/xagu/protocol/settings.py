@@ -19,10 +19,11 @@ ARC_RADIUS_PER_REACH = 0.7858  # at its tightest
 
 
 class EncoderKind(IntEnum):
-    """What the interrupt pin of an encoder carries."""
+    """What the interrupt pin of an encoder carries, if there is one."""
 
     QUADRATURE = 0
     XOR = 1
+    NONE = 2
 
 
 class SensorKind(IntEnum):
@@ -83,7 +84,7 @@ class Settings:
     turn_effort: Annotated[float, Wire("f32", "volts to spin, over volts to go straight")]
     stiffness_rad_s: Annotated[float, Wire("f32", "natural frequency of each wheel's feedback")]
     track_mm: Annotated[float, Wire("f32", "between the tyres")]
-    tail_mm: Annotated[float, Wire("f32", "behind the axle")]
+    start_mm: Annotated[float, Wire("f32", "where the axle is, ahead of the start cell's centre")]
     cell_mm: Annotated[float, Wire("f32", "from post to post")]
     wall_mm: Annotated[float, Wire("f32", "thickness")]
     acceleration_mm_s2: Annotated[float, Wire("f32", "also for braking")]

@@ -70,7 +70,7 @@ class Body(Section):
 class Drive(Section):
     driver: Literal["L298N", "TB6612"]
     enable_pin: Pin | None = None
-    encoders: Literal["quadrature", "xor"]
+    encoders: Literal["quadrature", "xor", "none"]
     wheel_mm: Length
     track_mm: Length
     max_motor_volts: Annotated[float, Field(ge=1, le=30)]
@@ -85,14 +85,14 @@ class Wheel(Section):
     motor_reversed: bool = False
     mm_s_per_volt: Annotated[float, Field(ge=5, le=5000)]
     dead_band_volts: Volts
-    encoder_pins: tuple[Pin, Pin]
+    encoder_pins: tuple[Pin, Pin] | None = None
     encoder_reversed: bool = False
     pulses_per_turn: Annotated[float, Field(ge=1, le=100000)] | None = None
     counts_per_mm: Annotated[float, Field(ge=0.01, le=100)] | None = None
 
     @model_validator(mode="after")
     def _has_a_scale(self) -> Self:
-        if self.pulses_per_turn is None and self.counts_per_mm is None:
+        if self.encoder_pins and not (self.pulses_per_turn or self.counts_per_mm):
             raise ValueError("give pulses_per_turn or counts_per_mm")
         return self
 
@@ -186,6 +186,29 @@ class Profile(Section):
                 raise ValueError(f"the {name} sensor's angle_deg must be from {least} to {most}")
         return self
 
+    @model_validator(mode="after")
+    def _can_tell_how_far_it_goes(self) -> Self:
+        for name, wheel in zip(WHEELS, self.wheels, strict=True):
+            if self.has_encoders != bool(wheel.encoder_pins):
+                raise ValueError(f'{name} needs encoder_pins, unless drive.encoders is "none"')
+        if not (self.has_encoders or self.sonar):
+            raise ValueError("a robot with no encoders needs sonar")
+        return self
+
+    @property
+    def has_encoders(self) -> bool:
+        return self.drive.encoders != "none"
+
+    @property
+    def half_width_mm(self) -> float:
+        """From a cell's centre to the face of a wall."""
+        return (self.maze.cell_mm - self.maze.wall_mm) / 2
+
+    @property
+    def start_mm(self) -> float:
+        """Ahead of the cell's centre, with the tail on the wall."""
+        return self.body.tail_mm - self.half_width_mm
+
     @property
     def wheels(self) -> tuple[Wheel, Wheel]:
         return self.left_wheel, self.right_wheel
@@ -217,7 +240,7 @@ class Profile(Section):
     def counts_per_mm(self, wheel: Wheel) -> float:
         """The board counts both edges of its clock pin: two a pulse on A, four on A xor B."""
         edges = 4 if self.drive.encoders == "xor" else 2
-        per_turn = edges * (wheel.pulses_per_turn or 0)
+        per_turn = edges * (wheel.pulses_per_turn or 1)
         return wheel.counts_per_mm or per_turn / (math.pi * self.drive.wheel_mm)
 
     def changed(self, changes: Changes) -> "Profile":

@@ -20,7 +20,8 @@ _NO_CURVE = (0.0,) * len(CURVE_MM)
 _NO_SENSOR = SensorSettings(NO_PIN, NO_PIN, 0, 0, 1, 0, _NO_CURVE)
 
 
-def settings_for(profile: Profile) -> Settings:
+def settings_for(profile: Profile, start_mm: float | None = None) -> Settings:
+    """With no `start_mm`, the tail is against the wall behind."""
     drive, battery, motion = profile.drive, profile.battery, profile.motion
     sensors = [_sensor(sensor) for sensor in profile.sensors.values()]
     return Settings(
@@ -41,7 +42,7 @@ def settings_for(profile: Profile) -> Settings:
         turn_effort=profile.turn_effort,
         stiffness_rad_s=motion.stiffness_rad_s,
         track_mm=drive.track_mm,
-        tail_mm=profile.body.tail_mm,
+        start_mm=profile.start_mm if start_mm is None else start_mm,
         cell_mm=profile.maze.cell_mm,
         wall_mm=profile.maze.wall_mm,
         acceleration_mm_s2=motion.acceleration_mm_s2,
@@ -58,7 +59,7 @@ def _wheel(profile: Profile, wheel: Wheel) -> WheelSettings:
         wheel.pwm_pin,
         high,
         low,
-        *wheel.encoder_pins,
+        *(wheel.encoder_pins or (NO_PIN, NO_PIN)),
         mm_per_count=(-1 if wheel.encoder_reversed else 1) / profile.counts_per_mm(wheel),
         volts_per_mm_s=1 / wheel.mm_s_per_volt,
         dead_band_volts=wheel.dead_band_volts,

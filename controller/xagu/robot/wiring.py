@@ -34,8 +34,10 @@ def uses(profile: Profile) -> Iterator[Use]:
         yield Use(f"{side}.pwm_pin", wheel.pwm_pin, Need.PWM)
         for pin in wheel.direction_pins:
             yield Use(f"{side}.direction_pins", pin, Need.DIGITAL)
-        yield Use(f"{side}.encoder_pins", wheel.encoder_pins[0], Need.INTERRUPT)
-        yield Use(f"{side}.encoder_pins", wheel.encoder_pins[1], Need.DIGITAL)
+        for pin, need in zip(
+            wheel.encoder_pins or (), (Need.INTERRUPT, Need.DIGITAL), strict=False
+        ):
+            yield Use(f"{side}.encoder_pins", pin, need)
     for name, sensor in profile.sensors.items():
         if isinstance(sensor, Sonar):
             yield Use(f"sonar.{name}.trigger_pin", sensor.trigger_pin, Need.DIGITAL)

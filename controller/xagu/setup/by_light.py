@@ -8,7 +8,6 @@ import numpy as np
 from xagu.protocol.settings import Eye
 from xagu.robot.profile import Infrared, Profile
 from xagu.setup.findings import Finding
-from xagu.setup.first_steps import half_width_mm, start_mm
 from xagu.setup.fitting import PoorFit, regress
 from xagu.setup.odometry import Wheels
 from xagu.setup.rig import Floats, Log
@@ -59,7 +58,7 @@ class Sweep(NamedTuple):
 def measure_by_light(wheels: Wheels, corridor: Floats) -> tuple[list[Finding], str]:
     """Corrects `wheels`. `corridor` is what the sensors read with the tail on the back wall."""
     profile = wheels.rig.profile
-    gap_mm = -start_mm(profile)  # from a tail on any wall to the centre
+    gap_mm = -profile.start_mm  # from a tail on any wall to the centre
     back = float(wheels.headings(wheels.counts)) + math.pi
     wheels.spin(math.pi - 2 * PEAK_RAD)
     log = wheels.spin(4 * PEAK_RAD, 60)
@@ -184,8 +183,8 @@ def _curves(
         sensor = measured[name]
         aim = math.radians(sensor.angle_deg)
         if "front" in name:
-            return sensor.faintness((half_width_mm(profile) - sensor.forward_mm) / math.cos(aim))
-        return sensor.faintness((half_width_mm(profile) - abs(sensor.left_mm)) / abs(math.sin(aim)))
+            return sensor.faintness((profile.half_width_mm - sensor.forward_mm) / math.cos(aim))
+        return sensor.faintness((profile.half_width_mm - abs(sensor.left_mm)) / abs(math.sin(aim)))
 
     sides_over_back = across * faintness_in_cell("front_left") * faintness_in_cell("front_right")
     average_wall = (2 * sides_over_back + 1) / 3

@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from xagu.setup.findings import Finding
-from xagu.setup.first_steps import half_width_mm
 from xagu.setup.fitting import PoorFit, refine
 from xagu.setup.odometry import Wheels, trace
 from xagu.setup.rig import Floats, Log
@@ -85,7 +84,7 @@ def _misses(log: Log, wheels: Wheels, scales: Floats, track_mm: float, fit: Floa
         [np.interp(log.seconds - ECHO_AGE_S, log.seconds, c) for c in log.counts.T]
     )
     ahead, aside, heading = trace(then, scales, track_mm, fit[2:5])
-    half_mm, rows = half_width_mm(profile), []
+    half_mm, rows = profile.half_width_mm, []
     for sensor, ranges, error_mm in zip(
         profile.sensors.values(), log.sensors.T, fit[5:8], strict=True
     ):

@@ -10,7 +10,7 @@ from xagu.robot.profile import WHEELS
 from xagu.setup.by_light import measure_by_light
 from xagu.setup.by_sonar import measure_by_sonar
 from xagu.setup.findings import Finding, changes_of
-from xagu.setup.first_steps import feel_the_way_out, start_mm, wake_wheels
+from xagu.setup.first_steps import feel_the_way_out, wake_wheels
 from xagu.setup.fitting import PoorFit
 from xagu.setup.odometry import Wheels
 from xagu.setup.rig import Rig
@@ -40,7 +40,7 @@ def calibrate(rig: Rig, announce: Callable[[str], None]) -> list[Finding]:
     wheels.rescale(stretch)
     outward = float(wheels.headings(spin_counts))
     wheels.turn_to(outward)
-    wheels.move((place_mm - start_mm(given)) * (1 - stretch))
+    wheels.move((place_mm - given.start_mm) * (1 - stretch))
     announce("timing the motors")
     motors = measure_motors(wheels)
     wheels.turn_to(outward)

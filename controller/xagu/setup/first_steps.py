@@ -50,7 +50,7 @@ def feel_the_way_out(rig: Rig) -> tuple[Wheels, Floats]:
     nominal = np.array([profile.counts_per_mm(wheel) for wheel in profile.wheels])
     wheels = Wheels(rig, nominal, profile.drive.track_mm)
     cell_mm = profile.maze.cell_mm
-    pose = np.array([start_mm(profile), 0, 0])
+    pose = np.array([profile.start_mm, 0, 0])
     for share, heading_deg in WIGGLE_BY_SOUND if profile.sonar else WIGGLE_BY_LIGHT:
         ahead_mm = share * cell_mm
         turn_limit = 2 * ahead_mm / wheels.track_mm  # so that no wheel backs toward the wall
@@ -62,15 +62,6 @@ def feel_the_way_out(rig: Rig) -> tuple[Wheels, Floats]:
     return wheels, pose
 
 
-def start_mm(profile: Profile) -> float:
-    """Ahead of the cell's centre, with the tail on the wall."""
-    return profile.body.tail_mm - half_width_mm(profile)
-
-
-def half_width_mm(profile: Profile) -> float:
-    return (profile.maze.cell_mm - profile.maze.wall_mm) / 2
-
-
 def _explain(log: Log, nominal: Floats, profile: Profile) -> tuple[Floats, Floats]:
     """The mean of all candidates, each weighed by how well it fits."""
     drift_mm, lever_mm, noise_mm = _sideways(log, profile)
@@ -80,7 +71,7 @@ def _explain(log: Log, nominal: Floats, profile: Profile) -> tuple[Floats, Float
     scores, guesses = [], []
     for left in CANDIDATES:
         for right in CANDIDATES:
-            start = np.array([start_mm(profile), 0, 0])
+            start = np.array([profile.start_mm, 0, 0])
             ahead, aside, heading = trace(
                 log.counts, nominal * (left, right), profile.drive.track_mm, start
             )
@@ -105,14 +96,14 @@ def _sideways(log: Log, profile: Profile) -> tuple[Floats, float, float]:
     left = profile.sensors["left"]
     sides = log.sensors[:, [Eye.LEFT, Eye.RIGHT]]
     if not isinstance(left, Infrared):
-        sides = np.where(sides < half_width_mm(profile), sides, np.nan)
+        sides = np.where(sides < profile.half_width_mm, sides, np.nan)
         return (sides[:, 1] - sides[:, 0]) / 2, left.forward_mm, 3.0
     if (sides.mean(axis=0) < 15).any():
         raise PoorFit(
             "a side sensor sees no wall; put it in a cell with three walls, or run `xagu check`"
         )
     aim = math.radians(left.angle_deg)
-    beam_mm = (half_width_mm(profile) - left.left_mm) / math.sin(aim)
+    beam_mm = (profile.half_width_mm - left.left_mm) / math.sin(aim)
     # Ratios of light need no gain. The profile's curve gives them a rough size in mm.
     mm_per_log = math.sin(aim) / (
         2 * math.log(left.faintness(beam_mm + 1) / left.faintness(beam_mm))

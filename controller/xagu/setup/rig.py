@@ -53,7 +53,8 @@ class Rig:
         self.state: State | None = None
         self._while_waiting = while_waiting
         self._readings: list[Readings] = []
-        link.sample_quickly()
+        if profile.has_encoders:
+            link.sample_quickly()
         self.arm(profile)
 
     def arm(self, profile: Profile) -> None:
@@ -63,7 +64,7 @@ class Rig:
             self.link.send(command)
         while not self.link.all_accepted:
             self._poll()
-        self.watch(0.15)
+        self.watch(0.15 * profile.has_encoders)
         self._readings.clear()
         self.watch(0)
 
@@ -109,9 +110,14 @@ class Rig:
         scales = np.array([self.profile.counts_per_mm(wheel) for wheel in self.profile.wheels])
         left, right = map(float, counts / scales)
         speed_mm_s = counts_per_s * max(abs(left), abs(right)) / max(*np.abs(counts), 1)
-        if max(abs(left), abs(right)) < 0.3:
+        return self.roll(left, right, speed_mm_s)
+
+    def roll(self, left_mm: float, right_mm: float, speed_mm_s: float) -> Log:
+        if max(abs(left_mm), abs(right_mm)) < 0.3:
             return self.watch(0)
-        return self._perform(Nudge((left + right) / 2, (right - left) / 2, math.ceil(speed_mm_s)))
+        return self._perform(
+            Nudge((left_mm + right_mm) / 2, (right_mm - left_mm) / 2, math.ceil(speed_mm_s))
+        )
 
     def _perform(self, command: Command) -> Log:
         mark, number = self.mark, self.link.send(command)

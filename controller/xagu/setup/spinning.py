@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from xagu.robot.profile import WHEELS
-from xagu.setup.first_steps import half_width_mm
 from xagu.setup.fitting import PoorFit, regress
 from xagu.setup.odometry import Wheels
 from xagu.setup.rig import Floats, Log
@@ -35,7 +34,7 @@ def find_full_turn(wheels: Wheels) -> float:
             "the robot could not spin freely; check the cell's size, and run `xagu check`"
         )
     if profile.sonar:
-        view = np.fmin(log.sensors, half_width_mm(profile))
+        view = np.fmin(log.sensors, profile.half_width_mm)
     else:
         view = np.sqrt(np.maximum(log.sensors, 0))
     grid = np.arange(0, angles[-1], math.radians(0.25))

@@ -24,7 +24,7 @@ class AvrBoard(PhysicalBoard):
         wires, xor = self.chip.wires, world.build.drive.encoders == "xor"
         self._quarters_per_count = 1 if xor else 2
         for encoder, wheel in zip(wires.encoders, world.build.wheels, strict=True):
-            encoder.clock_pin, encoder.b_pin = wheel.encoder_pins
+            encoder.clock_pin, encoder.b_pin = wheel.encoder_pins or (NO_PIN, NO_PIN)
             encoder.xor_clocked = xor
         wires.trigger_mask = sum(1 << sonar.trigger_pin for sonar in world.sonars)
         wires.noise, wires.flicker_hz = infrared.NOISE_COUNTS, infrared.FLICKER_HZ

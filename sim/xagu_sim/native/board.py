@@ -94,7 +94,8 @@ class NativeBoard(PhysicalBoard):
         world, wires = self.world, self._wires
         counts = wires.counts
         for wheel, motor in zip(world.build.wheels, world.drivetrain.motors, strict=True):
-            counts[wheel.encoder_pins[0]] = math.floor(motor.counts)
+            if wheel.encoder_pins:
+                counts[wheel.encoder_pins[0]] = math.floor(motor.counts)
         if world.build.battery.pin:
             wires.analog[world.build.battery.pin] = min(
                 int(world.battery_counts), infrared.FULL_SCALE

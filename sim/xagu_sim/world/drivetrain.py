@@ -32,11 +32,14 @@ class Drivetrain:
         self._turn_lag_s = profile.drive.turn_lag_s or self._lag_s
         self._turn_effort = profile.turn_effort
         self._drained_volts = 0.0
+        gain_error = errors.motor_gain * (
+            1 if profile.has_encoders else 2
+        )  # plain TT motors vary more
         reaching = 1 - self._driver.drop_volts / profile.battery.volts
 
         def motor(wheel: Wheel) -> Motor:
             return Motor(
-                wheel.mm_s_per_volt / reaching * (1 + spread(random, errors.motor_gain)),
+                wheel.mm_s_per_volt / reaching * (1 + spread(random, gain_error)),
                 wheel.dead_band_volts * reaching * (1 + spread(random, errors.dead_band)),
                 profile.counts_per_mm(wheel) * (-1 if wheel.encoder_reversed else 1),
                 1 + spread(random, errors.wheel_diameter),

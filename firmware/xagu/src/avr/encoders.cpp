@@ -24,6 +24,7 @@ inline __attribute__((always_inline)) void count(Encoder& encoder, bool clock) {
 }  // namespace
 
 void encoders::start(const Settings& settings) {
+  if (!hasEncoders(settings)) return;
   xorClocked = settings.encoderKind == EncoderKind::Xor;
   for (uint8_t side = 0; side < 2; ++side) {
     const WheelSettings& wheel = settings.wheels[side];

@@ -1,17 +1,38 @@
 #include "estimate.h"
 
+#include "flash.h"
+
 namespace {
 
-// Variances that grow with each mm rolled or each radian turned.
-constexpr struct Drift {
-  Quantity quantity;
-  float perMm, perRad;
-} kDrifts[] = {
-    {kAlongMm, 0.01f, 4},
-    {kLeftMm, 0.005f, 4},
-    {kHeadingRad, squared(0.25f * kDegree) / 180, squared(0.6f * kDegree)},
-    {kLeftWallMm, 0.04f, 0},  // a wall that stands askew
-    {kRightWallMm, 0.04f, 0},
+// How unsure each quantity starts, and how its variance grows with each mm rolled and each
+// radian turned.
+struct Doubt {
+  float spread, perMm, perRad;
+};
+constexpr uint8_t kDoubts = kRightWallMm + 1;
+const Doubt kDoubtsByOdometry[2][kDoubts] IN_FLASH = {
+    // By the motor model. Its errors wander as the battery drains.
+    {
+        {8, 0.1f, 15},
+        {9, 0.02f, 15},
+        {4 * kDegree, squared(0.8f * kDegree) / 180, squared(1.6f * kDegree)},
+        {2.5e-4f, squared(1e-5f) / 300, 0},
+        {0.025f, 0, squared(0.001f)},
+        {0.04f, squared(0.002f) / 300, 0},
+        {0, 0.04f, 0},  // a wall that stands askew
+        {0, 0.04f, 0},
+    },
+    // By encoders.
+    {
+        {8, 0.01f, 4},
+        {5, 0.005f, 4},
+        {2 * kDegree, squared(0.25f * kDegree) / 180, squared(0.6f * kDegree)},
+        {1.2e-4f, 0, 0},
+        {0.02f, 0, 0},
+        {0.025f, 0, 0},
+        {0, 0.04f, 0},
+        {0, 0.04f, 0},
+    },
 };
 // Past this many standard deviations, a measurement is believed less the more it surprises.
 constexpr float kOutlier = 2.5f;
@@ -25,13 +46,10 @@ void turnLeft(float& along, float& left) {
 }  // namespace
 
 void Estimate::begin() {
-  renew(kAlongMm, 8);
-  renew(kLeftMm, 5);
-  renew(kHeadingRad, 2 * kDegree);
-  renew(kVeerRadPerMm, 0.01f / settings_.trackMm);
-  renew(kTurnError, 0.02f);
-  renew(kDistanceError, 0.025f);
-  values_[kAlongMm] = settings_.tailMm - (settings_.cellMm - settings_.wallMm) / 2;
+  for (uint8_t i = 0; i < kDoubts; ++i) {
+    renew(Quantity(i), fromFlash(kDoubtsByOdometry[hasEncoders(settings_)][i]).spread);
+  }
+  values_[kAlongMm] = settings_.startMm;
 }
 
 float Estimate::advance(Travel travel, float curvature) {
@@ -41,7 +59,7 @@ float Estimate::advance(Travel travel, float curvature) {
   const float heading = within(values_[kHeadingRad], 0.5f);
   const float gainedMm = mm * (1 - squared(heading) / 2 + curvature * values_[kLeftMm]);
   const float bentRad = curvature * gainedMm;
-  const float turnedRad = countedRad * (1 + values_[kTurnError]) + mm * values_[kVeerRadPerMm];
+  const float turnedRad = countedRad * (1 + turnError()) + mm * values_[kVeerRadPerMm];
   values_[kAlongMm] += gainedMm;
   values_[kLeftMm] += mm * (heading + (turnedRad - bentRad) / 2);
   values_[kHeadingRad] += turnedRad - bentRad;
@@ -52,16 +70,23 @@ float Estimate::advance(Travel travel, float curvature) {
   return gainedMm;
 }
 
+// Motors that run fast go too far and turn too far alike. Encoders tell the two apart.
+float Estimate::turnError() const {
+  return values_[kTurnError] + (hasEncoders(settings_) ? 0 : values_[kDistanceError]);
+}
+
 void Estimate::spread() {
   couple(kAlongMm, kDistanceError, unspread_.mm);
   couple(kHeadingRad, kVeerRadPerMm, unspread_.mm);
   couple(kHeadingRad, kTurnError, unspread_.countedRad);
+  if (!hasEncoders(settings_)) couple(kHeadingRad, kDistanceError, unspread_.countedRad);
   couple(kLeftMm, kHeadingRad, unspread_.mm);
   couple(kAlongMm, kLeftMm, unspread_.bentRad);
   couple(kLeftMm, kAlongMm, -unspread_.bentRad);
-  for (const Drift& drift : kDrifts) {
-    covariance(drift.quantity, drift.quantity) +=
-        drift.perMm * fabsf(unspread_.mm) + drift.perRad * fabsf(unspread_.countedRad);
+  for (uint8_t i = 0; i < kDoubts; ++i) {
+    const Doubt doubt = fromFlash(kDoubtsByOdometry[hasEncoders(settings_)][i]);
+    covariance(i, i) +=
+        doubt.perMm * fabsf(unspread_.mm) + doubt.perRad * fabsf(unspread_.countedRad);
   }
   unspread_ = {};
 }

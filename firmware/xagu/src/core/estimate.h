@@ -45,6 +45,10 @@ class Estimate {
   void renew(Quantity quantity, float spread);
 
   float operator[](Quantity quantity) const { return values_[quantity]; }
+  float turnError() const;
+  bool unsureOf(Quantity quantity, float spread) {
+    return covariance(quantity, quantity) > squared(spread);
+  }
   void shiftAlong(float mm) { values_[kAlongMm] += mm; }
 
  private:

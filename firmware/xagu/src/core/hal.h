@@ -18,6 +18,10 @@ struct Inputs {
   uint16_t echoUs;       // of the last ping
 };
 
+inline bool hasEncoders(const Settings& settings) {
+  return settings.encoderKind != EncoderKind::None;
+}
+
 namespace hal {
 
 void makeInput(uint8_t pin, bool pullUp);

@@ -57,7 +57,8 @@ void Motion::cruise(float topMmS) {
   const float owedBendRad = arc_.curvature(estimate_[kAlongMm]) * wheels_.owed().forward;
   const float steerRadS = ((speedMmS > 0 ? aimRad : 0) - headingRad() + owedBendRad) * turnInPerS;
   const float bendRadS = arc_.curvature(alongMm() + speedMmS * kTickS) * speedMmS;
-  const float turnRadS = (bendRadS + steerRadS) * (1 - estimate_[kTurnError]);
+  const float turnRadS =
+      (bendRadS + steerRadS - speedMmS * estimate_[kVeerRadPerMm]) * (1 - estimate_.turnError());
   drive({speedMmS, turnRadS * settings_.trackMm / 2});
 }
 

@@ -54,6 +54,7 @@ enum class Fault : uint8_t {
 enum class EncoderKind : uint8_t {
   Quadrature = 0,
   Xor = 1,
+  None = 2,
 };
 
 enum class SensorKind : uint8_t {
@@ -167,7 +168,7 @@ struct __attribute__((packed)) Settings {
   float turnEffort;
   float stiffnessRadS;
   float trackMm;
-  float tailMm;
+  float startMm;
   float cellMm;
   float wallMm;
   float accelerationMmS2;

@@ -36,7 +36,8 @@ Travel Wheels::measure(const Inputs& inputs) {
     const int16_t counts = uint16_t(inputs.counts[side]) - uint16_t(wheel.counts);
     wheel.counts = inputs.counts[side];
     wheel.voltTicks += wheel.voltSteps;
-    mm[side] = counts * settings_.wheels[side].mmPerCount;
+    // With no encoder, the wheel is taken to have done as asked, and the walls must say otherwise.
+    mm[side] = hasEncoders(settings_) ? counts * settings_.wheels[side].mmPerCount : wheel.askedMm;
     wheel.slippedMm = wheel.askedMm - mm[side];
     wheel.owedMm += wheel.slippedMm;
   }
