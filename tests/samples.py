@@ -92,7 +92,7 @@ def crosses_no_wall(maze, cells):
 
 
 SIMS = [Sim.IDEAL, Sim.PHYSICS, pytest.param(Sim.AVR, marks=pytest.mark.avr)]
-KIT, UKMARSBOT = load_profile("kit"), load_profile("ukmarsbot")
+KIT, UKMARSBOT, BASIC = map(load_profile, ("kit", "ukmarsbot", "basic"))
 each_robot = pytest.mark.parametrize("robot", [KIT, UKMARSBOT], ids=lambda robot: robot.name)
 
 

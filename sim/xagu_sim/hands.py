@@ -18,6 +18,10 @@ class SimulatedHands:
     def lift(self) -> None:
         self._world.suffer(Incident(0, Mishap.LIFT))
 
+    def put_in_cell(self) -> None:
+        self._world.hand = None
+        self._world.put_at_start()
+
     def turn_wheel(self, side: int) -> None:
         world = self._world
         motor = world.drivetrain.motors[side]

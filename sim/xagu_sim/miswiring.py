@@ -30,7 +30,7 @@ def miswirings(robot: Profile) -> dict[str, Changes]:
     for name in robot.sensors:
         output = "trigger_pin" if robot.sonar else "emitter_pin"
         found[f"loose-{name}-sensor"] = {f"{section}.{name}.{output}": _NOWHERE}
-    return found
+    return {k: v for k, v in found.items() if robot.has_encoders or "encoder" not in k}
 
 
 def miswired(robot: Profile, mistake: str) -> Profile:

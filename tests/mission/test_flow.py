@@ -104,7 +104,7 @@ def test_the_fastest_route_is_no_slower_than_the_shortest(robot, maze):
     assert (fastest is None) == (shortest is None)
     if fastest:
         assert crosses_no_wall(maze, fastest)
-        assert pace.seconds(fastest) <= pace.seconds(shortest) + 1e-9
+        assert pace.seconds(maze.walls, fastest) <= pace.seconds(maze.walls, shortest) + 1e-9
 
 
 @each_robot

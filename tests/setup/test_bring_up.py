@@ -3,12 +3,12 @@ import re
 
 import pytest
 
-from samples import KIT, UKMARSBOT, each_robot
+from samples import BASIC, KIT, UKMARSBOT, each_robot
 from xagu.robot.loading import load_profile
 from xagu.robot.settings import settings_for
 from xagu_sim.miswiring import miswired, miswirings
 
-CASES = [(robot, mistake) for robot in (KIT, UKMARSBOT) for mistake in miswirings(robot)]
+CASES = [(robot, mistake) for robot in (KIT, UKMARSBOT, BASIC) for mistake in miswirings(robot)]
 
 
 @pytest.fixture

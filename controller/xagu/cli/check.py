@@ -26,6 +26,10 @@ class Instructions:
             "Stand the robot on a box, wheels in the air and nothing near.", lambda h: h.lift()
         )
 
+    def put_in_cell(self) -> None:
+        words = "Put it in the start cell, tail on the back wall. It will shuffle about."
+        self._ask(words, lambda hands: hands.put_in_cell())
+
     def turn_wheel(self, side: int) -> None:
         self._ask(
             f"Turn the {SIDES[side]} wheel forward, once round.", lambda h: h.turn_wheel(side)

@@ -9,7 +9,7 @@ from xagu.cli import options as opt
 from xagu.cli.terminal import err, out, print_picture, printable
 from xagu.errors import BadInput
 from xagu.files import write_atomically
-from xagu.maze.check import list_cells, problems
+from xagu.maze.check import list_cells, problems, problems_without_encoders
 from xagu.maze.formats import SUFFIXES, Format, dump, load, parse
 from xagu.maze.formats.matrix import as_matrix
 from xagu.maze.generate import Kind, generate
@@ -45,13 +45,15 @@ def new(
     drivable: Annotated[
         bool, typer.Option("--drivable/--any", help="With --any, a matrix may have no path.")
     ] = True,
+    robot: opt.Robot = None,
     form: FormatOption = None,
     force: opt.Force = False,
 ) -> None:
-    """Make a random maze."""
+    """Make a random maze. With --robot, it avoids what that robot cannot track."""
+    walled = not opt.load_robot(robot).has_encoders
     chosen = secrets.randbelow(100_000) if seed is None else seed
     maze_size = opt.parse_size(size or DEFAULT_SIZES.get(kind, "6x6"))
-    _write(generate(kind, maze_size, chosen, drivable=drivable), target, form, force)
+    _write(generate(kind, maze_size, chosen, drivable=drivable, walled=walled), target, form, force)
     if seed is None:
         err.print(f"To make it again, add --seed {chosen}.")
 
@@ -72,13 +74,16 @@ def show(
 
 
 @app.command()
-def check(name: opt.MazeName, start: opt.Start = None, goal: opt.Goal = None) -> None:
+def check(
+    name: opt.MazeName, start: opt.Start = None, goal: opt.Goal = None, robot: opt.Robot = None
+) -> None:
     """Say what Xagu reads in a maze, and what is wrong with it."""
+    profile = opt.load_robot(robot)
     maze = opt.load_maze(name, start, goal)
     out.print(f"{maze.size}, start {maze.start.cell}, goal {list_cells(maze.goal)}.")
     if route := shortest_route(maze.walls, maze.start, maze.goal):
         out.print(f"The shortest route is {count(len(route) - 1, 'move')}.")
-    found = problems(maze)
+    found = problems(maze) + ([] if profile.has_encoders else problems_without_encoders(maze))
     for problem in found:
         out.print(f"Problem: {problem}")
     raise typer.Exit(bool(found))

@@ -4,6 +4,7 @@ from itertools import pairwise
 
 from xagu.maze.geometry import Cell
 from xagu.maze.model import Maze
+from xagu.maze.open_ground import BLIND_CELLS, open_stretches
 from xagu.maze.routes import route_to, spread
 from xagu.maze.walls import Wall, describe
 
@@ -20,6 +21,18 @@ def problems(maze: Maze) -> list[str]:
         found.append(why_no_path(maze))
     elif cut_off:
         found.append(f"part of the goal is unreachable: {list_cells(cut_off)}")
+    return found
+
+
+def problems_without_encoders(maze: Maze) -> list[str]:
+    found = [
+        f"from {first} to {last} there is no side wall to steer by"
+        for first, last in open_stretches(maze.walls, BLIND_CELLS)
+    ]
+    if maze.walls.exits(maze.start.cell) != [maze.start.cell.step(maze.start.heading)]:
+        found.append(
+            f"the start {maze.start.cell} should be open only ahead, to learn the motors in"
+        )
     return found
 
 

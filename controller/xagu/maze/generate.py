@@ -6,6 +6,7 @@ from random import Random
 from xagu.errors import BadInput
 from xagu.maze.geometry import HEADINGS, Cell, Heading, Size
 from xagu.maze.model import Maze
+from xagu.maze.open_ground import BLIND_CELLS, open_stretches
 from xagu.maze.routes import spread
 from xagu.maze.walls import Side, Wall, Walls
 
@@ -20,9 +21,14 @@ class Kind(StrEnum):
     MATRIX = "matrix"
 
 
-def generate(kind: Kind, size: Size, seed: int, *, drivable: bool = True) -> Maze:
+def generate(
+    kind: Kind, size: Size, seed: int, *, drivable: bool = True, walled: bool = False
+) -> Maze:
+    """`walled` keeps a side wall in all but single cells of every straight."""
     random = Random(seed)
     size.checked()
+    if walled and kind in (Kind.MATRIX, Kind.CONTEST):
+        raise BadInput(f"a {kind} maze has open ground, which this robot cannot track; use loops")
     if kind is Kind.MATRIX:
         return _matrix(size, random, drivable)
     if kind is Kind.CONTEST:
@@ -31,6 +37,8 @@ def generate(kind: Kind, size: Size, seed: int, *, drivable: bool = True) -> Maz
     _carve(walls, random, _ORIGIN, taken=set())
     if kind is Kind.LOOPS:
         _add_loops(walls, random, keep={_ORIGIN})
+    if walled:
+        _wall_in(walls, random)
     return Maze(walls, marked_goal=frozenset({Cell(size.width - 1, size.height - 1)}))
 
 
@@ -60,6 +68,27 @@ def _add_loops(walls: Walls, random: Random, keep: set[Cell]) -> None:
     wanted = max(1, round(walls.size.width * walls.size.height * LOOPS_PER_CELL))
     for side in random.sample(sides, min(wanted, len(sides))):
         walls[side] = Wall.OPEN
+
+
+def _wall_in(walls: Walls, random: Random) -> None:
+    """Put a wall beside each open stretch, and where that cuts the maze in two, open another."""
+    while stretches := list(open_stretches(walls, BLIND_CELLS)):
+        for first, last in stretches:
+            across = (
+                (Heading.EAST, Heading.WEST)
+                if first.x == last.x
+                else (Heading.NORTH, Heading.SOUTH)
+            )
+            walls[random.choice([first, last]), random.choice(across)] = Wall.CLOSED
+        while len(reached := spread(_ORIGIN, walls.exits)) < len(walls.size.cells()):
+            borders = [
+                (cell, way)
+                for cell, way in walls.inner_sides()
+                if (cell in reached) != (cell.step(way) in reached)
+            ]
+            walls[random.choice([side for side in borders if side[0] != _ORIGIN] or borders)] = (
+                Wall.OPEN
+            )
 
 
 def _contest(size: Size, random: Random) -> Maze:

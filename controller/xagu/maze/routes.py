@@ -1,7 +1,8 @@
 """Ways from cell to cell."""
 
 from collections import deque
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
+from itertools import groupby, pairwise
 
 from xagu.maze.geometry import HEADINGS, Cell, Pose, Turn
 from xagu.maze.walls import Wall, Walls
@@ -79,6 +80,13 @@ def route_to(cell: Cell, came_from: dict[Cell, Cell]) -> list[Cell]:
     while came_from[route[-1]] != route[-1]:
         route.append(came_from[route[-1]])
     return route[::-1]
+
+
+def straights_of(route: Sequence[Cell]) -> list[tuple[Pose, int]]:
+    """Where each begins, and how many cells it enters."""
+    steps = [Pose(a, a.heading_to(b)) for a, b in pairwise(route)]
+    runs = (list(run) for _, run in groupby(steps, lambda step: step.heading))
+    return [(run[0], len(run)) for run in runs]
 
 
 def without_loops(trail: Iterable[Cell]) -> list[Cell]:

@@ -2,13 +2,13 @@
 
 from collections import deque
 from collections.abc import Callable, Sequence
-from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from xagu.errors import RobotFault
 from xagu.link.session import Link
 from xagu.maze.geometry import Cell, Heading, Pose, Turn
-from xagu.maze.routes import shortest_route
+from xagu.maze.open_ground import crosses_open_ground
+from xagu.maze.routes import shortest_route, straights_of
 from xagu.maze.walls import Wall, Walls, describe
 from xagu.mission.blame import Blame
 from xagu.mission.chart import Chart
@@ -110,9 +110,7 @@ class Mouse:
 
     def follow(self, cells: Sequence[Cell], *, fast: bool = False) -> bool:
         """Returns once the last cell's walls are in, or False if a wall stood in the way."""
-        headings = (a.heading_to(b) for a, b in pairwise([self.pose.cell, *cells]))
-        speed_mm_s = self._profile.motion.race_mm_s if fast else self._profile.motion.search_mm_s
-        return self._drive([(way, len(list(run))) for way, run in groupby(headings)], speed_mm_s)
+        return self._drive(straights_of([self.pose.cell, *cells]), fast=fast)
 
     def travel(self, target: Cell) -> None:
         """To a cell that it has been in."""
@@ -126,7 +124,7 @@ class Mouse:
 
     def face(self, heading: Heading) -> None:
         """Turn on the spot, and read the wall ahead afresh."""
-        self._drive([(heading, 0)], self._profile.motion.search_mm_s)
+        self._drive([(Pose(self.pose.cell, heading), 0)], fast=False)
 
     def look_around(self) -> None:
         """Face each wall of this cell that is unknown or in dispute."""
@@ -149,16 +147,18 @@ class Mouse:
         self._progress_s = began_s = self._link.port.now()
         self._wait_until(lambda: self._link.port.now() > began_s)
 
-    def _drive(self, straights: list[tuple[Heading, int]], speed_mm_s: int) -> bool:
-        cell, heading = self.pose
-        for way, cells in straights:
+    def _drive(self, straights: list[tuple[Pose, int]], *, fast: bool) -> bool:
+        heading, motion = self.pose.heading, self._profile.motion
+        for start, cells in straights:
             # One leg of the board's queue may be a reported one that it is still finishing.
             self._wait_until(lambda: len(self._legs) < LEG_QUEUE - 1 or self._blocked)
             if self._blocked:
                 break
-            number = self._send(Leg(LegTurn(heading.turn_to(way)), cells, speed_mm_s))
-            self._legs.append(_SentLeg(number, Pose(cell, way), cells))
-            cell, heading = cell.step(way, cells), way
+            racing = fast and not crosses_open_ground(self.chart.known, start, cells)
+            speed_mm_s = motion.race_mm_s if racing else motion.search_mm_s
+            number = self._send(Leg(LegTurn(heading.turn_to(start.heading)), cells, speed_mm_s))
+            self._legs.append(_SentLeg(number, start, cells))
+            heading = start.heading
         self._wait_until(lambda: not self._legs or self._blocked)
         if not self._blocked:
             return True

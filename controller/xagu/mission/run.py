@@ -143,12 +143,12 @@ class Mission:
     def _race(self) -> None:
         result, mouse, (_, start, goal) = self.result, self._mouse, self._course
         profile = self._orders.profile
-        pace = pace_of(settings_for(profile), profile.motion.race_mm_s)
+        pace = pace_of(settings_for(profile), profile.motion.race_mm_s, profile.motion.search_mm_s)
         route = fastest_route(self._known, start.cell, goal, pace) or [start.cell]
         if route[1:] and (heading := start.cell.heading_to(route[1])) != mouse.pose.heading:
             mouse.face(heading)
             mouse.rest()
-        result.race_estimate_s = pace.seconds(route)
+        result.race_estimate_s = pace.seconds(self._known, route)
         mouse.tell(Began(Phase.RACE, result.race_estimate_s))
         began_s, first, corrections = mouse.seconds, len(mouse.trail) - 1, mouse.chart.corrections
         mouse.tell(Decided(route[1:], ()))

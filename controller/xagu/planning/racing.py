@@ -4,6 +4,7 @@ import heapq
 from collections.abc import Collection
 
 from xagu.maze.geometry import HEADINGS, Cell, Heading, Pose
+from xagu.maze.open_ground import OPEN_GROUND_CELLS, is_bare
 from xagu.maze.pace import Pace
 from xagu.maze.walls import Wall, Walls
 
@@ -21,10 +22,14 @@ def fastest_route(
         came_from[pose] = previous
         if pose.cell in goal:
             return _cells(pose, came_from)
-        cell, cells = pose.cell, 0
+        cell, cells, bare_cells, open_ground = pose.cell, 0, 0, False
         while walls[cell, pose.heading] is Wall.OPEN and cell not in goal:
             cell, cells = cell.step(pose.heading), cells + 1
-            after_s = seconds + pace.straight_s(cells, first=previous is None, last=cell in goal)
+            bare_cells = bare_cells + 1 if is_bare(walls, cell, pose.heading) else 0
+            open_ground |= bare_cells >= OPEN_GROUND_CELLS
+            after_s = seconds + pace.straight_s(
+                cells, first=previous is None, last=cell in goal, open_ground=open_ground
+            )
             for way in (pose.heading.turned(1), pose.heading.turned(3)):
                 if cell in goal or (walls[cell, way] is Wall.OPEN and (cell, way) not in came_from):
                     heapq.heappush(

@@ -18,13 +18,20 @@ LOOK_BY_SONAR_S = 0.05
 
 def spin_s(settings: Settings, quarters: int) -> float:
     """With the stops on either side of it."""
-    rim = Pace(math.pi / 4 * settings.track_mm, settings.spin_mm_s, settings.acceleration_mm_s2, 0)
+    rim = Pace(
+        math.pi / 4 * settings.track_mm, settings.spin_mm_s, settings.acceleration_mm_s2, 0, 0
+    )
     looking_s = LOOK_BY_SONAR_S * (settings.sensor_kind is SensorKind.SONAR)
     return rim.straight_s(quarters, first=True, last=True) + 2 * SETTLE_S + looking_s
 
 
-def pace_of(settings: Settings, top_mm_s: float) -> Pace:
-    straights = settings.cell_mm, top_mm_s, settings.acceleration_mm_s2
+def pace_of(settings: Settings, top_mm_s: float, open_ground_mm_s: float = math.inf) -> Pace:
+    straights = (
+        settings.cell_mm,
+        top_mm_s,
+        settings.acceleration_mm_s2,
+        min(top_mm_s, open_ground_mm_s),
+    )
     if not settings.cornering_mm_s2:
         return Pace(*straights, spin_s(settings, 1))
     reach_mm = WIDEST_ARC_CELLS * settings.cell_mm

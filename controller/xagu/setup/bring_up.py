@@ -11,9 +11,11 @@ from xagu.errors import RobotFault
 from xagu.protocol.messages import Power
 from xagu.robot.profile import WHEELS, Changes, Profile
 from xagu.setup.rig import TICK_S, Floats, Rig
+from xagu.setup.warm_up import RUN_GAIN_SPREAD, WarmUp
 
 SIDES = ("left", "right")
 HAND_MM = 60
+SURE_ODDS = 0.9
 LEAST_COUNTS = 8
 TURN_TOLERANCE = 0.15
 MOTOR_KEYS = ("pwm_pin", "direction_pins")
@@ -24,6 +26,8 @@ class Hands(Protocol):
     """Whoever holds the robot. Each call returns when the thing has been done."""
 
     def lift(self) -> None: ...
+
+    def put_in_cell(self) -> None: ...
 
     def turn_wheel(self, side: int) -> None:
         """Once round, forward."""
@@ -46,9 +50,16 @@ def bring_up(rig: Rig, hands: Hands | None) -> Iterator[Verdict]:
         hands.lift()
     # Nothing moves until STOP has been seen to work.
     steps = [_stop_at_rest, _battery, _encoders, _motors, _stop_in_motion, _sensors]
+    if not rig.profile.has_encoders:
+        steps = [_stop_at_rest, _battery, _sensors, _motors_by_sonar]
+    broken = False
     for step in steps:
+        if broken and step is _motors_by_sonar:
+            yield Verdict("motors", None, "they are tried on the floor, once all else is right")
+            return
         for verdict in step(rig, hands):
             yield verdict
+            broken |= verdict.passed is False and not verdict.cure
             if verdict.cure:
                 rig.arm(rig.profile.changed(verdict.cure))
 
@@ -152,6 +163,30 @@ def _motors(rig: Rig, hands: Hands | None) -> Iterator[Verdict]:
             yield Verdict(part, False, "it is reversed: it runs backwards", cure if hands else {})
         else:
             yield Verdict(f"{SIDES[side]} motor", True, "it turns both ways")
+
+
+def _motors_by_sonar(rig: Rig, hands: Hands | None) -> Iterator[Verdict]:
+    """With no encoders, only the walls can say what the motors do."""
+    if hands:
+        hands.put_in_cell()
+    profile, warm_up = rig.profile, WarmUp(rig, RUN_GAIN_SPREAD, any_wiring=True)
+    swapped, signs, odds = warm_up.find_wiring()
+    rig.arm(profile)
+    if odds < SURE_ODDS:
+        yield Verdict("motors", False, "the walls do not tell how they turn; check their wires")
+        return
+    if swapped:
+        yield Verdict(
+            "motors", False, "left and right are swapped", profile.swap(WHEELS, MOTOR_KEYS)
+        )
+        signs = signs[::-1] * _mirroring(profile, "motor_reversed")
+    for side, name, wheel, sign in zip(SIDES, WHEELS, profile.wheels, signs, strict=True):
+        if sign < 0:
+            cure = {f"{name}.motor_reversed": not wheel.motor_reversed}
+            yield Verdict(f"{side} motor", False, "it is reversed: it runs backwards", cure)
+        else:
+            words = "it runs forwards" if sign else "it does not turn; check its wires"
+            yield Verdict(f"{side} motor", bool(sign), words)
 
 
 def _stop_in_motion(rig: Rig, hands: Hands | None) -> Iterator[Verdict]:

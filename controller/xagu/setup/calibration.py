@@ -15,6 +15,7 @@ from xagu.setup.fitting import PoorFit
 from xagu.setup.odometry import Wheels
 from xagu.setup.rig import Rig
 from xagu.setup.spinning import Motor, find_full_turn, measure_motors
+from xagu.setup.warm_up import CALIBRATION_GAIN_SPREAD, WarmUp
 
 SPIN_PLACE = 0.04  # of a cell ahead of its centre, for fear of the back wall
 
@@ -22,6 +23,11 @@ SPIN_PLACE = 0.04  # of a cell ahead of its centre, for fear of the back wall
 def calibrate(rig: Rig, announce: Callable[[str], None]) -> list[Finding]:
     """The robot starts as for a run, and ends near the centre of the cell."""
     given = rig.profile
+    if not given.has_encoders:
+        announce("driving laps of the cell")
+        warm_up = WarmUp(rig, CALIBRATION_GAIN_SPREAD)
+        warm_up.laps([1, 1, 0.5, 1.4, 1])
+        return list(warm_up.findings())
     corridor = rig.watch(0.3).sensors.mean(axis=0)
     announce("waking the wheels")
     mended = wake_wheels(rig)

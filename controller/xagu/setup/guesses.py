@@ -29,9 +29,7 @@ class Guesses:
         self.profile, self._random = profile, np.random.default_rng(0)
         random, count = self._random, GUESSES * (6 if any_wiring else 1)
         self.rows = rows = np.zeros((10, count))
-        rows[:3] = random.normal(
-            [[profile.start_mm + 2], [0], [0]], [[3], [5], [0.035]], (3, count)
-        )
+        rows[:3] = random.normal([profile.start_mm + 2, 0.0, 0.0], [3.0, 5.0, 0.035], (count, 3)).T
         gains = [[wheel.mm_s_per_volt] for wheel in profile.wheels]
         rows[GAINS] = gains * np.exp(random.normal(0, gain_spread, (2, count)))
         dead_bands = [[wheel.dead_band_volts] for wheel in profile.wheels]
@@ -48,7 +46,6 @@ class Guesses:
             self._walls.append(
                 (0, profile.start_mm + 2 + profile.sensors["front"].forward_mm + front, half_mm)
             )
-        self.fit = 1.0  # how well the last echoes were foreseen, from 0 to 1
 
     @property
     def pose(self) -> Floats:
@@ -81,7 +78,6 @@ class Guesses:
 
     def hear(self, ranges: Floats) -> None:
         weights = np.prod([self._likelihood(eye, mm) for eye, mm in enumerate(ranges)], axis=0)
-        self.fit = float(weights.mean())
         steps = (np.arange(len(weights)) + 0.5) / len(weights)
         rows = self.rows = self.rows[:, np.searchsorted(np.cumsum(weights / weights.sum()), steps)]
         motors = rows[GAINS.start : DEAD_BANDS.stop]

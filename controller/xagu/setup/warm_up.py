@@ -18,6 +18,8 @@ NEAR_END = -0.05
 BOLD_RAD = math.radians(9)  # the most doubt about its heading that one move may add
 SURE_RAD = math.radians(6)
 MOST_MOVES = 9
+WIRING_MOVES = 26
+WIRING_SLANT_RAD = math.radians(10)
 RUN_GAIN_SPREAD = 0.09
 CALIBRATION_GAIN_SPREAD = 0.22
 
@@ -73,8 +75,19 @@ class WarmUp:
                 f"±{2 * dead_bands.std():.2f}",
             )
 
+    def find_wiring(self) -> tuple[bool, Floats, float]:
+        """Shuffle until one way of being wired explains the echoes."""
+        for attempt in range(WIRING_MOVES):
+            ahead, left, heading = self.guesses.pose
+            aim = WIRING_SLANT_RAD * (1 if left < 0 else -1)
+            outward = ahead < FAR_END * self._rig.profile.maze.cell_mm / 2
+            self._step(35 if outward else -35, (aim if outward else -aim) - heading)
+            if attempt > WIRING_MOVES / 2 and self.wiring()[2] > 0.995:
+                break
+        return self.wiring()
+
     def wiring(self) -> tuple[bool, Floats, float]:
-        """The likeliest: whether the motors are swapped, each channel's sign, and the odds of it."""
+        """The likeliest: whether the motors are swapped, each channel's sign, and its odds."""
         swapped, (left, right) = self.guesses.rows[SWAPPED], self.guesses.rows[SIGNS]
         codes = (9 * swapped + 3 * left + right + 4).astype(int)
         best = int(np.bincount(codes).argmax())

@@ -53,6 +53,7 @@ class World:
         return self.drivetrain.battery_volts / self.build.battery.divider / ADC_VOLTS_PER_COUNT
 
     def put_at_start(self) -> None:
+        self._lifted_for_s = 0.0
         self.chassis.put(self.maze.start)
 
     def start_tracking(self) -> Track:

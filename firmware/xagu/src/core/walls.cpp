@@ -10,6 +10,7 @@ constexpr uint8_t kLooksToFault = 4;
 constexpr float kSquareRad = 14 * kDegree;
 // Readings from one spot share their error, so only a new spot is new evidence.
 constexpr float kFixSpacingMm = 7;
+constexpr float kPostSlackMm = 6;
 // Infrared falls off as if from this far behind the lens.
 constexpr float kLensDepthMm = 13;
 // A sonar hears a wall for this share of its range past the wall's end.
@@ -56,7 +57,7 @@ void Walls::look(const Eyes& eyes, float gainedMm, Stance stance) {
   if (turn_ == 3) {
     estimate_.spread();
   } else if (edgeNoiseMm_ > 0) {
-    estimate_.correct(Measure::only(kAlongMm), edgeSurpriseMm_, edgeNoiseMm_);
+    estimate_.correct({kAlongMm, -edgeSlant_, kLeftMm, kNothing}, edgeSurpriseMm_, edgeNoiseMm_);
     edgeNoiseMm_ = mayFix_ = 0;
   }
   if (stance == Stance::Turning) return;
@@ -91,13 +92,20 @@ void Walls::lookAside(uint8_t eye, float rangeMm, float alongMm, bool square) {
   watchForWallEnd(eye, rangeMm, spotMm, near);
 
   Flank& flank = flanks_[eye];
-  if (!midWall || !near || !(mayFix_ >> eye & 1) || flank.sinceFixMm < kFixSpacingMm) return;
-  flank.sinceFixMm = 0;
+  if (!near || !(mayFix_ >> eye & 1) || flank.sinceFixMm < kFixSpacingMm) return;
   const Quantity offset = eye == kLeft ? kLeftWallMm : kRightWallMm;
-  if (flank.fixedCell != cell) estimate_.renew(offset, sonar() ? 3.5f : 6);
-  flank.fixedCell = cell;
-  estimate_.correct({kLeftMm, leverMm, kHeadingRad, offset},
-                    gapMm + estimate_[offset] - rangeMm * aimLeft, 2);
+  if (midWall && flank.fixedCell != cell) {
+    estimate_.renew(offset, sonar() ? 3.5f : 6);
+    flank.fixedCell = cell;
+  }
+  // A post fills only part of the beam, so it can say that it is too close but never too far.
+  if (!midWall && (rangeMm > expectedMm - kPostSlackMm || glimpsed(kFront) == Seen::Closed ||
+                   seen(eye) != Seen::Open))
+    return;
+  flank.sinceFixMm = 0;
+  const float surprise = gapMm - rangeMm * aimLeft + (midWall ? estimate_[offset] : 0);
+  estimate_.correct({kLeftMm, leverMm, kHeadingRad, midWall ? offset : kNothing}, surprise,
+                    midWall ? 2 : kPostSlackMm);
 }
 
 // Walls end at posts, so a range that falls away tells how far along the robot is.
@@ -122,11 +130,13 @@ void Walls::watchForWallEnd(uint8_t eye, float rangeMm, float spotMm, bool near)
     const float surprise = endMm - (flank.lastSpotMm + share * stepMm);
     if (stepMm > 0 && fabsf(surprise) < kEdgeSlack * cellMm) {
       edgeSurpriseMm_ = surprise;
-      edgeNoiseMm_ = sonar() ? 10 + 0.3f * stepMm : 5;
+      // A slanted beam finds the end later from nearer the wall, so two ends give the offset too.
+      edgeSlant_ = sonar() ? 0 : settings_.sensors[eye].aimForward / settings_.sensors[eye].aimLeft;
+      edgeNoiseMm_ = (sonar() ? 9 : 2.5f) + 0.35f * stepMm;
     }
     flank.wallRangeMm = 0;
   } else if (near &&
-             (flank.wallRangeMm > 0 || (spotMm < postMm && rangeMm < flank.lastRangeMm + 2))) {
+             (flank.wallRangeMm > 0 || (spotMm < endMm && rangeMm < flank.lastRangeMm + 2))) {
     // It follows a wall that drifts away, but not the plunge at its end.
     const float driftMm = 0.15f * fabsf(spotMm - flank.lastSpotMm);
     flank.wallRangeMm =

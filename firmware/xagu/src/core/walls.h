@@ -54,7 +54,8 @@ class Walls {
   Ballot ballots_[3] = {};
   Flank flanks_[2] = {};
   float sinceFrontFixMm_ = 0;
-  float edgeSurpriseMm_ = 0, edgeNoiseMm_ = 0;  // a wall's end that waits for its fix
+  float edgeSurpriseMm_ = 0, edgeNoiseMm_ = 0,
+        edgeSlant_ = 0;  // a wall's end that waits for its fix
   float frontSkewRad_ = 0;
   bool hasFrontSkew_ = false;
   uint8_t obstructedLooks_ = 0, oneEyedLooks_ = 0;
