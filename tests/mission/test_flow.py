@@ -122,6 +122,6 @@ def test_a_saved_map_is_raced_without_exploring_and_at_a_chosen_speed(xagu, tmp_
     slow = xagu("run", "tabletop", "--race", path, "--speed", 0.5, *options).json
     assert (slow["trail"], slow["route"]) == ([[0, 0]], first["route"])
     assert slow["robot_seconds"]["race"] == pytest.approx(
-        2 * first["robot_seconds"]["race"], rel=0.1
+        2 * first["robot_seconds"]["race"], rel=0.15
     )
     assert load(path).goal == load("tabletop").goal

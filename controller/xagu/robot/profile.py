@@ -251,14 +251,14 @@ class Profile(Section):
         return Profile.model_validate(table)
 
     def at_speed(self, factor: float) -> "Profile":
-        """The same motion in 1/factor of the time. The search is never made faster."""
+        """The search is never made faster, and stopping never takes longer."""
         motion = self.motion
         faster = motion.model_copy(
             update={
                 "search_mm_s": max(20, round(motion.search_mm_s * min(1, factor))),
                 "race_mm_s": max(20, round(motion.race_mm_s * factor)),
                 "spin_deg_s": motion.spin_deg_s * factor,
-                "acceleration_mm_s2": motion.acceleration_mm_s2 * factor**2,
+                "acceleration_mm_s2": motion.acceleration_mm_s2 * factor * max(1, factor),
                 "cornering_mm_s2": motion.cornering_mm_s2 * factor**2,
             }
         )

@@ -11,10 +11,11 @@ from xagu.errors import RobotFault
 from xagu.protocol.messages import Power
 from xagu.robot.profile import WHEELS, Changes, Profile
 from xagu.setup.rig import TICK_S, Floats, Rig
-from xagu.setup.warm_up import RUN_GAIN_SPREAD, WarmUp
+from xagu.setup.warm_up import RUN_GAIN_SPREAD, WarmUp, listen
 
 SIDES = ("left", "right")
 HAND_MM = 60
+PULSE_S = 0.1
 SURE_ODDS = 0.9
 LEAST_COUNTS = 8
 TURN_TOLERANCE = 0.15
@@ -169,6 +170,10 @@ def _motors_by_sonar(rig: Rig, hands: Hands | None) -> Iterator[Verdict]:
     """With no encoders, only the walls can say what the motors do."""
     if hands:
         hands.put_in_cell()
+    if idle := [side for index, side in enumerate(SIDES) if not _pivots(rig, index)]:
+        for side in idle:
+            yield Verdict(f"{side} motor", False, "it does not turn; check its wires and power")
+        return
     profile, warm_up = rig.profile, WarmUp(rig, RUN_GAIN_SPREAD, any_wiring=True)
     swapped, signs, odds = warm_up.find_wiring()
     rig.arm(profile)
@@ -185,8 +190,21 @@ def _motors_by_sonar(rig: Rig, hands: Hands | None) -> Iterator[Verdict]:
             cure = {f"{name}.motor_reversed": not wheel.motor_reversed}
             yield Verdict(f"{side} motor", False, "it is reversed: it runs backwards", cure)
         else:
-            words = "it runs forwards" if sign else "it does not turn; check its wires"
-            yield Verdict(f"{side} motor", bool(sign), words)
+            yield Verdict(f"{side} motor", True, "it runs forwards")
+
+
+def _pivots(rig: Rig, side: int) -> bool:
+    """Whether pulses on one motor change the echoes. It pulses back again afterwards."""
+    before, volts = listen(rig), _test_volts(rig.profile, side) * np.eye(2)[side]
+    for pulses in range(1, 6):
+        rig.power(volts[0], volts[1], PULSE_S)
+        moved = bool((np.abs(np.nan_to_num(listen(rig)) - before) > 15).any())
+        if moved or pulses == 5:
+            for _ in range(pulses):
+                rig.power(-volts[0], -volts[1], PULSE_S)
+                rig.watch(0.2)
+            break
+    return moved
 
 
 def _stop_in_motion(rig: Rig, hands: Hands | None) -> Iterator[Verdict]:

@@ -27,14 +27,16 @@ class Guesses:
     ) -> None:
         """`ranges` are from the start, and say which walls there are."""
         self.profile, self._random = profile, np.random.default_rng(0)
-        random, count = self._random, GUESSES * (6 if any_wiring else 1)
+        random, count = self._random, GUESSES * (4 if any_wiring else 1)
         self.rows = rows = np.zeros((10, count))
-        rows[:3] = random.normal([profile.start_mm + 2, 0.0, 0.0], [3.0, 5.0, 0.035], (count, 3)).T
+        rows[:3] = random.normal(
+            [profile.start_mm + 2, 0.0, 0.0], [3.0, 5.0, 0.035 * (1 + any_wiring)], (count, 3)
+        ).T
         gains = [[wheel.mm_s_per_volt] for wheel in profile.wheels]
         rows[GAINS] = gains * np.exp(random.normal(0, gain_spread, (2, count)))
         dead_bands = [[wheel.dead_band_volts] for wheel in profile.wheels]
         rows[DEAD_BANDS] = dead_bands * random.uniform(*DEAD_BAND_RANGE, (2, count))
-        rows[SIGNS] = random.choice([1, 1, -1, -1, 0], (2, count)) if any_wiring else 1
+        rows[SIGNS] = random.choice([1, -1], (2, count)) if any_wiring else 1
         rows[SWAPPED] = random.integers(2, size=count) if any_wiring else 0
 
         # Each wall is its outward direction, its distance, and how far along it reaches.

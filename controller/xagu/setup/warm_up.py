@@ -27,7 +27,7 @@ CALIBRATION_GAIN_SPREAD = 0.22
 class WarmUp:
     def __init__(self, rig: Rig, gain_spread: float, *, any_wiring: bool = False) -> None:
         self._rig = rig
-        ranges = self._listen()
+        ranges = listen(self._rig)
         if not np.isfinite(ranges[:2]).any():
             raise RobotFault(
                 "the robot sees no wall beside it; start it in a cell with three walls"
@@ -89,13 +89,9 @@ class WarmUp:
     def wiring(self) -> tuple[bool, Floats, float]:
         """The likeliest: whether the motors are swapped, each channel's sign, and its odds."""
         swapped, (left, right) = self.guesses.rows[SWAPPED], self.guesses.rows[SIGNS]
-        codes = (9 * swapped + 3 * left + right + 4).astype(int)
+        codes = (4 * swapped + left + 1 + (right + 1) / 2).astype(int)
         best = int(np.bincount(codes).argmax())
-        return (
-            best >= 9,
-            np.array([best % 9 // 3 - 1, best % 3 - 1], float),
-            float((codes == best).mean()),
-        )
+        return best >= 4, np.array([best & 2, 2 * (best & 1)]) - 1.0, float((codes == best).mean())
 
     def _turn_to(self, heading_rad: float) -> None:
         for _ in range(MOST_MOVES):
@@ -119,13 +115,15 @@ class WarmUp:
         bold_s = BOLD_RAD * profile.drive.track_mm / np.std(speeds[1] - speeds[0])
         wanted *= min(1, max(14, bold_s * speed_mm_s) / np.abs(wanted).max())
         swapped, signs, _ = self.wiring()
-        left_mm, right_mm = wanted[:: -1 if swapped else 1] * np.where(signs, signs, 1)
+        left_mm, right_mm = wanted[:: -1 if swapped else 1] * signs
         self.guesses.profile = profile
         self.guesses.move(rig.roll(left_mm, right_mm, speed_mm_s))
-        self.guesses.hear(self._listen())
+        self.guesses.hear(listen(self._rig))
 
-    def _listen(self) -> Floats:
-        self._rig.watch(0.15)
-        with warnings.catch_warnings(action="ignore"):  # a silent sonar gives NaN, as it should
-            ranges: Floats = np.nanmedian(self._rig.watch(LISTEN_S).sensors, axis=0)
-        return ranges
+
+def listen(rig: Rig) -> Floats:
+    """Each sonar's range, at rest."""
+    rig.watch(0.15)
+    with warnings.catch_warnings(action="ignore"):  # a silent sonar gives NaN, as it should
+        ranges: Floats = np.nanmedian(rig.watch(LISTEN_S).sensors, axis=0)
+    return ranges

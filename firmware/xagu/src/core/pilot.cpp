@@ -6,10 +6,12 @@ namespace {
 
 constexpr uint8_t kPatienceTicks = ticksIn(450);  // five echoes from each sonar
 constexpr float kPeerRad = 12 * kDegree;
+constexpr float kUnsureRad = 3.3f * kDegree;
 constexpr uint8_t kPeers = 3;  // left, right and back
 constexpr float kSlowestMmS = 20;
 
 // Shares of a cell.
+constexpr float kRunUp = 0.11f;
 constexpr float kPastCentre = 0.05f;
 constexpr float kTightestArc = 0.3f;
 
@@ -28,8 +30,10 @@ void Pilot::tick() {
   if (phase_ == Phase::Begin) beginLeg();
   if (phase_ == Phase::Spin && motion_.spin(0)) {
     walls_.forgetAll();
-    phase_ = Phase::Straight;
+    phase_ = needsRunUp() ? Phase::RunUp : Phase::Straight;
   }
+  if (phase_ == Phase::RunUp && motion_.roll(-kRunUp * settings_.cellMm, settings_.spinMmS))
+    phase_ = Phase::Straight;
   if (phase_ == Phase::Arc && motion_.leaveArc()) {
     walls_.forgetAll();
     enterNextCell();
@@ -50,6 +54,7 @@ void Pilot::beginLeg() {
   phase_ = Phase::Straight;
   const int8_t quarters = spinQuarters(queue_[0].leg.turn);
   if (!quarters) return walls_.forgetVotes();
+  wallBeside_ = walls_.seen(quarters % 2 ? kFront : kLeft) == Seen::Closed;
   walls_.squareUp();
   estimate_.turnFrame(quarters);
   phase_ = Phase::Spin;
@@ -167,6 +172,12 @@ bool Pilot::mayLeaveCell() const {
   const Seen ahead = walls_.glimpsed(kFront);
   if (ahead == Seen::Closed || walls_.seen(kFront) == Seen::Closed) return false;
   return ahead == Seen::Open || entered_;
+}
+
+// Only a change in range shows a sonar robot its heading, so when unsure it backs along a wall.
+bool Pilot::needsRunUp() const {
+  return !hasEncoders(settings_) && wallBeside_ && queue_[0].leg.cells &&
+         estimate_.unsureOf(kHeadingRad, kUnsureRad);
 }
 
 int8_t Pilot::spinQuarters(LegTurn turn) const {

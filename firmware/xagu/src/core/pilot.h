@@ -19,7 +19,7 @@ class Pilot {
   State progress = {};  // the legs and walls of the report
 
  private:
-  enum class Phase : uint8_t { Begin, Spin, Straight, Arc, Peer };
+  enum class Phase : uint8_t { Begin, Spin, RunUp, Straight, Arc, Peer };
   struct Numbered {
     uint8_t number;
     Leg leg;
@@ -34,6 +34,7 @@ class Pilot {
   void finishLeg();
   void publish();
   bool mayLeaveCell() const;
+  bool needsRunUp() const;
   int8_t spinQuarters(LegTurn turn) const;
 
   const Settings& settings_;
@@ -47,5 +48,6 @@ class Pilot {
   uint8_t peers_ = 0;
   Phase phase_ = Phase::Begin;
   float arcMmS_ = 0;
+  bool wallBeside_ = false;  // once the spin is over
   bool blocked_ = false;
 };

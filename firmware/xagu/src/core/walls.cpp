@@ -213,6 +213,9 @@ uint8_t Walls::packed() const {
 
 Fault Walls::fault() const {
   if (oneEyedLooks_ >= kLooksToFault) return Fault::FrontSensor;
-  const bool inCorridor = fabsf(estimate_[kLeftMm]) < faceMm();
+  // Half a cell at two and a half standard deviations: it can no longer say which cell it is in.
+  const float tooUnsureMm = 0.2f * settings_.cellMm;
+  const bool inCorridor = fabsf(estimate_[kLeftMm]) < faceMm() &&
+                          (hasEncoders(settings_) || !estimate_.unsureOf(kLeftMm, tooUnsureMm));
   return inCorridor && obstructedLooks_ < kLooksToFault ? Fault::None : Fault::Lost;
 }
