@@ -125,3 +125,9 @@ def test_no_shell_is_involved(xagu, tmp_path):
     xagu("run", "--algorithm", f"{shlex.quote(sys.executable)} -c pass; touch {tmp_path}/made")
     assert list(tmp_path.iterdir()) == []
     assert "cannot start" in xagu("run", "--algorithm", "no-such-program").refusal
+
+
+def test_bench_sets_a_program_beside_a_planner(xagu):
+    command = shlex.join([sys.executable, str(FLOOD_FILL)])
+    result = xagu("bench", "contest", "--algorithm", command, "--planner", "flood", "--json")
+    assert (result.status, len(result.out.splitlines())) == (0, 2)

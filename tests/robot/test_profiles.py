@@ -38,6 +38,7 @@ def test_a_mistake_is_named(old, new, words):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_a_profile_survives_a_word_processor(file, encoding):
     text = "# Robot de María\n" + KIT.replace('"kit"', "\u201ckit\u201d").replace('"D9"', "9")
+    text = text.replace('"uno"', '"Uno"').replace('"L298N"', '"l298n"')
     path = file(text.replace("\n", "\r\n").encode(encoding), "robot.toml")
     assert load_profile(path) == load_profile("kit")
 

@@ -11,7 +11,7 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from xagu.cli import options as opt
 from xagu.cli import simulators as sims
-from xagu.cli.driving import INTERRUPTED, drive
+from xagu.cli.driving import INTERRUPTED, drive, steered_by
 from xagu.cli.planners import DEFAULT_PLANNER, planner_named
 from xagu.cli.terminal import BAD_INPUT, STATUS, complain, err, out, print_json, printable
 from xagu.errors import BadInput
@@ -29,6 +29,7 @@ class Job(NamedTuple):
     maze: Maze
     profile: Profile
     planner: str
+    is_program: bool
     simulation: sims.Simulation
 
 
@@ -43,6 +44,7 @@ def bench(
         list[str] | None,
         typer.Option("--planner", metavar="P", help="As for run. Repeat it to compare several."),
     ] = None,
+    algorithm: opt.Algorithm = None,
     cell_mm: opt.CellSize = None,
     start: opt.Start = None,
     goal: opt.Goal = None,
@@ -62,9 +64,10 @@ def bench(
 ) -> None:
     """Run many simulated mazes in parallel, and sum them up."""
     profile = opt.load_robot(robot, cell_mm)
-    planners = list(dict.fromkeys(planners or [DEFAULT_PLANNER]))
+    planners = list(dict.fromkeys(planners or ([] if algorithm else [DEFAULT_PLANNER])))
     for planner in planners:
         planner_named(planner)
+    planners += [algorithm] if algorithm else []
     build = opt.load_robot(built_as, profile.maze.cell_mm) if built_as else profile
     simulation = sims.Simulation(
         build, sim or sims.Sim.IDEAL, baud or profile.baud, latency, seed, world, tuple(fault or ())
@@ -78,7 +81,14 @@ def bench(
             statuses.append(BAD_INPUT)
             continue
         work += [
-            Job(name, maze, profile.at_speed(speed), planner, replace(simulation, seed=seed + n))
+            Job(
+                name,
+                maze,
+                profile.at_speed(speed),
+                planner,
+                planner == algorithm,
+                replace(simulation, seed=seed + n),
+            )
             for planner in planners
             for n in range(runs)
         ]
@@ -132,10 +142,11 @@ def _run_all(work: list[Job], jobs: int | None) -> Iterator[dict[str, Any]]:
 
 
 def _run(job: Job) -> dict[str, Any]:
-    simulation, planner = job.simulation, planner_named(job.planner)
+    simulation, planner = job.simulation, planner_named(None if job.is_program else job.planner)
     port = simulation.open(job.maze)
     orders = Orders(job.profile, job.maze.course, planner, Walls(job.maze.size))
-    result = drive(port, simulation.baud, simulation.seed, orders)
+    with steered_by(job.planner if job.is_program else None) as mission:
+        result = drive(port, simulation.baud, simulation.seed, orders, (), mission)
     if result.fault == INTERRUPTED:
         raise KeyboardInterrupt
     return {"maze": job.name, "seed": simulation.seed, "planner": job.planner} | run_json(

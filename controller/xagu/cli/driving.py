@@ -1,13 +1,17 @@
 """One run on one port, for `run` and `bench` alike."""
 
-from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager, ExitStack, closing
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from functools import partial
 
+from xagu.cli.terminal import err, printable
 from xagu.errors import RobotFault
 from xagu.link.port import Port
 from xagu.link.session import Link
 from xagu.mission.events import Ended, Event, Listener
 from xagu.mission.run import Mission, Orders, Result
+from xagu.mms.mission import ProgramMission
+from xagu.mms.program import Program, split_command
 
 Watcher = Callable[[], AbstractContextManager[Listener]]
 MissionType = Callable[[Link, Orders, Listener], Mission]
@@ -49,3 +53,13 @@ def drive(
         if mission:
             tell(mission.seconds, Ended(result.outcome, result.fault, result.lost, result.route))
     return result
+
+
+@contextmanager
+def steered_by(algorithm: str | None, past_goal: bool = False) -> Iterator[MissionType]:
+    if algorithm is None:
+        yield Mission
+        return
+    program = Program(split_command(algorithm), lambda line: err.print(printable(line)))
+    with closing(program):
+        yield partial(ProgramMission, program=program, past_goal=past_goal)

@@ -39,6 +39,9 @@ Speed = Annotated[
         min=0.2, max=1.5, metavar="X", help="Times the profile's pace. Over 1, tyres may slide."
     ),
 ]
+Algorithm = Annotated[
+    str | None, typer.Option(metavar="'COMMAND'", help="An mms program, instead of a planner.")
+]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Ask nothing.")]
 Start = Annotated[str | None, typer.Option(metavar="X,Y", help="The start cell.")]
 Goal = Annotated[

@@ -1,7 +1,4 @@
 import secrets
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -9,13 +6,13 @@ import typer
 
 from xagu.cli import options as opt
 from xagu.cli import simulators as sims
-from xagu.cli.driving import MissionType, Watcher, drive
+from xagu.cli.driving import Watcher, drive, steered_by
 from xagu.cli.endings import finish_run
 from xagu.cli.journals import header_for, new_journal_path
 from xagu.cli.keyboard import at_terminal
 from xagu.cli.planners import DEFAULT_PLANNER, planner_named
 from xagu.cli.sources import choose_maze, load_saved
-from xagu.cli.terminal import err, out, printable
+from xagu.cli.terminal import out, printable
 from xagu.cli.watching import supervise, watch, watchable_pace
 from xagu.errors import BadInput, RobotFault
 from xagu.files import refuse_existing, write_atomically
@@ -25,9 +22,7 @@ from xagu.maze.model import Maze
 from xagu.maze.routes import shortest_route
 from xagu.maze.walls import Walls
 from xagu.mission.journal import Journal
-from xagu.mission.run import Mission, Orders, Result
-from xagu.mms.mission import ProgramMission
-from xagu.mms.program import Program, split_command
+from xagu.mission.run import Orders, Result
 from xagu.planning import PLANNERS
 from xagu.views.live import RunView
 
@@ -42,9 +37,7 @@ def run(
     baud: opt.Baud = None,
     robot: opt.Robot = None,
     planner: opt.PlannerName = None,
-    algorithm: Annotated[
-        str | None, typer.Option(metavar="'COMMAND'", help="An mms program, instead of a planner.")
-    ] = None,
+    algorithm: opt.Algorithm = None,
     past_goal: Annotated[
         bool, typer.Option("--past-goal", help="Let the mms program go on until it exits.")
     ] = False,
@@ -129,7 +122,7 @@ def run(
         title = f"{name}: {profile.name} with {steering}, on {port or f'the {sim} simulator'}"
         watchers.append(lambda: watch(RunView(printable(title), maze.course, known), pace))
 
-    with _steered_by(algorithm, past_goal) as mission:
+    with steered_by(algorithm, past_goal) as mission:
         try:
             result = drive(
                 simulated or open_port(port or "", baud), baud, seed, orders, watchers, mission
@@ -142,13 +135,3 @@ def run(
         )
     contacts = simulated.board.contacts if simulated else None
     finish_run(maze, result, contacts, journal, as_json=as_json, shown=shown)
-
-
-@contextmanager
-def _steered_by(algorithm: str | None, past_goal: bool) -> Iterator[MissionType]:
-    if algorithm is None:
-        yield Mission
-        return
-    program = Program(split_command(algorithm), lambda line: err.print(printable(line)))
-    with closing(program):
-        yield partial(ProgramMission, program=program, past_goal=past_goal)

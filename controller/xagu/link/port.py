@@ -9,6 +9,9 @@ import serial
 
 from xagu.errors import BadInput, RobotFault
 
+# Changing a timeout sets the whole port up again, so reads wait in fixed steps.
+READ_STEP_S = 0.005
+MAX_READ_BYTES = 4096
 WRITE_TIMEOUT_S = 0.2
 REOPEN_PERIOD_S = 0.5
 
@@ -36,7 +39,7 @@ class SerialPort:
         self._reopen_at_s = 0.0
         try:
             self._serial = serial.serial_for_url(
-                name, baud, write_timeout=WRITE_TIMEOUT_S, exclusive=True
+                name, baud, timeout=READ_STEP_S, write_timeout=WRITE_TIMEOUT_S, exclusive=True
             )
         except ValueError as error:
             raise BadInput(f"cannot use the port {name}: {error}") from error
@@ -56,10 +59,12 @@ class SerialPort:
             if not self._serial.is_open and self.now() >= self._reopen_at_s:
                 self._reopen_at_s = self.now() + REOPEN_PERIOD_S
                 self._serial.open()
-            self._serial.timeout = timeout_s
-            data = self._serial.read(1)
-            self._serial.timeout = 0
-            return data + self._serial.read(4096)
+            deadline_s = self.now() + timeout_s
+            while not (data := self._serial.read(1)) and self.now() < deadline_s:
+                pass
+            while len(data) < MAX_READ_BYTES and (waiting := self._serial.in_waiting):
+                data += self._serial.read(waiting)
+            return data
         except OSError:
             self.close()
             time.sleep(timeout_s)

@@ -7,7 +7,7 @@ from functools import reduce
 from itertools import pairwise
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from xagu.robot.pins import Pin
 
@@ -15,6 +15,8 @@ Changes = dict[str, Any]  # by dotted key, such as "drive.track_mm"
 ROOMY_MM = 50  # beyond its sweep, in a cell that is made for a robot
 WHEELS = ("left_wheel", "right_wheel")
 
+LOWER = BeforeValidator(lambda word: str(word).strip().lower())
+UPPER = BeforeValidator(lambda word: str(word).strip().upper())
 Length = Annotated[float, Field(ge=1, le=2000)]
 Offset = Annotated[float, Field(ge=-500, le=500)]
 Speed = Annotated[int, Field(ge=20, le=3000)]
@@ -68,9 +70,9 @@ class Body(Section):
 
 
 class Drive(Section):
-    driver: Literal["L298N", "TB6612"]
+    driver: Annotated[Literal["L298N", "TB6612"], UPPER]
     enable_pin: Pin | None = None
-    encoders: Literal["quadrature", "xor", "none"]
+    encoders: Annotated[Literal["quadrature", "xor", "none"], LOWER]
     wheel_mm: Length
     track_mm: Length
     max_motor_volts: Annotated[float, Field(ge=1, le=30)]
@@ -164,7 +166,7 @@ class Profile(Section):
     format: Literal[1]
     name: Annotated[str, Field(max_length=60)]
     tuned_like: str | None = None
-    board: Literal["uno", "nano"]
+    board: Annotated[Literal["uno", "nano"], LOWER]
     baud: Literal[9600, 19200, 38400, 57600, 115200] = 115200
     maze: Cells
     body: Body

@@ -11,7 +11,7 @@ from xagu.planning.planner import Outcome
 
 Row = dict[str, Any]  # a run's JSON
 MAX_FAILURES_SHOWN = 10
-MEANS: dict[str, Callable[[Row], float]] = {
+MEANS: dict[str, Callable[[Row], float | None]] = {
     "search moves": lambda row: len(row["trail"]) - 1,
     "race moves": lambda row: len(row["route"]) - 1,
     "search seconds": lambda row: row["robot_seconds"]["explore"],
@@ -49,8 +49,8 @@ def _figures(rows: list[Row]) -> dict[str, str]:
         "with a contact": sum(row["contacts"] > 0 for row in rows),
         "proven shortest": sum(row["proven"] for row in arrived),
     }
-    means = {
-        f"mean {label}": f"{fmean(map(figure, arrived)):.1f}" if arrived else "-"
-        for label, figure in MEANS.items()
-    }
+    means = {}
+    for label, figure in MEANS.items():
+        values = [value for value in map(figure, arrived) if value is not None]
+        means[f"mean {label}"] = f"{fmean(values):.1f}" if values else "-"
     return {label: str(number) for label, number in counts.items()} | means

@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from xagu.errors import BadInput
+from xagu.maze.geometry import MAX_SIDE
 
+MAX_VALUES = 7 * MAX_SIDE**2  # num has six for each cell
 _SLASHED_ZEROS = str.maketrans("Øø∅", "000")
 _QUOTES = str.maketrans("", "", "\"'\u201c\u201d\u2018\u2019")
 _BRACKET = re.compile(r"[{}()\[\]]")
 _DECLARATION = re.compile(r"[A-Za-z_][^=]*=[^{(\[]*(?=[{(\[]|$)")  # int maze[8][8] =
 _COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?])|//")  # but not a spreadsheet's #REF!
-_PACKED = re.compile(r"[0129]+|[01]{2,}\w[01]*|[01]*\w[01]{2,}")  # with a typo, to report it
+_PACKED = re.compile(r"[0129]+|[01]{2,256}\w[01]*|[01]?\w[01]{2,}")  # with a typo, to report it
 _SEPARATOR = re.compile(r" *[,;\t|] *| +")
 _NUMBER = re.compile(r"\d{1,9}(\.\d*)?([eE][-+]?\d\d?)?")
 
@@ -27,6 +29,8 @@ class Row(NamedTuple):
 def read(lines: list[str]) -> list[Row]:
     """The block of numbers in a file, without the titles above it or the remarks below."""
     rows = [(n, fields) for n, line in enumerate(lines, 1) for fields in _split(line)]
+    if sum(len(fields) for _, fields in rows) > MAX_VALUES:
+        raise BadInput(f"it has more values than a maze of the limit, {MAX_SIDE}x{MAX_SIDE}")
     inside = [index for index, (_, fields) in enumerate(rows) if _is_data(fields)]
     if not inside:
         return []
