@@ -23,9 +23,16 @@ from xagu.views.svg import maze_svg
 
 app = typer.Typer(help="Make, show, check and convert mazes.")
 
+
+@app.callback(invoke_without_command=True)
+def explain(context: typer.Context) -> None:
+    if context.invoked_subcommand is None:
+        print(context.get_help())
+
+
 DEFAULT_SIZES = {Kind.CONTEST: "16x16", Kind.MATRIX: "11x11"}
 Target = Annotated[
-    Path | None, typer.Argument(metavar="[FILE]", help="Where to write. Default: the screen.")
+    Path | None, typer.Argument(metavar="FILE", help="Where to write. Default: the screen.")
 ]
 FormatOption = Annotated[
     Format | None, typer.Option("--format", "--to", help="Default: by the file's extension.")
@@ -101,7 +108,7 @@ def convert(
 def sheet(
     name: opt.MazeName,
     target: Annotated[
-        Path | None, typer.Argument(metavar="[FILE]", help="Default: the maze's name, as .pdf.")
+        Path | None, typer.Argument(metavar="FILE", help="Default: the maze's name, as .pdf.")
     ] = None,
     robot: opt.Robot = None,
     cell_mm: opt.CellSize = None,

@@ -18,7 +18,7 @@ def report(
     journal: Annotated[Path, typer.Argument(metavar="JOURNAL")],
     target: Annotated[
         Path | None,
-        typer.Argument(metavar="[FILE]", help="Default: beside the journal. An .svg is a still."),
+        typer.Argument(metavar="FILE", help="Default: beside the journal. An .svg is a still."),
     ] = None,
     force: opt.Force = False,
 ) -> None:

@@ -32,7 +32,7 @@ def _file(words: str) -> object:
 
 
 def run(
-    maze_name: Annotated[str | None, typer.Argument(metavar="[MAZE]", help=opt.MAZE_HELP)] = None,
+    maze_name: Annotated[str | None, typer.Argument(metavar="MAZE", help=opt.MAZE_HELP)] = None,
     port: opt.PortName = None,
     baud: opt.Baud = None,
     robot: opt.Robot = None,

@@ -13,6 +13,7 @@ from xagu.maze.model import Maze
 
 MAX_FILE_BYTES = 4 * 1024 * 1024
 MAX_LINES = 200_000
+MAX_LINE_CHARACTERS = 400_000  # the largest matrix, as a nested list on one line
 BUNDLED = {path.stem: path for path in sorted(Path(__file__).parents[1].glob("bundled/*.txt"))}
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200c\u200d\u200e\u200f\u2060\x1a"))
 
@@ -55,6 +56,8 @@ def parse(data: bytes) -> Maze:
     lines = re.split(r"\r\n|[\r\n\u2028]", text)
     if len(lines) > MAX_LINES:
         raise BadInput(f"the file is longer than the limit of {MAX_LINES} lines")
+    if max(map(len, lines)) > MAX_LINE_CHARACTERS:
+        raise BadInput(f"a line is longer than the limit of {MAX_LINE_CHARACTERS} characters")
     if drawing.recognises(lines):
         return drawing.read(lines)
     rows = table.read(lines)
