@@ -29,14 +29,16 @@ def decode(data: bytes) -> str:
     return str(text)
 
 
-def refuse_existing(path: Path | None, advice: str) -> None:
+def require_new_file(path: Path | None, advice: str) -> None:
     if path and path.exists():
         raise BadInput(f"{path} already exists; {advice}")
+    if path and not path.parent.is_dir():
+        raise BadInput(f"cannot write {path}: there is no folder {path.parent}")
 
 
 def write_atomically(path: Path, data: bytes, *, overwrite: bool) -> None:
     if not overwrite:
-        refuse_existing(path, "add --force to replace it")
+        require_new_file(path, "add --force to replace it")
     target = path.resolve()
     draft = target.parent / f".{target.name}.{os.getpid()}.draft"
     try:

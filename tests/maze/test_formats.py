@@ -130,6 +130,7 @@ def test_a_matrix_six_wide_is_not_taken_for_num():
         (MATRIX.replace(" ", ",").replace("0", "#N/A", 1), "line 1, column 1"),
         (MATRIX.replace(" ", ",").replace("0", "", 1), "line 1, column 1: the value is missing"),
         (MATRIX.replace(" ", "").replace("0", "O", 1), "line 1, column 1: 'O'"),
+        (MATRIX.replace("0", "O", 4), "line 1, column 1: 'O'"),
         (MATRIX.replace("0", "1", 1), "the start (0,3) is an obstacle"),
         (NUM.replace("0 0 0 1", "0 0 0 0"), "cells (0,0) and (1,0) disagree"),
         (NUM.replace("1 1 1 1 0 0\n", ""), "cell (1,1) of this 3x2 maze has no line"),

@@ -1,4 +1,5 @@
 import secrets
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -10,12 +11,12 @@ from xagu.cli.driving import Watcher, drive, steered_by
 from xagu.cli.endings import finish_run
 from xagu.cli.journals import header_for, new_journal_path
 from xagu.cli.keyboard import at_terminal
-from xagu.cli.planners import DEFAULT_PLANNER, planner_named
-from xagu.cli.sources import choose_maze, load_saved
+from xagu.cli.planners import planner_named
+from xagu.cli.sources import choose_maze, choose_planner, choose_robot, load_saved
 from xagu.cli.terminal import out, printable
 from xagu.cli.watching import supervise, watch, watchable_pace
 from xagu.errors import BadInput, RobotFault
-from xagu.files import refuse_existing, write_atomically
+from xagu.files import require_new_file, write_atomically
 from xagu.link.discovery import open_port
 from xagu.maze.formats import Format, dump
 from xagu.maze.model import Maze
@@ -23,7 +24,6 @@ from xagu.maze.routes import shortest_route
 from xagu.maze.walls import Walls
 from xagu.mission.journal import Journal
 from xagu.mission.run import Orders, Result
-from xagu.planning import PLANNERS
 from xagu.views.live import RunView
 
 
@@ -67,36 +67,25 @@ def run(
     """Drive a mouse: explore to the goal, come home, and race the best route."""
     if port is not None and (sim or latency or fault or pace or built_as):
         raise BadInput("--port drives a robot, so it cannot go with --sim or a simulator's options")
-    if (race and resume) or (algorithm is not None and (planner or race)):
-        raise BadInput("--race goes with neither --resume nor --algorithm, nor that with --planner")
+    if race and resume:
+        raise BadInput("give --race or --resume, not both")
+    if algorithm is not None and (planner or race):
+        raise BadInput("--algorithm steers the whole run, so it cannot go with --planner or --race")
     source = race or resume
     saved = load_saved(source) if source else None
-    earlier = saved.header if saved else None
-    profile = (
-        opt.fit_cells(earlier.robot, cell_mm)
-        if earlier and not robot
-        else opt.load_robot(robot, cell_mm)
-    )
-    # A journal may be anyone's, so it never names code to run.
-    planner = planner or (
-        earlier.planner if earlier and earlier.planner in PLANNERS else DEFAULT_PLANNER
-    )
+    profile, planner = choose_robot(robot, cell_mm, saved), choose_planner(planner, saved)
     name, maze = choose_maze(maze_name, size, saved, seed, on_port=port is not None)
     maze = opt.with_ends(maze, start, goal)
     known = saved.mapped.walls.copy() if saved else Walls(maze.size)
+    mapped = Maze(known, maze.start, maze.goal)
     if race and not shortest_route(known, maze.start, maze.goal):
         raise BadInput(f"{race} has no known route to the goal; explore on with --resume")
-    orders = Orders(
-        profile.at_speed(speed), maze.course, planner_named(planner), known, explore=not race
-    )
-    steering, baud = algorithm or planner, baud or profile.baud
-    appending = bool(
-        source and journal and journal.exists() and journal.samefile(source) and earlier
-    )
+    orders = Orders(profile.at_speed(speed), maze.course, planner_named(planner), known, not race)
+    appending = bool(saved and saved.header and _same_file(journal, source))
     for target in (None if appending else journal, save_map):
-        refuse_existing(target, "name a new file")
+        require_new_file(target, "name a new file")
 
-    simulated = None
+    simulated, steering, baud = None, algorithm or planner, baud or profile.baud
     if port is None:
         sim = sim or sims.Sim.IDEAL
         build = opt.load_robot(built_as, profile.maze.cell_mm) if built_as else profile
@@ -107,31 +96,26 @@ def run(
 
     watchers: list[Watcher] = []
     if at_terminal():
-        facing = maze.start.heading.name.lower()
-        placing = f"Put the robot in {maze.start.cell}, facing {facing}, with its tail on the wall."
-        watchers.append(lambda: supervise(None if simulated or yes or as_json else placing))
+        watchers.append(partial(supervise, None if simulated or yes or as_json else maze.start))
     if journal:
-        header = header_for(
-            profile, Maze(known, maze.start, maze.goal), name, steering, seed, port, sim, maze
-        )
-        watchers.append(
-            lambda: sims.with_truth(Journal(journal, header, append=appending), simulated)
-        )
-    shown = out.is_terminal and not as_json
-    if shown:
+        header = header_for(profile, mapped, name, steering, seed, port, sim, maze)
+        begin_journal = partial(Journal, journal, header, append=appending)
+        watchers.append(lambda: sims.with_truth(begin_journal(), simulated))
+    if shown := out.is_terminal and not as_json:
         title = f"{name}: {profile.name} with {steering}, on {port or f'the {sim} simulator'}"
-        watchers.append(lambda: watch(RunView(printable(title), maze.course, known), pace))
+        watchers.append(partial(watch, RunView(printable(title), maze.course, known), pace))
 
     with steered_by(algorithm, past_goal) as mission:
         try:
-            result = drive(
-                simulated or open_port(port or "", baud), baud, seed, orders, watchers, mission
-            )
+            line = simulated or open_port(port or "", baud)
+            result = drive(line, baud, seed, orders, watchers, mission)
         except RobotFault as failure:
             result = Result(known, fault=str(failure), trail=[maze.start.cell])
     if save_map:
-        write_atomically(
-            save_map, dump(Maze(known, maze.start, maze.goal), Format.DRAWING), overwrite=False
-        )
+        write_atomically(save_map, dump(mapped, Format.DRAWING), overwrite=False)
     contacts = simulated.board.contacts if simulated else None
     finish_run(maze, result, contacts, journal, as_json=as_json, shown=shown)
+
+
+def _same_file(one: Path | None, other: Path | None) -> bool:
+    return bool(one and other and one.exists() and one.samefile(other))

@@ -4,12 +4,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from xagu.cli import options as opt
+from xagu.cli.planners import DEFAULT_PLANNER
 from xagu.errors import BadInput
 from xagu.files import read_bytes
 from xagu.maze.formats import load
 from xagu.maze.generate import Kind, generate
 from xagu.maze.model import Maze
 from xagu.mission import journal
+from xagu.planning import PLANNERS
+from xagu.robot.profile import Profile
 
 DEFAULT_MAZE = "classroom"
 
@@ -31,6 +34,18 @@ def load_saved(path: Path) -> Saved:
         return Saved(path.name, load(path), load(path), None)
     recording = journal.read_journal(path)
     return Saved(recording.header.name, recording.mapped, recording.true_maze, recording.header)
+
+
+def choose_robot(name: str | None, cell_mm: float | None, saved: Saved | None) -> Profile:
+    if saved and saved.header and not name:
+        return opt.fit_cells(saved.header.robot, cell_mm)
+    return opt.load_robot(name, cell_mm)
+
+
+def choose_planner(name: str | None, saved: Saved | None) -> str:
+    earlier = saved.header.planner if saved and saved.header else ""
+    # A journal may be anyone's, so it never names code to run.
+    return name or (earlier if earlier in PLANNERS else DEFAULT_PLANNER)
 
 
 def choose_maze(

@@ -8,7 +8,7 @@ from rich.live import Live
 
 from xagu.cli.keyboard import keys, wait_for_go
 from xagu.cli.terminal import out
-from xagu.maze.geometry import Size
+from xagu.maze.geometry import Pose, Size
 from xagu.mission.events import Event, Listener, Polled
 from xagu.robot.profile import Profile
 from xagu.views.live import RunView
@@ -18,9 +18,11 @@ FRAME_S = 1 / 15
 
 
 @contextmanager
-def supervise(instruction: str | None) -> Iterator[Listener]:
-    if instruction:
-        wait_for_go(instruction)
+def supervise(start: Pose | None) -> Iterator[Listener]:
+    """With a `start`, the user first confirms that the robot stands there."""
+    if start:
+        facing = start.heading.name.lower()
+        wait_for_go(f"Put the robot in {start.cell}, facing {facing}, with its tail on the wall.")
     with keys() as typed:
 
         def listen(seconds: float, event: Event) -> None:

@@ -62,7 +62,7 @@ def _split(line: str) -> Iterator[list[str]]:
 
 def _is_data(fields: list[str]) -> bool:
     """Mostly numbers: a row with one bad value must be refused, never taken for a title."""
-    numbers = sum(_NUMBER.fullmatch(field) is not None for field in fields)
+    numbers = sum(bool(_NUMBER.fullmatch(field)) or field in ("O", "o") for field in fields)
     words = sum(map(bool, fields)) - numbers
     return numbers > words and (not words or sum(f[:1] in ("0", "1") for f in fields) >= 2)
 

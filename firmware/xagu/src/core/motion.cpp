@@ -80,8 +80,6 @@ float Motion::arcMmS(float reachMm) const {
   return sqrtf(settings_.corneringMmS2 * kArcRadiusPerReach * reachMm);
 }
 
-Stance Motion::stance() const { return arc_.side || spinning_ ? Stance::Turning : Stance::Square; }
-
 float Motion::ramp(float fromMmS, float toMmS) const {
   const float stepMmS = settings_.accelerationMmS2 * kTickS;
   // A weak motor or a flat battery costs speed, not the path.

@@ -39,7 +39,7 @@ class Motion {
   // Where the robot would be if its wheels owed nothing.
   float alongMm() const { return estimate_[kAlongMm] + wheels_.owed().forward; }
   float speedMmS() const { return speed_.forward; }
-  Stance stance() const;
+  bool turning() const { return arc_.side || spinning_; }
 
  private:
   float headingRad() const;

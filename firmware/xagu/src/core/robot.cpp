@@ -32,7 +32,7 @@ Fault Robot::tick(bool hostSilent) {
   const Travel travel = wheels_.measure(inputs_);
   const float alongMm = motion_.follow(travel);
   eyes_.read(inputs_);
-  walls_.look(eyes_, alongMm, motion_.stance());
+  walls_.look(eyes_, alongMm, motion_.turning());
   if (exercise.running() && !exercise.tick(hostSilent)) pilot.progress.finished = exercise.number();
   if (!pilot.moving()) return Fault::None;
 

@@ -49,7 +49,7 @@ void Walls::enterNextCell() {
   hasFrontSkew_ = false;
 }
 
-void Walls::look(const Eyes& eyes, float gainedMm, Stance stance) {
+void Walls::look(const Eyes& eyes, float gainedMm, bool turning) {
   // A tick has time for one heavy sum, so the three walls and the spreading take turns. A wall's
   // end jumps the queue. Echoes are rare enough not to wait.
   turn_ = (turn_ + 1) % 4;
@@ -60,8 +60,8 @@ void Walls::look(const Eyes& eyes, float gainedMm, Stance stance) {
     estimate_.correct({kAlongMm, -edgeSlant_, kLeftMm, kNothing}, edgeSurpriseMm_, edgeNoiseMm_);
     edgeNoiseMm_ = mayFix_ = 0;
   }
-  if (stance == Stance::Turning) return;
-  const bool square = stance == Stance::Square && fabsf(estimate_[kHeadingRad]) < kSquareRad;
+  if (turning) return;
+  const bool square = fabsf(estimate_[kHeadingRad]) < kSquareRad;
   const float lateMm = gainedMm * eyes.ageTicks();
   sinceFrontFixMm_ += fabsf(gainedMm);
   for (uint8_t eye = kLeft; eye <= kRight; ++eye) {
@@ -99,9 +99,8 @@ void Walls::lookAside(uint8_t eye, float rangeMm, float alongMm, bool square) {
     flank.fixedCell = cell;
   }
   // A post fills only part of the beam, so it can say that it is too close but never too far.
-  if (!midWall && (rangeMm > expectedMm - kPostSlackMm || glimpsed(kFront) == Seen::Closed ||
-                   seen(eye) != Seen::Open))
-    return;
+  const bool onlyPost = seen(eye) == Seen::Open && glimpsed(kFront) != Seen::Closed;
+  if (!midWall && (!onlyPost || rangeMm > expectedMm - kPostSlackMm)) return;
   flank.sinceFixMm = 0;
   const float surprise = gapMm - rangeMm * aimLeft + (midWall ? estimate_[offset] : 0);
   estimate_.correct({kLeftMm, leverMm, kHeadingRad, midWall ? offset : kNothing}, surprise,

@@ -3,9 +3,6 @@
 #include "estimate.h"
 #include "eyes.h"
 
-// How the robot stands to the maze, which decides what its ranges are good for.
-enum class Stance : uint8_t { Square, Askew, Turning };
-
 class Walls {
  public:
   Walls(const Settings& settings, Estimate& estimate) : settings_(settings), estimate_(estimate) {}
@@ -15,7 +12,7 @@ class Walls {
   void forgetAll();
   void forgetVotes();
   void enterNextCell();
-  void look(const Eyes& eyes, float alongMm, Stance stance);
+  void look(const Eyes& eyes, float gainedMm, bool turning);
   // Takes the heading from the front pair, at rest before a wall.
   void squareUp();
 
