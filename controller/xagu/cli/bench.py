@@ -13,9 +13,10 @@ from xagu.cli import options as opt
 from xagu.cli import simulators as sims
 from xagu.cli.driving import INTERRUPTED, drive, steered_by
 from xagu.cli.planners import DEFAULT_PLANNER, planner_named
+from xagu.cli.sources import choose_maze
 from xagu.cli.terminal import BAD_INPUT, STATUS, complain, err, out, print_json, printable
 from xagu.errors import BadInput
-from xagu.maze.formats import SUFFIXES, load
+from xagu.maze.formats import SUFFIXES
 from xagu.maze.model import Maze
 from xagu.maze.walls import Walls
 from xagu.mission.run import Orders
@@ -45,6 +46,7 @@ def bench(
         typer.Option("--planner", metavar="P", help="As for run. Repeat it to compare several."),
     ] = None,
     algorithm: opt.Algorithm = None,
+    size: opt.MazeSize = None,
     cell_mm: opt.CellSize = None,
     start: opt.Start = None,
     goal: opt.Goal = None,
@@ -75,7 +77,7 @@ def bench(
     statuses, work = [], []
     for name in _maze_files(paths):
         try:
-            maze = _load(name, start, goal)
+            maze = _load(name, size, start, goal)
         except BadInput as error:
             complain(str(error))
             statuses.append(BAD_INPUT)
@@ -123,8 +125,8 @@ def _maze_files(paths: list[Path]) -> list[str]:
     return names
 
 
-def _load(name: str, start: str | None, goal: list[str] | None) -> Maze:
-    maze = load(name)
+def _load(name: str, size: str | None, start: str | None, goal: list[str] | None) -> Maze:
+    _, maze = choose_maze(name, size, None, 0, on_port=False)
     try:
         return opt.with_ends(maze, start, goal)
     except BadInput as error:

@@ -42,6 +42,7 @@ Speed = Annotated[
 Algorithm = Annotated[
     str | None, typer.Option(metavar="'COMMAND'", help="An mms program, instead of a planner.")
 ]
+MazeSize = Annotated[str | None, typer.Option("--size", metavar="WxH", help="The maze's size.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Ask nothing.")]
 Start = Annotated[str | None, typer.Option(metavar="X,Y", help="The start cell.")]
 Goal = Annotated[

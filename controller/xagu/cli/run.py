@@ -41,9 +41,7 @@ def run(
     past_goal: Annotated[
         bool, typer.Option("--past-goal", help="Let the mms program go on until it exits.")
     ] = False,
-    size: Annotated[
-        str | None, typer.Option(metavar="WxH", help="The maze's size, instead of a MAZE.")
-    ] = None,
+    size: opt.MazeSize = None,
     cell_mm: opt.CellSize = None,
     start: opt.Start = None,
     goal: opt.Goal = None,
