@@ -6,10 +6,10 @@ import pytest
 
 from samples import ELBOW, KIT, UKMARSBOT, cardboard, each_robot, maze_of
 from trials import looped_maze, trial, with_motion
-from wire import Wire, corridor
+from wire import Wire, corridor, framed
 from xagu.cli.simulators import Simulation
 from xagu.maze.geometry import Cell
-from xagu.protocol.messages import Fault, Leg, LegTurn, Seen, unpack_walls
+from xagu.protocol.messages import Fault, Heartbeat, Leg, LegTurn, Seen, unpack_walls
 from xagu_sim.faults import Incident, Mishap
 from xagu_sim.world.sonar import Sonars
 
@@ -50,6 +50,16 @@ def test_field_report_10_a_blocked_wheel_is_a_stall_with_the_power_cut(robot, si
     wire.beat(0.6)
     wire.port.cause(Incident(0, Mishap.STALL, side))
     assert wire.finish(within_s=0.7).fault == Fault.LEFT_STALL + side
+    assert not wire.board.motors_on
+
+
+def test_a_wheel_that_is_blocked_just_short_of_the_end_is_a_stall_too():
+    wire = Wire(cardboard(KIT), corridor(3)).arm()
+    wire.command(Leg(LegTurn.NONE, 1, 220))
+    while wire.board.world.chassis.place.imag < 375 - 15:
+        wire.write(framed(Heartbeat()), 0.01)
+    wire.port.cause(Incident(0, Mishap.STALL, 1))
+    assert wire.finish(within_s=1).fault is Fault.RIGHT_STALL
     assert not wire.board.motors_on
 
 

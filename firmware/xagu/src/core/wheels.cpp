@@ -8,6 +8,8 @@ constexpr float kCloseEnoughMm = 1;
 constexpr float kStrugglingMm = 7;
 // By now feedback has asked for full power, so the wheel is blocked or its encoder is wrong.
 constexpr float kStalledMm = 25;
+// A wheel that is blocked near the end of a move never comes to owe that much.
+constexpr uint8_t kStuckTicks = ticksIn(500);
 constexpr uint8_t kStillTicks = 3;
 
 Travel together(float left, float right) { return {(left + right) / 2, (right - left) / 2}; }
@@ -45,6 +47,7 @@ Travel Wheels::measure(const Inputs& inputs) {
   persists(stillTicks_, fabsf(mm[0]) + fabsf(mm[1]) < 0.6f, kStillTicks);
   owed_ = together(wheels_[0].owedMm, wheels_[1].owedMm);
   struggling_ = owesMoreThan(kStrugglingMm);
+  persists(stuckTicks_, struggling_ && stillTicks_ >= kStillTicks, kStuckTicks);
   batteryVolts_ += 0.1f * (measuredBatteryVolts() - batteryVolts_);
   return together(mm[0], mm[1]);
 }
@@ -106,8 +109,8 @@ bool Wheels::settled() const {
 
 Fault Wheels::fault() const {
   if (batteryVolts_ < settings_.lowBatteryVolts) return Fault::LowBattery;
-  if (fabsf(wheels_[0].owedMm) > kStalledMm) return Fault::LeftStall;
-  return fabsf(wheels_[1].owedMm) > kStalledMm ? Fault::RightStall : Fault::None;
+  if (stuckTicks_ < kStuckTicks && !owesMoreThan(kStalledMm)) return Fault::None;
+  return fabsf(wheels_[0].owedMm) > fabsf(wheels_[1].owedMm) ? Fault::LeftStall : Fault::RightStall;
 }
 
 void Wheels::read(Readings& readings) const {

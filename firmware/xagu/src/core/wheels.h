@@ -51,5 +51,5 @@ class Wheels {
   bool struggling_ = false;
   float batteryVolts_ = 0;
   uint16_t drivenTicks_ = 0;
-  uint8_t stillTicks_ = 0;
+  uint8_t stillTicks_ = 0, stuckTicks_ = 0;
 };
