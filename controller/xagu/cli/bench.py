@@ -70,7 +70,7 @@ def bench(
     for planner in planners:
         planner_named(planner)
     planners += [algorithm] if algorithm else []
-    build = opt.load_robot(built_as, profile.maze.cell_mm) if built_as else profile
+    build = opt.load_build(built_as, profile)
     simulation = sims.Simulation(
         build, sim or sims.Sim.IDEAL, baud or profile.baud, latency, seed, world, tuple(fault or ())
     )

@@ -93,6 +93,11 @@ def load_robot(name: str | None, cell_mm: float | None = None) -> Profile:
     return fit_cells(load_profile(name or DEFAULT_ROBOT), cell_mm)
 
 
+def load_build(built_as: str | None, profile: Profile) -> Profile:
+    """The simulated robot as it really is, in the profile's cells."""
+    return load_robot(built_as, profile.maze.cell_mm) if built_as else profile
+
+
 def fit_cells(profile: Profile, cell_mm: float | None) -> Profile:
     if cell_mm is not None:
         if not 50 <= cell_mm <= 1000:

@@ -86,7 +86,7 @@ def run(
     simulated, steering, baud = None, algorithm or planner, baud or profile.baud
     if port is None:
         sim = sim or sims.Sim.IDEAL
-        build = opt.load_robot(built_as, profile.maze.cell_mm) if built_as else profile
+        build = opt.load_build(built_as, profile)
         simulation = sims.Simulation(build, sim, baud, latency, seed, world, tuple(fault or ()))
         simulated, pace = simulation.open(maze), pace or watchable_pace(profile, maze.size)
     else:

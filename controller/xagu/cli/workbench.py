@@ -46,9 +46,7 @@ def connected(choice: Choice, profile: Profile, maze: str = BENCH_MAZE) -> Itera
     baud = choice.baud or profile.baud
     port: Port
     if choice.sim:
-        build = (
-            opt.load_robot(choice.built_as, profile.maze.cell_mm) if choice.built_as else profile
-        )
+        build = opt.load_build(choice.built_as, profile)
         build = sims.miswired(build, choice.miswire) if choice.miswire else build
         port = sims.Simulation(build, choice.sim, baud, seed=choice.seed, world=choice.world).open(
             load(maze)

@@ -36,11 +36,10 @@ class Chassis:
 
     def put(self, pose: Pose) -> None:
         """By hand, with its tail against the wall behind. That is no contact."""
-        errors, random, cells = self._errors, self._random, self._profile.maze
+        errors, random = self._errors, self._random
         self.heading_rad = math.pi / 2 * (1 - pose.heading)
-        back_mm = (cells.cell_mm - cells.wall_mm) / 2 - self._profile.body.tail_mm
         off = complex(spread(random, errors.placement_mm), spread(random, errors.placement_mm))
-        self.place = self._arena.centre_of(pose.cell) - self.facing * back_mm + off
+        self.place = self._arena.centre_of(pose.cell) + self.facing * self._profile.start_mm + off
         self.heading_rad += math.radians(spread(random, errors.placement_deg))
         gap_mm, way_out = self._hull.clearance(self.place, self.facing)
         self.place -= min(0.0, gap_mm) * way_out
