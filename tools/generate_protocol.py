@@ -5,7 +5,7 @@ import re
 from enum import IntEnum
 from pathlib import Path
 
-from xagu.protocol import firmata, messages, settings
+from xagu.protocol import firmata, messages, settings, store
 from xagu.protocol.records import Field, fields_of, size_of
 from xagu.robot.parts.boards import MEGA, NANO, Board
 from xagu.robot.parts.part import Need
@@ -18,12 +18,12 @@ PIN_TABLES = {
 PAGE = ROOT / "docs/protocol.md"
 MARKER = "<!-- The rest is written by tools/generate_protocol.py. -->\n"
 
-C_TYPES = {"u8": "uint8_t", "u16": "uint16_t", "i16": "int16_t", "u32": "uint32_t", "f32": "float"}
+C_TYPES = {"u8": "uint8_t", "i8": "int8_t", "u16": "uint16_t", "i16": "int16_t", "u32": "uint32_t", "f32": "float"}
 CONSTANTS = {
     name: value
-    for module in (messages, settings)
+    for module in (messages, settings, store)
     for name, value in vars(module).items()
-    if name.isupper() and isinstance(value, int | float)
+    if name.isupper() and name[0] != "_" and isinstance(value, int | float)
 }
 ENUMS = [
     kind
@@ -39,6 +39,7 @@ SETTINGS = [
     settings.SensorSettings,
     settings.Settings,
 ]
+STORE = [store.Starter, store.StoreHeader]
 
 
 def pascal(name: str) -> str:
@@ -66,7 +67,7 @@ def header() -> str:
     for name, items in enums.items():
         lines += [f"enum class {name} : uint8_t {{", *(f"  {k} = {v}," for k, v in items.items())]
         lines += ["};", ""]
-    for record in [*messages.TYPES, *SETTINGS]:
+    for record in [*messages.TYPES, *SETTINGS, *STORE]:
         if fields := fields_of(record):
             name = record.__name__
             lines += [f"struct __attribute__((packed)) {name} {{", *map(c_member, fields), "};"]
@@ -115,6 +116,9 @@ def page() -> str:
         lines += section(message, f"{message.__name__} (0x{code:02X}{numbered})")
     lines += ["## Settings", ""]
     for record in reversed(SETTINGS):
+        lines += section(record, record.__name__)
+    lines += ["## The store", "", str(store.__doc__), ""]
+    for record in reversed(STORE):
         lines += section(record, record.__name__)
     lines += [
         "## Values",

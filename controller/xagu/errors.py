@@ -52,6 +52,10 @@ class RobotLost(RobotFault):
     """The robot is not where it should be, so what it saw last cannot be trusted."""
 
 
+class Obstructed(RobotLost):
+    """It has stopped on a racing line, for a wall that its map lacks."""
+
+
 class Misplaced(RobotLost):
     """It stands in some cell and can go on, but what it sees does not fit its map."""
 

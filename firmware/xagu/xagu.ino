@@ -3,23 +3,31 @@
 #include <avr/wdt.h>
 
 #include "src/boards/avr/clock.h"
+#include "src/boards/avr/serial.h"
 #include "src/link/board.h"
 
 static Board board(XAGU_BAUD);
 
 void setup() {
-  Serial.begin(XAGU_BAUD);
+  board.begin();
+  startSerial();
   startClock();
   wdt_enable(WDTO_60MS);
 }
 
+// GPIOR0 is a spare register. By it an emulator times the tick, and skips to the next interrupt.
+enum Mark : uint8_t { kTickEnds, kTickBegins, kIdle };
+
 void loop() {
-  if (Serial.available()) board.receive(Serial.read());
+  uint8_t byte;
+  const bool heard = takeByte(byte);
+  if (heard) board.receive(byte);
   if (takeTick()) {
-    GPIOR0 = 1;  // a spare register, by which an emulator times the tick
+    GPIOR0 = kTickBegins;
     board.tick();
-    GPIOR0 = 0;
+    GPIOR0 = kTickEnds;
     wdt_reset();  // only here, so that a dead clock resets the chip as a hung loop does
   }
   board.transmit();
+  if (!heard) GPIOR0 = kIdle;
 }

@@ -77,7 +77,7 @@ def test_numbers_wrap(wire):
 
 def test_a_full_queue_takes_nothing_more(wire):
     numbers = [wire.arm().command(Leg(Turn.ABOUT, 0, 400))]
-    numbers += [wire.command(AHEAD) for _ in range(m.LEG_QUEUE)]
+    numbers += [wire.command(AHEAD) for _ in range(m.STEP_QUEUE)]
     assert wire.last.number == numbers[-2]
 
 

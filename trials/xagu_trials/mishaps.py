@@ -227,7 +227,7 @@ def suffer(seed: int, mishap: Callable[[Scene], None] | None = None) -> Verdict:
     planner = PLANNERS[scene.random.choice(["backtrack", "flood"])]
     known = Walls(scene.course.size)
     orders = Orders(scene.course, planner, known, drawn=scene.drawn, speed=scene.speed)
-    connection = connected(port, scene.profile.at_speed(scene.speed), simulation)
+    connection = connected(port, scene.profile, simulation)
     result = run_mission(connection, orders, [watcher]).result
     false_claim = result.outcome is Outcome.NO_PATH or (
         result.outcome is Outcome.ARRIVED and port.board.true_cell not in scene.maze.goal

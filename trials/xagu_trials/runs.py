@@ -62,10 +62,11 @@ def trial(
     watchers: Iterable[Watcher] = (),
     course: Course | None = None,
     drawn: Walls | None = None,
+    races: int = 1,
 ) -> Trial:
     """`course` and `drawn` are what the host is told, if that is not the truth."""
     port, course = simulation.open(maze), course or maze.course
-    orders = Orders(course, PLANNERS[planner], known or Walls(course.size), drawn=drawn)
+    orders = Orders(course, PLANNERS[planner], known or Walls(course.size), drawn=drawn, races=races)
     connection = connected(port, profile or simulation.build, simulation)
     return Trial(maze, run_mission(connection, orders, watchers).result, port)
 

@@ -103,7 +103,7 @@ def run(
     with seeded(where.seed), steered_by(algorithm, log, past_goal=past_goal) as mission:
         drawn = drawing_of(maze) if maze_name else None
         orders = Orders(maze.course, planner_named(planner), known, not race, drawn, speed)
-        connection = where.connect(profile.at_speed(speed), maze)
+        connection = where.connect(profile, maze)
         result, contacts = run_mission(connection, orders, watchers, mission)
     contacts = None if on_port else contacts
     finish_run(

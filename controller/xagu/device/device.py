@@ -11,6 +11,7 @@ from xagu.protocol.messages import (
     Command,
     Fault,
     Leg,
+    Limits,
     Look,
     Mode,
     PartKind,
@@ -30,7 +31,7 @@ class Device:
 
     def __init__(self, port: Port, profile: Profile, baud: int, seed: int) -> None:
         self.link = Link(port, baud, connection=seed % 0xFFFF + 1)
-        self.profile = profile
+        self.profile = self.paced = profile  # the second is at the speed that is set
         self.state = _UNHEARD
         self.readings: list[Readings] = []  # since it was armed
         self.listener: Callable[[Traffic], object] = lambda traffic: None
@@ -48,12 +49,17 @@ class Device:
         return self.link.port.now()
 
     @property
+    def volts(self) -> float:
+        """Of the battery, coarsely, so that a line is seldom planned again. 0 if unknown."""
+        return self.state.battery_mv // 500 / 2
+
+    @property
     def has_pins(self) -> bool:
         return self.link.build.has_pins
 
     def arm(self, profile: Profile, start: tuple[float, ...] | None = None) -> None:
         """With no `start`, the tail is against the wall behind."""
-        self.profile = profile
+        self.profile = self.paced = profile
         self.link.greet()
         for command in arming_commands(settings_for(profile, start)):
             self.send(command)
@@ -66,9 +72,16 @@ class Device:
         self.listener(Sent(number, command))
         return number
 
-    def send_leg(self, turn: Turn, cells: int, *, racing: bool = False) -> int:
-        motion = self.profile.motion
-        return self.send(Leg(turn, cells, motion.race_mm_s if racing else motion.search_mm_s))
+    def send_leg(self, turn: Turn, cells: int, speed_mm_s: int | None = None) -> int:
+        return self.send(Leg(turn, cells, speed_mm_s or self.paced.motion.search_mm_s))
+
+    def set_speed(self, times: float) -> None:
+        """At rest."""
+        before, self.paced = self.paced, self.profile.at_speed(times)
+        if (paced := self.paced).motion != before.motion:
+            self.send(
+                Limits(paced.motion.acceleration_mm_s2, paced.spin_mm_s, paced.cornering_mm_s2)
+            )
 
     def look(self, angle_deg: int) -> None:
         """With a sonar that swings. The next reading has what it heard."""

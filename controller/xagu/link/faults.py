@@ -1,6 +1,6 @@
 """The board's faults, in plain words."""
 
-from xagu.errors import Cause, RobotFault, RobotLost, Stalled, Stuck
+from xagu.errors import Cause, Obstructed, RobotFault, RobotLost, Stalled, Stuck
 from xagu.protocol.messages import PATIENCE_MS, Fault
 
 _STALL = "the {} wheel stalled, and the power was cut"
@@ -29,6 +29,7 @@ EXPLANATIONS = {
     Fault.ABANDONED: SUSPENDED,
     Fault.GYRO_SILENT: "the gyro does not answer; check its four wires, and run `xagu check`",
     Fault.GYRO_DISAGREES: "the robot is lost: its gyro does not feel the turns of its wheels",
+    Fault.OBSTRUCTED: "the robot is lost: a wall stands across its racing line",
 }
 _CAUSES = {
     Fault.STOPPED: Cause.STOPPED,
@@ -46,5 +47,5 @@ _CAUSES = {
 def failure_for(fault: Fault) -> RobotFault:
     if fault in _CAUSES:
         return RobotFault(EXPLANATIONS[fault], _CAUSES[fault])
-    kinds = {Fault.LOST: RobotLost, Fault.GYRO_DISAGREES: RobotLost, Fault.STUCK: Stuck}
+    kinds = {Fault.LOST: RobotLost, Fault.GYRO_DISAGREES: RobotLost, Fault.STUCK: Stuck, Fault.OBSTRUCTED: Obstructed}
     return kinds.get(fault, Stalled)(EXPLANATIONS[fault])

@@ -22,6 +22,14 @@ class Phase(StrEnum):
 class Began:
     phase: Phase
     estimate_s: float | None = None
+    speed: float | None = None
+
+
+@dataclass(frozen=True)
+class Raced:
+    """It has come to rest, in what it takes for the goal."""
+
+    seconds: float
 
 
 @dataclass(frozen=True)
@@ -63,5 +71,5 @@ class Ended:
     causes: Sequence[str] = ()
 
 
-Event = Began | Decided | Moved | Mapped | Noted | Ended | Traffic
+Event = Began | Raced | Decided | Moved | Mapped | Noted | Ended | Traffic
 Listener = Callable[[float, Event], None]  # seconds since the run began, and what happened

@@ -1,36 +1,31 @@
 """The robot as the host knows it: legs go out, and a pose and a map come back."""
 
 import math
-from collections import deque
 from collections.abc import Callable, Sequence
-from itertools import pairwise
-from typing import NamedTuple
+from itertools import accumulate, pairwise
 
 import numpy as np
 
 from xagu.device.device import Device
 from xagu.device.preparing import prepare
+from xagu.device.regaining import regain_centre
+from xagu.device.steps import MOST_LINE_CELLS, can_sweep, joining_mm_s, leg_mm_s, sweep_for
 from xagu.device.traffic import Heard, Traffic
-from xagu.errors import Cause, Misplaced, RobotFault
+from xagu.errors import Cause, Misplaced, Obstructed, RobotFault
 from xagu.maze.geometry import Cell, Heading, Pose, Turn
 from xagu.maze.routes import straights_of
 from xagu.maze.walls import Wall, Walls, describe
 from xagu.mission.events import Began, Event, Listener, Moved, Phase
 from xagu.mission.map import Map
 from xagu.mission.matching import relocated
+from xagu.mission.progress import Progress
 from xagu.mission.upsets import Upsets
-from xagu.protocol.messages import LEG_QUEUE, Belief, Mode, State, unpack_walls
+from xagu.protocol.messages import Belief, Leg, Mode, State, unpack_walls
 from xagu.robot.pace import crosses_open_ground
 
 MAX_LOOKS = 6
 NO_PROGRESS_S = 60.0
 _NOTHING_SEEN = unpack_walls(0)
-
-
-class _SentLeg(NamedTuple):
-    number: int
-    start: Pose  # after its turn
-    cells: int
 
 
 class Mouse:
@@ -43,8 +38,10 @@ class Mouse:
         self.seen = _NOTHING_SEEN
         self._device, self._listener = device, listener
         self._began_s = self._progress_s = device.now_s
-        self._legs: deque[_SentLeg] = deque()  # sent, and not yet reported to their last cell
-        self._sighted: _SentLeg | None = None
+        self._sent = Progress()
+        self._sighted = False  # whether the reported walls are those of its pose
+        self.speed = 1.0
+        self.stray_mm = 0  # the furthest that it has been from its line
         self.upsets = Upsets(device.profile.ranger)
         device.listener = self._overhear
 
@@ -60,7 +57,7 @@ class Mouse:
     def should_look_twice(self) -> bool:
         """Before a wall it must stop anyway, and sensors that see beside it need not turn."""
         (cell, heading), chart, profile = self.pose, self.map, self._device.profile
-        stops = chart.known[self.pose] is Wall.CLOSED and not profile.motion.cornering_mm_s2
+        stops = chart.known[self.pose] is Wall.CLOSED and not profile.cornering_mm_s2
         if not (stops and profile.ranger.sees_far):
             return False
         return any(chart.rests_on_one_reading((cell, heading.turned(turn))) for turn in self.seen)
@@ -71,15 +68,26 @@ class Mouse:
     def arm(self) -> None:
         prepare(self._device, self._begin_warm_up)
 
-    def follow(self, cells: Sequence[Cell], *, fast: bool = False) -> bool:
+    def set_speed(self, times: float) -> None:
+        """At rest."""
+        self.speed = times
+        self._device.set_speed(times)
+
+    def follow(self, cells: Sequence[Cell], *, fast: bool = False, rolls_on: bool = True) -> bool:
         """Returns once the last cell's walls are in, or False if a wall stood in the way."""
-        return self._drive(straights_of([self.pose.cell, *cells]), fast=fast)
+        for first in range(0, len(cells), MOST_LINE_CELLS):
+            route = [self.pose.cell, *cells[first : first + MOST_LINE_CELLS]]
+            if fast and can_sweep(self._device.paced, route):
+                route = self._sweep(route, rolls_on=rolls_on)
+            if not (route and self._drive(straights_of(route), fast=fast)):
+                return False
+        return True
 
     def relocate(self) -> bool:
         """Find itself again on the map, if its last readings fit one place there."""
         if not (found := relocated(self.map, self.pose)):
             return False
-        self.pose, self._sighted = found[0], None
+        self.pose, self._sighted = found[0], False
         self.map.adopt(found[1])
         self.trail[:] = [self.pose.cell]
         self.tell(Moved(self.pose, found=True))
@@ -139,17 +147,59 @@ class Mouse:
     def _drive(self, straights: list[tuple[Pose, int]], *, fast: bool) -> bool:
         heading = self.pose.heading
         for start, cells in straights:
-            # One leg of the board's queue may be a reported one that it is still finishing.
-            self._wait_until(lambda: len(self._legs) < LEG_QUEUE - 1 or self._blocked)
+            self._await_room(for_bend=False)
             if self._blocked or self.map.lost_at:
                 break
             racing = fast and not crosses_open_ground(self.map.known, start, cells)
-            number = self._device.send_leg(heading.turn_to(start.heading), cells, racing=racing)
-            self._legs.append(_SentLeg(number, start, cells))
+            self._send_leg(heading, start, cells, leg_mm_s(self._device.paced, racing=racing))
             heading = start.heading
-        self._wait_until(lambda: not self._legs or self._blocked)
+        return self._await_end()
+
+    def _sweep(self, route: list[Cell], *, rolls_on: bool) -> list[Cell]:
+        """By a racing line. Returns what is left of the route, or nothing if it was blocked."""
+        device, speed_mm_s = self._device, joining_mm_s(self._device.paced)
+        poses = [Pose(b, a.heading_to(b)) for a, b in pairwise(route)]
+        entered = len(self.trail)
+        # The first leg goes at once, so that it rolls on while the line is worked out.
+        self._send_leg(self.pose.heading, Pose(route[0], poses[0].heading), 1, speed_mm_s)
+        if not (sweep := sweep_for(device.paced, route, volts=device.volts, rolls_on=rolls_on)):
+            return route[1:] if self._await_end() else []
+        knots, began_at = list(accumulate(b.length for b in sweep.bends)), {}
+        try:
+            for bend, start, end in zip(sweep.bends, [0, *knots], knots, strict=False):
+                # To stop short on a line would leave it nowhere, so even a lost robot goes on.
+                self._await_room(for_bend=True)
+                if self._blocked:
+                    break
+                began_at[number := device.send(bend)] = start
+                self._sent.add_bend(number, poses[sweep.cell_at(start) + 1 : sweep.cell_at(end) + 1])
+            self._await_room(for_bend=False)
+            heading = poses[-1].heading
+            self._send_leg(heading, Pose(route[-2], heading), 1, speed_mm_s)
+            return route[-1:] if self._await_end() else []
+        except Obstructed:
+            if device.state.leg not in began_at:
+                raise
+            units = min(began_at[device.state.leg] + device.state.cell, knots[-1])
+        cell = sweep.cell_at(units)
+        self._sent.clear()
+        self._pass(poses[len(self.trail) - entered : cell + 1])
+        regain_centre(device, sweep, units)
+        self._sighted = False
+        device.set_speed(self.speed)
+        return route[cell + 1 :]
+
+    def _send_leg(self, heading: Heading, start: Pose, cells: int, speed_mm_s: int) -> None:
+        number = self._device.send_leg(heading.turn_to(start.heading), cells, speed_mm_s)
+        self._sent.add_leg(number, start, cells)
+
+    def _await_room(self, *, for_bend: bool) -> None:
+        self._wait_until(lambda: self._sent.has_room(for_bend=for_bend) or self._blocked)
+
+    def _await_end(self) -> bool:
+        self._wait_until(lambda: not self._sent or self._blocked)
         if blocked := self._blocked:
-            self._legs.clear()
+            self._sent.clear()
             self._device.resume()
             self._wait_until(lambda: not self._blocked)
         # Only now, as it can find itself again only from the middle of a cell.
@@ -161,6 +211,7 @@ class Mouse:
     def _overhear(self, traffic: Traffic) -> None:
         self.tell(traffic)
         if isinstance(traffic, Heard) and isinstance(traffic.report, Belief):
+            self.stray_mm = max(self.stray_mm, traffic.report.stray_mm)
             self.upsets.hear(self.seconds, traffic.report)
 
     def _wait_until(self, done: Callable[[], bool]) -> None:
@@ -172,33 +223,28 @@ class Mouse:
                 raise RobotFault(f"the robot answers, but has been stuck for {NO_PROGRESS_S:.0f} s")
 
     def _hear(self, before: State, state: State) -> None:
-        if (state.leg, state.cell) != (before.leg, before.cell):
-            self._advance(state)
-        if self._sighted is None:
-            return
-        # A report is repeated, and may be revised as the robot gets closer: take what is new.
-        earlier, self.seen = self.seen, unpack_walls(state.walls)
-        cell, heading = self.pose
-        for side, seen in self.seen.items():
-            if seen not in (Wall.UNKNOWN, earlier[side]):
-                self.map.record((cell, heading.turned(side)), seen, revised=bool(earlier[side]))
+        is_new = (state.leg, state.cell) != (before.leg, before.cell)
+        if is_new and (poses := self._sent.by_walls(state)):
+            self._pass(poses)
+            self.seen, self._sighted = _NOTHING_SEEN, True
+        if self._sighted:
+            # A report is repeated, and may be revised as the robot gets closer: take what is new.
+            earlier, self.seen = self.seen, unpack_walls(state.walls)
+            cell, heading = self.pose
+            for side, seen in self.seen.items():
+                if seen not in (Wall.UNKNOWN, earlier[side]):
+                    self.map.record((cell, heading.turned(side)), seen, revised=bool(earlier[side]))
+        if poses := self._sent.by_bends(state):
+            self._pass(poses)
+            self._sighted = False
 
-    def _advance(self, state: State) -> None:
-        """Catch up with a report. Those between may have been lost."""
-        if all(leg.number != state.leg for leg in self._legs):
-            return
+    def _pass(self, poses: list[Pose]) -> None:
         self._progress_s = self._device.now_s
-        self.seen = _NOTHING_SEEN
-        while True:
-            leg = self._sighted = self._legs[0]
-            reached = min(state.cell, leg.cells) if leg.number == state.leg else leg.cells
-            self._move_to(leg.start.cell.step(leg.start.heading, reached), leg.start.heading)
-            if reached == leg.cells:
-                self._legs.popleft()
-            if leg.number == state.leg:
-                return
+        for pose in poses:
+            self._move_to(pose)
 
-    def _move_to(self, cell: Cell, heading: Heading) -> None:
+    def _move_to(self, pose: Pose) -> None:
+        cell, heading = pose
         if heading != self.pose.heading:
             self.pose = Pose(self.pose.cell, heading)
             self.tell(Moved(self.pose))

@@ -21,7 +21,16 @@ class Orders:
     known: Walls  # what is mapped beforehand; the run adds to it
     explore: bool = True
     drawn: Walls | None = None  # the user's, to compare with at the end; no planner sees them
-    speed: float = 1  # by which the profile's has been scaled
+    speed: float = 1  # of the first race, times the profile's
+    races: int = 1
+
+
+@dataclass
+class Race:
+    speed: float
+    estimate_s: float
+    seconds: float | None = None  # once it has made sure of the goal
+    stray_mm: int | None = None  # the furthest that it knew itself to be from its line
 
 
 @dataclass
@@ -39,8 +48,21 @@ class Result:
     relocations: int = 0
     to_goal_s: float | None = None
     explore_s: float | None = None
-    race_s: float | None = None
-    race_estimate_s: float | None = None
+    races: list[Race] = field(default_factory=list)
+    held_back: str | None = None  # why the races stopped getting faster
+
+    @property
+    def best_race(self) -> Race | None:
+        finished = (race for race in self.races if race.seconds is not None)
+        return min(finished, key=lambda race: race.seconds or 0, default=None)
+
+    @property
+    def race_s(self) -> float | None:
+        return None if (best := self.best_race) is None else best.seconds
+
+    @property
+    def race_estimate_s(self) -> float | None:
+        return next((race.estimate_s for race in [self.best_race, *self.races[::-1]] if race), None)
 
     @property
     def fault(self) -> str | None:

@@ -8,11 +8,11 @@ from xagu.maze.geometry import Turn
 from xagu.maze.walls import Wall
 from xagu.protocol.records import Wire
 
-PROTOCOL_VERSION = 2
+PROTOCOL_VERSION = 3
 # Pin 1 is the serial line, so a frame whose first byte is damaged into a pin command does nothing.
 SYSEX_ID = 0x01
 CHUNK_BYTES = 20
-LEG_QUEUE = 4
+STEP_QUEUE = 8  # legs and bends
 SILENCE_MS = 400
 PATIENCE_MS = 10_000  # after this much silence, a paused motion is given up
 VOLT_STEPS = 50
@@ -21,6 +21,11 @@ CHOP_US = 10240  # the period of PWM that is made in software
 PULSES_PER_TICK = 5  # of the infrared emitters; slots and a gyro are read as often
 TURN_STEPS = 2000  # in a radian, of which only the even ones are used
 NO_GYRO = 1  # in their place, if it does not answer
+BEND_UNITS_PER_CELL = 32
+SHORTEST_BEND = 4  # units, so that its first byte is never a Turn
+# Curvature goes as a square, to be fine where the robot is fast. This makes ARC a quarter turn.
+BEND_RAD_PER_CELL = 0.000307818
+BEND_MM_S = 12
 
 
 class PartKind(IntFlag):
@@ -71,6 +76,7 @@ class Fault(IntEnum):
     STUCK = 12
     GYRO_SILENT = 13
     GYRO_DISAGREES = 14
+    OBSTRUCTED = 15
 
 
 @dataclass(frozen=True)
@@ -118,6 +124,22 @@ class Leg:
 
 
 @dataclass(frozen=True)
+class Bend:
+    """A piece of a racing line, along which curvature and the square of speed change evenly.
+
+    A line begins where the leg before it enters its last cell. It ends square to the side of a
+    cell, which is the first of the leg after it. Only a robot with infrared takes bends.
+    """
+
+    length: Annotated[int, Wire("u8", "in BEND_UNITS_PER_CELL; at least SHORTEST_BEND")]
+    curvature: Annotated[
+        int, Wire("i8", "at its end, to the left: its signed square, times BEND_RAD_PER_CELL")
+    ]
+    speed: Annotated[int, Wire("u8", "at its end, in BEND_MM_S")]
+    clear_mm: Annotated[int, Wire("u8", "if both front sensors see less, a wall is in the way")]
+
+
+@dataclass(frozen=True)
 class Resume:
     """Leave `BLOCKED`, in which legs are acknowledged and thrown away."""
 
@@ -138,6 +160,7 @@ class Nudge:
     turn_mm: Annotated[float, Wire("f32", "half their difference; positive to the left")]
     speed_mm_s: Annotated[int, Wire("u16", "of the faster wheel")]
     onto_wall: Annotated[bool, Wire("u8", "it is meant to end with the tail on a wall")] = False
+    launch_mm_s2: Annotated[int, Wire("u16", "to try the tyres; 0 for the usual acceleration")] = 0
 
 
 @dataclass(frozen=True)
@@ -151,6 +174,26 @@ class Look:
 
 
 @dataclass(frozen=True)
+class Limits:
+    """Change three of the Settings between races. It waits for the board to rest."""
+
+    acceleration_mm_s2: Annotated[float, Wire("f32", "also for braking")]
+    spin_mm_s: Annotated[float, Wire("f32", "wheel speed in a spin")]
+    cornering_mm_s2: Annotated[float, Wire("f32", "sideways, in an arc")]
+
+
+@dataclass(frozen=True)
+class Save:
+    """Copy what Configure has put at offset 0 into the EEPROM. It is ignored while armed.
+
+    That takes a tick for each byte that changes, and the next command waits for it.
+    """
+
+    address: Annotated[int, Wire("u16", "in the EEPROM")]
+    length: Annotated[int, Wire("u8", "in bytes")]
+
+
+@dataclass(frozen=True)
 class State:
     """The answer to every frame, also sent on any change. Its number is the last one accepted."""
 
@@ -158,7 +201,7 @@ class State:
     fault: Annotated[Fault, Wire("u8", "the first cause")]
     finished: Annotated[int, Wire("u8", "number of the last motion that is over")]
     leg: Annotated[int, Wire("u8", "number of the leg in which the walls were read")]
-    cell: Annotated[int, Wire("u8", "which cell of that leg; 0 is where it turned")]
+    cell: Annotated[int, Wire("u8", "which cell of that leg; 0 is where it turned. If OBSTRUCTED, units into that bend")]
     walls: Annotated[
         int, Wire("u8", "a Wall in each two bits, from the lowest: left, front, right")
     ]
@@ -189,7 +232,7 @@ class Belief:
     """The board's estimate, and how well its senses fit. It follows Readings, once legs begin."""
 
     pose: Annotated[
-        tuple[int, ...], Wire("i16", "from the centre of its cell: mm ahead, mm left, degrees", 3)
+        tuple[int, ...], Wire("i16", "from the centre of its cell, or from its line: mm ahead, mm left, degrees", 3)
     ]
     wheels: Annotated[
         tuple[int, ...],
@@ -202,6 +245,7 @@ class Belief:
     load_percent: Annotated[
         int, Wire("i16", "the inertia that the wheels feel, over the settings'")
     ]
+    stray_mm: Annotated[int, Wire("u8", "the furthest from its line since the last")] = 0
 
 
 @dataclass(frozen=True)
@@ -211,10 +255,12 @@ class Build:
     baud: Annotated[int, Wire("u32", "of the board's own line, which Bluetooth hides")]
     parts: Annotated[PartKind, Wire("u16", "those that are built in")]
     has_pins: Annotated[bool, Wire("u8", "whether it has motors and sensors to learn")]
+    stored: Annotated[int, Wire("u32", "the checksum of a store that it would race, or 0")] = 0
 
 
 Unnumbered = Hello | Heartbeat | Stop | Probe
-Command = Configure | Arm | Leg | Resume | Power | Nudge | Look
+Step = Leg | Bend
+Command = Configure | Arm | Step | Resume | Power | Nudge | Look | Limits | Save
 Report = State | Readings | Belief
 Message = Unnumbered | Command | Report | Build
 
@@ -227,9 +273,12 @@ TYPES: dict[type[Message], int] = {
     Arm: 0x11,
     Leg: 0x12,
     Resume: 0x13,
-    Power: 0x14,
-    Nudge: 0x15,
-    Look: 0x16,
+    Bend: 0x14,
+    Power: 0x15,
+    Nudge: 0x16,
+    Look: 0x17,
+    Limits: 0x18,
+    Save: 0x19,
     State: 0x40,
     Readings: 0x41,
     Build: 0x42,

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar, get_args, get_type_hints
 Record = TypeVar("Record")
 SCALARS = {
     "u8": struct.Struct("<B"),
+    "i8": struct.Struct("<b"),
     "u16": struct.Struct("<H"),
     "i16": struct.Struct("<h"),
     "u32": struct.Struct("<I"),

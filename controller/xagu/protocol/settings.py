@@ -13,11 +13,9 @@ NO_PIN = 255
 CURVE_MM = (25, 50, 85, 140)
 NO_CURVE = (0.0,) * len(CURVE_MM)
 # An arc leaves the straight a reach before a cell's centre, and joins the next a reach past it.
-# The tyres must both hold it and swing the body round, so its curvature rises fastest while it is
-# least: as x - x**3 / 5, where x goes from 0 at either end to 1 in the middle.
-WIDEST_ARC_CELLS = 0.42
-ARC_LENGTH_PER_REACH = 1.6703
-ARC_RADIUS_PER_REACH = 0.5981  # at its tightest
+# The board makes it of three bends: its curvature rises, holds and falls.
+ARC_RAMP, ARC_HOLD, ARC_CURVATURE = 9, 5, 108
+WIDEST_ARC_CELLS = 0.42969
 # With no encoders, the host measures a dash by the same model that the board drives it by.
 COAST_MM_S2 = 2500  # that a TT gearbox's friction slows a robot by
 SWIVEL_RAD = 0.35  # of a spin, to swing a caster fully across: about 15 mm of trail, 60 mm back
@@ -148,10 +146,14 @@ class Settings:
     ]
 
 
-def arming_commands(settings: Settings) -> Iterator[Command]:
-    data = pack(settings)
+def configuring(data: bytes) -> Iterator[Command]:
     for offset in range(0, len(data), CHUNK_BYTES):
         yield Configure(
             offset, tuple(data[offset : offset + CHUNK_BYTES].ljust(CHUNK_BYTES, b"\0"))
         )
+
+
+def arming_commands(settings: Settings) -> Iterator[Command]:
+    data = pack(settings)
+    yield from configuring(data)
     yield Arm(zlib.crc32(data))

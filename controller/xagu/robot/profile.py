@@ -33,6 +33,7 @@ from xagu.robot.schema import BORROW, UPPER, WHEELS, Changes, Length, Section
 
 ROOMY_MM = 50  # beyond its sweep, in a cell that is made for a robot
 SKIDDING_MM = 48  # more, as the centre of a spin on four wheels wanders
+TOP_SPEED_GAIN = 8
 DRIVERS: dict[str, type[Driver]] = {
     "L298N": L298N,
     "L293D": L293D,
@@ -243,6 +244,11 @@ class Profile(Section):
         return bool(self.gyro or self.odometer.wires)
 
     @property
+    def cornering_mm_s2(self) -> float:
+        """0 if its sensors tell the walls too late for it to turn without stopping."""
+        return self.motion.cornering_mm_s2 * self.ranger.sees_next_cell
+
+    @property
     def half_width_mm(self) -> float:
         """From a cell's centre to the face of a wall."""
         return (self.maze.cell_mm - self.maze.wall_mm) / 2
@@ -287,10 +293,13 @@ class Profile(Section):
         if factor != 1 and self.odometer.has_one_speed:
             raise BadInput("a robot with no two-wire encoders has one speed; leave out --speed")
         motion = self.motion
+        # A line's straights are long, and its usual top speed is kept low to stop for a new wall.
+        steep = self.cornering_mm_s2 and factor > 1
+        top_mm_s = motion.race_mm_s * (1 + TOP_SPEED_GAIN * (factor - 1) if steep else factor)
         faster = motion.model_copy(
             update={
                 "search_mm_s": max(20, round(motion.search_mm_s * min(1, factor))),
-                "race_mm_s": max(20, round(motion.race_mm_s * factor)),
+                "race_mm_s": max(20, round(min(top_mm_s, 3000))),
                 "spin_deg_s": motion.spin_deg_s * factor,
                 "acceleration_mm_s2": motion.acceleration_mm_s2 * factor * max(1, factor),
                 "cornering_mm_s2": motion.cornering_mm_s2 * factor**2,

@@ -37,7 +37,7 @@ def settings_for(profile: Profile, start: tuple[float, ...] | None = None) -> Se
         wall_mm=profile.maze.wall_mm,
         acceleration_mm_s2=motion.acceleration_mm_s2,
         spin_mm_s=profile.spin_mm_s,
-        cornering_mm_s2=motion.cornering_mm_s2,
+        cornering_mm_s2=profile.cornering_mm_s2,
     )
 
 

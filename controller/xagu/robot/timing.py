@@ -2,10 +2,11 @@
 
 import math
 
-from xagu.protocol.messages import TICK_US
+from xagu.protocol.messages import BEND_RAD_PER_CELL, BEND_UNITS_PER_CELL, TICK_US
 from xagu.protocol.settings import (
-    ARC_LENGTH_PER_REACH,
-    ARC_RADIUS_PER_REACH,
+    ARC_CURVATURE,
+    ARC_HOLD,
+    ARC_RAMP,
     NO_PIN,
     WIDEST_ARC_CELLS,
     Beam,
@@ -40,6 +41,11 @@ def pace_of(
         return Pace(*straights, quarter_s, cell_stop_s=4 * quarter_s)
     if not settings.cornering_mm_s2:
         return Pace(*straights, spin_s(settings, look_s, 1))
-    reach_mm = WIDEST_ARC_CELLS * settings.cell_mm
-    arc_mm_s = min(top_mm_s, math.sqrt(settings.cornering_mm_s2 * ARC_RADIUS_PER_REACH * reach_mm))
-    return Pace(*straights, ARC_LENGTH_PER_REACH * reach_mm / arc_mm_s, arc_mm_s, reach_mm)
+    cell_mm = settings.cell_mm
+    arc_mm = (2 * ARC_RAMP + ARC_HOLD) * cell_mm / BEND_UNITS_PER_CELL
+    turn_mm_s = min(top_mm_s, arc_mm_s(cell_mm, settings.cornering_mm_s2))
+    return Pace(*straights, arc_mm / turn_mm_s, turn_mm_s, WIDEST_ARC_CELLS * cell_mm)
+
+
+def arc_mm_s(cell_mm: float, cornering_mm_s2: float) -> float:
+    return math.sqrt(cornering_mm_s2 * cell_mm / (ARC_CURVATURE**2 * BEND_RAD_PER_CELL))

@@ -22,6 +22,8 @@ constexpr int kLatchPin = 12, kClockPin = 4, kDisablePin = 7, kDataPin = 8;  // 
 constexpr avr_io_addr_t kGpior0 = 0x3E, kMcusr = 0x54, kAdcsrb = 0x7B, kAdmux = 0x7C;
 constexpr uint64_t kSliceCycles = world::kStepS * kHz + 0.5;
 
+enum Mark { kTickEnds, kTickBegins, kIdle };  // as xagu.ino writes them to GPIOR0
+
 // Mirrored in chip.py.
 struct Gauges {
   uint64_t worstTickCycles, longestMaskedCycles, litCycles;
@@ -54,7 +56,7 @@ struct Chip {
   uint64_t tickBeganAt, maskedAt;
   uint8_t waiting[4096];
   size_t waitingFrom, waitingTo;
-  bool uartFull, booted;
+  bool uartFull, booted, idle;
 };
 
 avr_irq_t* irqOf(Chip* chip, int pin) {
@@ -211,8 +213,10 @@ void onFlow(avr_irq_t* irq, uint32_t value, void* param) {
 
 void onTickMark(avr_t* avr, avr_io_addr_t, uint8_t value, void* param) {
   Chip& chip = *static_cast<Chip*>(param);
+  chip.idle = value == kIdle;
+  if (chip.idle) return;
   const uint64_t cycles = avr->cycle - chip.tickBeganAt;
-  if (!value && cycles > chip.gauges.worstTickCycles) chip.gauges.worstTickCycles = cycles;
+  if (value == kTickEnds && cycles > chip.gauges.worstTickCycles) chip.gauges.worstTickCycles = cycles;
   chip.tickBeganAt = avr->cycle;
   chip.booted = true;
 }
@@ -226,6 +230,16 @@ void gauge(Chip* chip) {
   } else {
     chip->maskedAt = avr->cycle;
   }
+}
+
+// Until an interrupt, the loop would only go round. Most of the chip's time is spent so.
+void skipIdling(Chip* chip, uint64_t until) {
+  avr_t* avr = chip->avr;
+  chip->idle = false;
+  if (!avr->sreg[S_I] || avr_has_pending_interrupts(avr)) return;
+  const avr_cycle_timer_slot_t* timer = avr->cycle_timers.timer;
+  if (timer && timer->when < until) until = timer->when;
+  if (until > avr->cycle + 1) avr->cycle = until - 1;
 }
 
 void runSlice(Chip* chip) {
@@ -247,6 +261,7 @@ void runSlice(Chip* chip) {
     const uint64_t next = left < right ? left : right;
     do {
       if (avr_run(avr) > cpu_Sleeping) avr->cycle = until;  // it has crashed, and time goes on
+      if (chip->idle) skipIdling(chip, next);
       gauge(chip);
     } while (avr->cycle < next);
   }

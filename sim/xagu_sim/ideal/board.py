@@ -11,7 +11,7 @@ from xagu.maze.walls import Wall
 from xagu.protocol import firmata
 from xagu.protocol.frames import NO_CONNECTION, Frame, decode, encode
 from xagu.protocol.messages import (
-    LEG_QUEUE,
+    STEP_QUEUE,
     PATIENCE_MS,
     SILENCE_MS,
     SYSEX_ID,
@@ -159,7 +159,7 @@ class IdealBoard(Board):
             return
         self._heard_s, self._moves_until_s = self.now_s, self.now_s + SILENCE_MS / 1000
         is_next = frame.number == (self._accepted + 1) % 256
-        if is_next and isinstance(message, Command) and len(self._legs) < LEG_QUEUE:
+        if is_next and isinstance(message, Command) and len(self._legs) < STEP_QUEUE:
             self._accepted = frame.number
             if not self._state.fault:
                 self._run(message)

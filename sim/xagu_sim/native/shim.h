@@ -36,9 +36,9 @@ struct Chip {
   const GyroSettings* gyro;  // while it is being read
   uint8_t chopped[2];
   Board board;
+  uint8_t eeprom[kStoreBytes];  // inverted, as a new one is all ones. It outlasts a reset
 
-  explicit Chip(uint32_t baud)
-      : wires(), fastTimer1(), settings(), gyro(), chopped(), board(baud) {}
+  explicit Chip(uint32_t baud) : board(baud) {}
 };
 
 void chip_reset(Chip* memory, uint32_t baud);

@@ -7,7 +7,6 @@
 
 namespace world {
 
-constexpr double kCreep = 0.05;  // the share by which a tyre slips, either way, before it slides
 constexpr double kLeastCreepingMmS = 5;
 
 inline Vec inMaze(const Chassis& chassis, Vec point) {
@@ -69,7 +68,7 @@ class Tyre {
         chassis.kg * shareOfWeight(chassis, index, floor) * (kGravityMmS2 * kStepS);
     const double groundMmS = body.velocityAt(point_).x;
     grip_ = chassis.grip * patch.grip * weight;
-    const double creep = kCreep * (fabs(groundMmS) + kLeastCreepingMmS) / grip_;
+    const double creep = chassis.creep * (fabs(groundMmS) + kLeastCreepingMmS) / grip_;
     stiffness_ = {1 / (mobility_.x + creep), 1 / (mobility_.y + creep)};
     body.push(point_, {-kRollingDrag * patch.drag * weight * rubbing(groundMmS), 0});
     apply(impulse_);

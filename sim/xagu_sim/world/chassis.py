@@ -20,6 +20,7 @@ class Chassis(Structure):
     tail_load: float
     track_mm: float
     grip: float
+    creep: float
     wheelbase_mm: float  # 0 with two wheels
     place: Vec = ZERO  # of the middle of the axle
     heading_rad: float = ZERO  # anticlockwise from east
@@ -30,7 +31,7 @@ class Chassis(Structure):
 
 
 def draw_chassis(
-    build: Profile, hardware: Hardware, caster: Caster, errors: Errors, random: Random
+    build: Profile, hardware: Hardware, caster: Caster, errors: Errors, random: Random, tyres: Random
 ) -> Chassis:
     body = build.body
     kg = hardware.kg_per_m2 * body.width_mm * (body.nose_mm + body.tail_mm) / 1e6
@@ -41,7 +42,8 @@ def draw_chassis(
         centre_behind_mm=hardware.tail_load * caster.behind_mm,
         tail_load=hardware.tail_load,
         track_mm=build.drive.track_mm * errors.track.draw(random),
-        grip=hardware.grip,
+        grip=hardware.grip * errors.tyre_grip.draw(tyres),
+        creep=errors.tyre_creep.draw(tyres),
         wheelbase_mm=build.drive.wheelbase_mm or 0,
     )
     if chassis.wheelbase_mm:

@@ -22,7 +22,7 @@ def around(middle: float, half_width: float) -> Range:
 
 
 NONE, SAME = exactly(0), exactly(1)
-STICTION, INVERSE_SQUARE = exactly(1.35), exactly(2)
+STICTION, INVERSE_SQUARE, CREEP = exactly(1.35), exactly(2), exactly(0.05)
 LIMIT_DEG, NO_ECHO_MS, ROOM_CELSIUS = exactly(22.5), exactly(38), exactly(20)
 HALF, CHATTER_MM, GYRO_BIAS_DEG_S = exactly(0.5), exactly(0.05), exactly(2)
 SERVO_REACH_DEG, SERVO_DEG_S = exactly(95), exactly(500)
@@ -55,6 +55,8 @@ class Errors:
     left_wheel: Range = SAME  # its diameter
     right_wheel: Range = SAME
     track: Range = SAME
+    tyre_grip: Range = SAME
+    tyre_creep: Range = CREEP  # the share by which a tyre slips, either way, before it slides
     mass: Range = SAME
     yaw_inertia: Range = SAME
     caster_drag: Range = NONE  # the sideways force that swivels it, over the weight on it

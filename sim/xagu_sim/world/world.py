@@ -69,7 +69,7 @@ class World:
                 fit_encoder(build, wheel, motor, errors, discs)
                 for wheel, motor in zip(build.wheels, motors, strict=True)
             ),
-            chassis=draw_chassis(build, hardware, caster, errors, stream("chassis")),
+            chassis=draw_chassis(build, hardware, caster, errors, stream("chassis"), stream("tyres")),
             caster=caster,
             hull=hull_of(build.body),
             optics=draw_optics(build, errors, stream("infrared")),

@@ -70,6 +70,7 @@ class InfraredRanger(Ranger):
     unit = "counts"
     wall_height_mm = 50
     look_s = 0.0
+    sees_next_cell = True
     first_readings = 3
     caption = f"Curves are shown at {', '.join(map(str, SHOWN_MM))} mm."
 

@@ -38,6 +38,7 @@ class Ranger(Part):
     caption: str | None = None  # under the table of a calibration
     first_readings: int  # that `levelled` and `cell_mm` need
     sees_far = False  # so that it always has some wall in range, and can measure to it
+    sees_next_cell = False  # in time to turn there without stopping
     look_angles_deg: tuple[int, ...] = ()  # at which it must be told to read its beams
 
     @property

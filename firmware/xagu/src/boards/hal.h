@@ -25,6 +25,10 @@ uint16_t analog(uint8_t pin);  // the latest of a scan that never stops
 uint8_t sendRoom();
 void send(uint8_t byte);
 
+// The EEPROM. A byte takes 3.4 ms to write, and any call that comes sooner waits for it.
+uint8_t recall(uint16_t address);
+void keep(uint16_t address, uint8_t byte);
+
 // Each group below exists only in an image that has its part.
 // PWM in software, on any pin, at kChopUs. A channel that was off begins its pulse at once.
 // With a shift register, `pin` is a mask of its outputs.

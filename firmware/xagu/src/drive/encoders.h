@@ -36,5 +36,5 @@ class Encoders {
   int16_t counts(uint8_t side) const { return counts_[side]; }
 
  private:
-  int16_t counts_[2] = {};
+  int16_t counts_[2];
 };

@@ -38,5 +38,5 @@ class Slots {
     bool level, backward;
   };
 
-  Disc discs_[2] = {};
+  Disc discs_[2];
 };

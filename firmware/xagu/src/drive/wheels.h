@@ -53,12 +53,12 @@ class Wheels {
 
   const Settings& settings_;
   Odometer odometer_;
-  Wheel wheels_[2] = {};
-  Travel speed_ = {}, owed_ = {};
-  bool driving_ = false, struggling_ = false;
-  float batteryVolts_ = 0;
-  float joltMm_ = 0;
-  float extraLoad_ = 0;  // the share that feedback adds to the volts for speeding up
-  uint16_t drivenTicks_ = 0;
-  uint8_t stillTicks_ = 0, stuckTicks_ = 0;
+  Wheel wheels_[2];
+  Travel speed_, owed_;
+  bool driving_, struggling_;
+  float batteryVolts_;
+  float joltMm_;
+  float extraLoad_;  // the share that feedback adds to the volts for speeding up
+  uint16_t drivenTicks_;
+  uint8_t stillTicks_, stuckTicks_;
 };

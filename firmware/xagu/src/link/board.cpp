@@ -10,6 +10,14 @@ constexpr uint16_t kPatienceTicks = kPatienceMs * 1000UL / kTickUs;
 
 }  // namespace
 
+void Board::begin() {
+  if (!kStores || !store_.open()) return;
+  store_.load(settings_);
+  robot_.arm();
+  armed_ = true;
+  solo_.begin(store_);
+}
+
 void Board::receive(uint8_t byte) {
   const bool complete = parser_.feed(byte);
   obeyReset();
@@ -20,6 +28,8 @@ void Board::receive(uint8_t byte) {
     if (decodeFrame(message.data + 1, message.length - 1, frame)) take(frame);
     return;
   }
+  // A client has come. Noise can make a command of one byte, but hardly a longer one.
+  if (solo_.on() && !solo_.racing() && message.trusted && message.length) disarm();
   queries_.note(message);
   if (message.trusted && !armed_) pins_.obey(message);
 }
@@ -28,13 +38,18 @@ void Board::tick() {
   ++ticks_;
   parser_.tick();
   obeyReset();
+  if (kStores) store_.tick(&settings_);
   if (!armed_) return pins_.tick();
+  if (solo_.on()) {
+    silentTicks_ = 0;
+    if (fault_ == Fault::None) fail(solo_.tick(store_, robot_));
+  }
   if (silentTicks_ < kPatienceTicks) ++silentTicks_;
   // Whoever set it going may have walked away, so an old motion is never taken up again.
   if (silentTicks_ == kPatienceTicks && robot_.pilot.moving()) fail(Fault::Abandoned);
   fail(robot_.tick(silentTicks_ >= kSilentTicks));
   const State now = state();
-  stateDue_ |= memcmp(&now, &reported_, offsetof(State, batteryMv)) != 0;
+  stateDue_ |= connection_ && memcmp(&now, &reported_, offsetof(State, batteryMv)) != 0;
 }
 
 void Board::transmit() {
@@ -46,7 +61,7 @@ void Board::transmit() {
     send(frame, Type::State, sizeof(State));
   } else if (buildDue_) {
     buildDue_ = false;
-    frame.build = {baud_, XAGU_PARTS, true};
+    frame.build = {baud_, XAGU_PARTS, true, kStores ? store_.open() : 0};
     send(frame, Type::Build, sizeof(Build));
   } else if (readingsDue_) {
     readingsDue_ = false;
@@ -65,6 +80,7 @@ void Board::transmit() {
 
 void Board::take(const Frame& frame) {
   stateDue_ = true;
+  if (solo_.on()) disarm();
   if (frame.type == Type::Stop) {
     pins_.reset();
     fail(Fault::Stopped);
@@ -80,7 +96,7 @@ void Board::take(const Frame& frame) {
   silentTicks_ = 0;
   readingsDue_ |= frame.type == Type::Probe;
   const bool isNext = frame.type >= Type::Configure && frame.number == uint8_t(accepted_ + 1);
-  if (!isNext || !robot_.hasRoomFor(frame.type)) return;
+  if (!isNext || (kStores && store_.busy()) || !robot_.hasRoomFor(frame.type)) return;
   accepted_ = frame.number;
   if (fault_ == Fault::None) run(frame);
 }
@@ -94,13 +110,19 @@ void Board::run(const Frame& frame) {
            room < kChunkBytes ? room : kChunkBytes);
   } else if (frame.type == Type::Arm) {
     if (!armed_) arm(frame.arm.checksum);
+  } else if (frame.type == Type::Save) {
+    if (kStores && !armed_) store_.save(frame.save);
   } else if (frame.type == Type::Resume) {
     robot_.pilot.resume();
   } else if (!armed_) {
     fail(Fault::NotArmed);
-  } else if (frame.type == Type::Leg) {
-    robot_.pilot.add(frame.number, frame.leg);
+  } else if (frame.type < Type::Power) {
+    robot_.pilot.add(frame.number, frame.step);
     piloted_ = true;
+  } else if (frame.type == Type::Limits) {
+    static_assert(offsetof(Settings, accelerationMmS2) + sizeof(Limits) ==
+                      offsetof(Settings, corneringMmS2) + sizeof(float), "they lie together");
+    memcpy(&settings_.accelerationMmS2, &frame.limits, sizeof(Limits));
   } else {
     robot_.exercise.begin(frame);
   }
@@ -117,6 +139,7 @@ void Board::disarm() {
   pins_.reset();
   if (armed_) robot_.disarm();
   armed_ = piloted_ = false;
+  solo_.end();
 }
 
 void Board::fail(Fault fault) {

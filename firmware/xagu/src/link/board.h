@@ -1,13 +1,15 @@
 // The board's end of the link: connection, numbering, arming, latched faults and reports.
 #pragma once
-#include "../navigation/robot.h"
-#include "frame.h"
 #include "queries.h"
+#include "solo.h"
 
+// It must be made in zeroed memory, as a static is. Members here and below that start at zero have
+// no initialiser, which saves a kilobyte of flash.
 class Board {
  public:
   explicit Board(uint32_t baud) : baud_(baud), robot_(settings_) {}
 
+  void begin();
   void receive(uint8_t byte);
   void tick();
   // Sends what is due, as far as the line has room.
@@ -27,15 +29,17 @@ class Board {
   firmata::Parser parser_;
   Queries queries_;
   Pins pins_;
-  Settings settings_ = {};
+  Settings settings_;
   Robot robot_;
-  State reported_ = {};
-  uint16_t connection_ = 0;
-  uint16_t ticks_ = 0;
-  uint16_t silentTicks_ = 0;
-  uint8_t accepted_ = 0;
-  Fault fault_ = Fault::None;
-  bool armed_ = false;
-  bool stateDue_ = false, buildDue_ = false, readingsDue_ = false, beliefDue_ = false;
-  bool piloted_ = false;  // it has had a leg since it was armed
+  Store store_;
+  Solo solo_;
+  State reported_;
+  uint16_t connection_;
+  uint16_t ticks_;
+  uint16_t silentTicks_;
+  uint8_t accepted_;
+  Fault fault_;
+  bool armed_;
+  bool stateDue_, buildDue_, readingsDue_, beliefDue_;
+  bool piloted_;  // it has had a leg since it was armed
 };

@@ -39,15 +39,15 @@ class Parser {
   // A real reset stands alone, so it is known only by what follows it.
   bool takeReset();
 
-  Message message = {};
+  Message message;
 
  private:
   enum class Reset : uint8_t { None, Suspected, Certain };
 
-  bool open_ = false;
+  bool open_;
   bool inStep_ = true;
-  uint8_t quietTicks_ = 0;
-  Reset reset_ = Reset::None;
+  uint8_t quietTicks_;
+  Reset reset_;
 };
 
 }  // namespace firmata

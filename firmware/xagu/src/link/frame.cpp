@@ -18,18 +18,21 @@ uint8_t payloadBytes(Type type) {
     case Type::Resume: return 0;
     case Type::Configure: return sizeof(Configure);
     case Type::Arm: return sizeof(Arm);
-    case Type::Leg: return sizeof(Leg);
+    case Type::Leg:
+    case Type::Bend: return sizeof(Step);
     case Type::Power: return sizeof(Power);
     case Type::Nudge: return sizeof(Nudge);
     case Type::Look: return sizeof(Look);
+    case Type::Limits: return sizeof(Limits);
+    case Type::Save: return sizeof(Save);
     default: return kNotFromHost;
   }
 }
 
 }  // namespace
 
-uint32_t crc32(const void* data, uint16_t length) {
-  uint32_t crc = 0xFFFFFFFF;
+uint32_t crc32(const void* data, uint16_t length, uint32_t before) {
+  uint32_t crc = ~before;
   for (const uint8_t* byte = static_cast<const uint8_t*>(data); length--; ++byte) {
     crc ^= *byte;
     for (uint8_t bit = 0; bit < 8; ++bit) crc = crc & 1 ? crc >> 1 ^ 0xEDB88320 : crc >> 1;

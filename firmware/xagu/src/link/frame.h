@@ -2,6 +2,13 @@
 #pragma once
 #include "protocol.h"
 
+union __attribute__((packed)) Step {
+  Leg leg;
+  Bend bend;
+
+  bool isBend() const { return bend.length >= kShortestBend; }
+};
+
 struct __attribute__((packed)) Frame {
   uint16_t connection;
   uint8_t number;
@@ -9,10 +16,12 @@ struct __attribute__((packed)) Frame {
   union __attribute__((packed)) {
     Configure configure;
     Arm arm;
-    Leg leg;
+    Step step;
     Power power;
     Nudge nudge;
     Look look;
+    Limits limits;
+    Save save;
     State state;
     Readings readings;
     Build build;
@@ -27,7 +36,8 @@ constexpr uint8_t wireLength(uint8_t payloadBytes) {
   return packedLength(kHeaderBytes + payloadBytes + sizeof(uint32_t)) + 3;
 }
 
-uint32_t crc32(const void* data, uint16_t length);
+// To go on with a sum, give it as `before`.
+uint32_t crc32(const void* data, uint16_t length, uint32_t before = 0);
 
 // False for anything damaged, and for anything that a host does not send.
 bool decodeFrame(const uint8_t* data, uint8_t length, Frame& frame);

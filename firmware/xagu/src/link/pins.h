@@ -35,11 +35,11 @@ class Pins {
   void setValue(uint8_t pin, PinMode ifMode, uint16_t value);
   uint8_t readPort(uint8_t port) const;
 
-  PinMode modes_[kPins] = {};
-  uint8_t values_[kPins] = {};
-  Bits watchedChannels_ = 0, dueChannels_ = 0;
-  Bits watchedPorts_ = 0, duePorts_ = 0;
-  uint8_t portLevels_[kPorts] = {};
+  PinMode modes_[kPins];
+  uint8_t values_[kPins];
+  Bits watchedChannels_, dueChannels_;
+  Bits watchedPorts_, duePorts_;
+  uint8_t portLevels_[kPorts];
   int32_t samplingUs_ = 19000;  // Firmata's default
-  int32_t untilSampleUs_ = 0;
+  int32_t untilSampleUs_;
 };

@@ -2,10 +2,10 @@
 #pragma once
 #include <stdint.h>
 
-constexpr uint8_t kProtocolVersion = 2;
+constexpr uint8_t kProtocolVersion = 3;
 constexpr uint8_t kSysexId = 1;
 constexpr uint8_t kChunkBytes = 20;
-constexpr uint8_t kLegQueue = 4;
+constexpr uint8_t kStepQueue = 8;
 constexpr uint16_t kSilenceMs = 400;
 constexpr uint16_t kPatienceMs = 10000;
 constexpr uint8_t kVoltSteps = 50;
@@ -14,16 +14,24 @@ constexpr uint16_t kChopUs = 10240;
 constexpr uint8_t kPulsesPerTick = 5;
 constexpr uint16_t kTurnSteps = 2000;
 constexpr uint8_t kNoGyro = 1;
+constexpr uint8_t kBendUnitsPerCell = 32;
+constexpr uint8_t kShortestBend = 4;
+constexpr float kBendRadPerCell = 0.000307818f;
+constexpr uint8_t kBendMmS = 12;
 constexpr uint8_t kNoPin = 255;
-constexpr float kWidestArcCells = 0.42f;
-constexpr float kArcLengthPerReach = 1.6703f;
-constexpr float kArcRadiusPerReach = 0.5981f;
+constexpr uint8_t kArcRamp = 9;
+constexpr uint8_t kArcHold = 5;
+constexpr uint8_t kArcCurvature = 108;
+constexpr float kWidestArcCells = 0.42969f;
 constexpr uint16_t kCoastMmS2 = 2500;
 constexpr float kSwivelRad = 0.35f;
 constexpr uint8_t kKickMm = 140;
 constexpr uint8_t kSideLookDeg = 86;
+constexpr uint8_t kStoreFormat = 1;
+constexpr uint16_t kStoreBytes = 1024;
+constexpr uint8_t kMostSteps = 177;
 constexpr uint8_t kCurveMm[] = {25, 50, 85, 140};
-constexpr char kFirmwareName[] = "Xagu/2";
+constexpr char kFirmwareName[] = "Xagu/3";
 
 #define XAGU_PWM_AND_DIRECTION 1
 #define XAGU_QUADRATURE 2
@@ -78,6 +86,7 @@ enum class Fault : uint8_t {
   Stuck = 12,
   GyroSilent = 13,
   GyroDisagrees = 14,
+  Obstructed = 15,
 };
 
 enum class Beam : uint8_t {
@@ -96,9 +105,12 @@ enum class Type : uint8_t {
   Arm = 17,
   Leg = 18,
   Resume = 19,
-  Power = 20,
-  Nudge = 21,
-  Look = 22,
+  Bend = 20,
+  Power = 21,
+  Nudge = 22,
+  Look = 23,
+  Limits = 24,
+  Save = 25,
   State = 64,
   Readings = 65,
   Build = 66,
@@ -123,6 +135,14 @@ struct __attribute__((packed)) Leg {
 };
 static_assert(sizeof(Leg) == 4, "layout");
 
+struct __attribute__((packed)) Bend {
+  uint8_t length;
+  int8_t curvature;
+  uint8_t speed;
+  uint8_t clearMm;
+};
+static_assert(sizeof(Bend) == 4, "layout");
+
 struct __attribute__((packed)) Power {
   float volts[2];
   uint8_t ticks;
@@ -134,13 +154,27 @@ struct __attribute__((packed)) Nudge {
   float turnMm;
   uint16_t speedMmS;
   uint8_t ontoWall;
+  uint16_t launchMmS2;
 };
-static_assert(sizeof(Nudge) == 11, "layout");
+static_assert(sizeof(Nudge) == 13, "layout");
 
 struct __attribute__((packed)) Look {
   int16_t angleDeg;
 };
 static_assert(sizeof(Look) == 2, "layout");
+
+struct __attribute__((packed)) Limits {
+  float accelerationMmS2;
+  float spinMmS;
+  float corneringMmS2;
+};
+static_assert(sizeof(Limits) == 12, "layout");
+
+struct __attribute__((packed)) Save {
+  uint16_t address;
+  uint8_t length;
+};
+static_assert(sizeof(Save) == 3, "layout");
 
 struct __attribute__((packed)) State {
   Mode mode;
@@ -167,8 +201,9 @@ struct __attribute__((packed)) Build {
   uint32_t baud;
   uint16_t parts;
   uint8_t hasPins;
+  uint32_t stored;
 };
-static_assert(sizeof(Build) == 7, "layout");
+static_assert(sizeof(Build) == 11, "layout");
 
 struct __attribute__((packed)) Belief {
   int16_t pose[3];
@@ -178,8 +213,9 @@ struct __attribute__((packed)) Belief {
   uint8_t blindTicks;
   uint8_t joltMm;
   int16_t loadPercent;
+  uint8_t strayMm;
 };
-static_assert(sizeof(Belief) == 18, "layout");
+static_assert(sizeof(Belief) == 19, "layout");
 
 struct __attribute__((packed)) ReckoningSettings {
   float volts[2];
@@ -264,3 +300,20 @@ struct __attribute__((packed)) Settings {
   SensorSettings sensors[4];
 };
 static_assert(sizeof(Settings) == 304, "layout");
+
+struct __attribute__((packed)) Starter {
+  uint8_t handMm;
+  uint8_t buttonPin;
+  uint8_t pressedHigh;
+  uint8_t blindTicks;
+};
+static_assert(sizeof(Starter) == 4, "layout");
+
+struct __attribute__((packed)) StoreHeader {
+  uint32_t checksum;
+  uint8_t format;
+  uint16_t parts;
+  uint8_t steps;
+  Starter starter;
+};
+static_assert(sizeof(StoreHeader) == 12, "layout");

@@ -14,7 +14,7 @@ class Queries {
 
   void answerPin(uint8_t query);
 
-  uint8_t waiting_[kBacklog] = {};  // commands, or pins whose state was asked for
-  uint8_t count_ = 0;
-  uint8_t nextPin_ = 0;
+  uint8_t waiting_[kBacklog];  // commands, or pins whose state was asked for
+  uint8_t count_;
+  uint8_t nextPin_;
 };

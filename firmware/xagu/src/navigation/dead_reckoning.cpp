@@ -69,7 +69,7 @@ float DeadReckoning::followSenses(Travel measured) {
             gather(speed_.turn, turnMmS, forward_ || turn_)};
   wheels_.expect({speed_.forward * kTickS, speed_.turn * kTickS});
   if (forward_) stillMm_ += known.speedMmS * kTickS;  // its senses tell of a spin that is held
-  return estimate_.advance(measured, 0);
+  return estimate_.advance(measured);
 }
 
 float DeadReckoning::follow(Travel measured) {
@@ -78,7 +78,7 @@ float DeadReckoning::follow(Travel measured) {
   if (turn_) {
     const float radS = turn_ * known.spinRadS;
     stillMm_ += known.speedMmS * kTickS;
-    return estimate_.advance({0, radS * kTickS * settings_.trackMm / 2}, 0);
+    return estimate_.advance({0, radS * kTickS * settings_.trackMm / 2});
   }
   speed_ = {gather(speed_.forward, forward_ * known.speedMmS, forward_),
             gather(speed_.turn, askedSteerMmS_, true)};
@@ -96,7 +96,7 @@ float DeadReckoning::follow(Travel measured) {
   if (kDrivesBlind) variance += fabsf(mm) * kBlindVariancePerMm;
   if (!kFourWheels && mm < 0) variance -= mm * kBackingVariancePerMm;
   estimate_.disturb(kHeadingRad, steeredRad, variance);
-  return estimate_.advance({mm, 0}, 0);
+  return estimate_.advance({mm, 0});
 }
 
 void DeadReckoning::halt() {
@@ -108,11 +108,11 @@ void DeadReckoning::halt() {
 
 bool DeadReckoning::roll(float toMm, float) {
   const float remainingMm = toMm - alongMm(), speedMmS = speed_.forward;
-  if (standing_ && fabsf(remainingMm) < kNearCentre * settings_.cellMm) return true;
-  const int8_t way = standing_ ? (remainingMm > 0 ? 1 : -1) : speedMmS < 0 || forward_ < 0 ? -1 : 1;
+  if (!driving_ && fabsf(remainingMm) < kNearCentre * settings_.cellMm) return true;
+  const int8_t way = !driving_ ? (remainingMm > 0 ? 1 : -1) : speedMmS < 0 || forward_ < 0 ? -1 : 1;
   const float stoppingMm = squared(speedMmS) / (2 * kCoastMmS2) + fabsf(speedMmS) * (kTickS / 2);
   // Once it coasts, only a good deal further to go is worth more power.
-  const float slackMm = forward_ || standing_ ? 0 : kNearCentre * settings_.cellMm;
+  const float slackMm = forward_ || !driving_ ? 0 : kNearCentre * settings_.cellMm;
   if (held_ || way * remainingMm < stoppingMm + slackMm) {
     coast();
     return false;
@@ -125,18 +125,18 @@ bool DeadReckoning::roll(float toMm, float) {
 
 bool DeadReckoning::spin(float toRad, bool leaving) {
   const float wholeRad = toRad - estimate_[kHeadingRad], radS = settings_.reckoning.spinRadS;
-  if (!standing_ && !turn_) {
+  if (driving_ && !turn_) {
     if (!coast()) return false;
     if (!kSensesTurns) return true;
     earlyS_ = within(earlyS_ - kEarlyLearning * swivel_ * wholeRad / radS, kMostEarlyS);
     return fabsf(wholeRad) < kLeastSensedSpinRad;
   }
-  if (standing_) {
+  if (!driving_) {
     if (held_) return false;
     if (fabsf(wholeRad) < kLeastSpinRad) return true;
     if (!kSensesTurns) beginTimedSpin(wholeRad);
     swivel_ = within((kSensesTurns ? 0 : swivel_) + wholeRad * (1 / kSwivelRad), 1);
-    spinning_ = true;
+    course_ = Course::Spin;
     power(0, wholeRad > 0 ? 1 : -1);
     return false;
   }
@@ -201,7 +201,7 @@ void DeadReckoning::power(int8_t forward, int8_t turn, float steerMmS) {
   forward_ = forward;
   turn_ = turn;
   askedSteerMmS_ = steerMmS;
-  if (forward || turn) standing_ = false, coastTicks_ = 0;
+  if (forward || turn) driving_ = true, coastTicks_ = 0;
   const ReckoningSettings& known = settings_.reckoning;
   const float steerVolts = steerMmS / known.mmSPerVolt;
   const float spin = kFourWheels ? turn * known.spinEffort : turn;
@@ -221,8 +221,8 @@ void DeadReckoning::applyVolts(float left, float right) {
 bool DeadReckoning::coast() {
   power(0, 0);
   if (++coastTicks_ < kCoastTicks) return false;
-  standing_ = true;
-  spinning_ = false;
+  driving_ = false;
+  course_ = Course::Straight;
   return true;
 }
 

@@ -8,7 +8,6 @@ class DeadReckoning : public Motion {
  public:
   using Motion::Motion;
 
-  static constexpr bool kTakesArcs = false;
   // Of a cell. With a caster, a shorter dash is as likely to miss.
   static constexpr float kNearCentre = kFourWheels ? 0.04f : 0.1f;
 
@@ -33,12 +32,12 @@ class DeadReckoning : public Motion {
   void power(int8_t forward, int8_t turn, float steerMmS = 0);
   bool coast();
 
-  int8_t forward_ = 0, turn_ = 0;  // which way the power is on: 1, -1 or 0
-  uint8_t coastTicks_ = 0;
-  uint8_t weaveTicks_ = 0;
-  float askedSteerMmS_ = 0;
-  float earlyS_ = 0;   // by how much sooner than its model says it must end a sensed spin
-  float swivel_ = 0;   // what is left of the caster's kick, from 1 after a left spin to -1
-  float stillMm_ = 0;  // of wheel travel, since any range changed
-  int16_t stillRanges_[kBeams] = {};
+  int8_t forward_, turn_;  // which way the power is on: 1, -1 or 0
+  uint8_t coastTicks_;
+  uint8_t weaveTicks_;
+  float askedSteerMmS_;
+  float earlyS_;   // by how much sooner than its model says it must end a sensed spin
+  float swivel_;   // what is left of the caster's kick, from 1 after a left spin to -1
+  float stillMm_;  // of wheel travel, since any range changed
+  int16_t stillRanges_[kBeams];
 };

@@ -3,8 +3,10 @@
 namespace {
 
 constexpr float kSideWallVariancePerMm = 0.04f;  // a wall that stands 1.5 degrees askew
-// In a radian of an arc, tyres that work at half their grip slip by a few hundredths.
-constexpr float kArcSlipMm = 2.5f, kArcSlipRad = 2 * kDegree;
+// In a radian of a curve, the floor's grip and the body's swing leave this much unexplained.
+constexprT float kCurveSlipRad = TUNE(0, 1.2f) * kDegree;
+// Tyres that work at half their grip run off their heading by anything up to a tenth of a radian.
+constexprT float kSlipSpread = TUNE(1, 1.2e-5f);
 // Past this many standard deviations, a measurement is believed less the more it surprises.
 constexpr float kOutlier = 2.5f;
 
@@ -28,25 +30,32 @@ void Estimate::begin() {
   for (uint8_t i = 0; i < kQuantities; ++i) {
     renew(Quantity(i), i < kOdometerQuantities ? noiseOf(i).firstSpread : 0);
   }
+  if (kCurves) renew(kSlipRadPerMmS2, kSlipSpread);
   for (uint8_t i = kAlongMm; i <= kHeadingRad; ++i) values_[i] = settings_.start[i];
 }
 
-float Estimate::advance(Travel travel, float curvature) {
+float Estimate::advance(Travel travel, float sidewaysMmS2) {
   const float mm = travel.forward * (1 + values_[kDistanceError]);
   const float countedRad = 2 * travel.turn / settings_.trackMm;
-  // The heading is large only in a spin, where there is next to no forward travel.
-  const float heading = within(values_[kHeadingRad], 0.5f);
-  const float gainedMm = mm * (1 - squared(heading) / 2 + curvature * values_[kLeftMm]);
-  const float bentRad = curvature * gainedMm;
   const float turnedRad = countedRad * (1 + turnError()) + mm * values_[kVeerRadPerMm];
-  values_[kAlongMm] += gainedMm;
-  values_[kLeftMm] += mm * (heading + (turnedRad - bentRad) / 2);
-  values_[kHeadingRad] += turnedRad - bentRad;
-
+  Vec moved;
+  if (kCurves) {
+    facing_ = unit(values_[kHeadingRad] + turnedRad / 2);
+    const float outwardMm = -mm * sidewaysMmS2;
+    moved = outOf(facing_, mm, outwardMm * values_[kSlipRadPerMmS2]);
+    add(pending_.moved, moved);
+    add(pending_.slipped, outOf(facing_, 0, outwardMm));
+  } else {
+    // The heading is large only in a spin, where there is next to no forward travel.
+    const float heading = within(values_[kHeadingRad], 0.5f);
+    moved = {mm * (1 - squared(heading) / 2), mm * (heading + turnedRad / 2)};
+  }
+  values_[kAlongMm] += moved.x;
+  values_[kLeftMm] += moved.y;
+  values_[kHeadingRad] += turnedRad;
   pending_.mm += mm;
   pending_.countedRad += countedRad;
-  pending_.bentRad += bentRad;
-  return gainedMm;
+  return kCurves ? mm : moved.x;
 }
 
 float Estimate::turnError() const {
@@ -68,13 +77,16 @@ void Estimate::read(Belief& belief) const {
 }
 
 void Estimate::growCovariance() {
-  couple(kAlongMm, kDistanceError, pending_.mm);
+  if (!kCurves) couple(kAlongMm, kDistanceError, pending_.mm);
   couple(kHeadingRad, kVeerRadPerMm, pending_.mm);
   couple(kHeadingRad, kTurnError, pending_.countedRad);
   if (Odometer::kOneGain) couple(kHeadingRad, kDistanceError, pending_.countedRad);
-  couple(kLeftMm, kHeadingRad, pending_.mm);
-  couple(kAlongMm, kLeftMm, pending_.bentRad);
-  couple(kLeftMm, kAlongMm, -pending_.bentRad);
+  if (!kCurves) couple(kLeftMm, kHeadingRad, pending_.mm);
+  for (uint8_t axis = kAlongMm; kCurves && axis <= kLeftMm; ++axis) {
+    couple(Quantity(axis), kHeadingRad, axis ? pending_.moved.x : -pending_.moved.y);
+    couple(Quantity(axis), kDistanceError, pending_.moved[axis]);
+    couple(Quantity(axis), kSlipRadPerMmS2, pending_.slipped[axis]);
+  }
   const float rolledMm = fabsf(pending_.mm);
   for (uint8_t i = 0; i < kOdometerQuantities; ++i) {
     const ProcessNoise noise = noiseOf(i);
@@ -84,9 +96,8 @@ void Estimate::growCovariance() {
        ++i) {
     covariance(i, i) += kSideWallVariancePerMm * rolledMm;
   }
-  const float bentRad = fabsf(pending_.bentRad);
-  for (uint8_t i = kAlongMm; i <= kHeadingRad; ++i) {
-    covariance(i, i) += (i == kHeadingRad ? squared(kArcSlipRad) : squared(kArcSlipMm)) * bentRad;
+  if (kCurves && pending_.slipped.x != 0) {
+    covariance(kHeadingRad, kHeadingRad) += squared(kCurveSlipRad) * fabsf(pending_.countedRad);
   }
   pending_ = {};
 }
@@ -104,15 +115,28 @@ void Estimate::turnFrame(int8_t quarters) {
   }
 }
 
+void Estimate::recentre(int8_t quarters) {
+  turnFrame(quarters);
+  const float cellMm = settings_.cellMm;
+  values_[kAlongMm] = wrapped(values_[kAlongMm] + cellMm / 2, cellMm) - cellMm / 2;
+  values_[kLeftMm] = wrapped(values_[kLeftMm], cellMm);
+}
+
+// The covariance of a quantity with what is measured.
+float Estimate::share(uint8_t quantity, const Measure& measure) {
+  float sum = covariance(quantity, measure.of) + covariance(quantity, measure.also) * measure.weight;
+  if (measure.less != kNothing) sum -= covariance(quantity, measure.less);
+  if (kCurves && measure.perRad != 0) sum += covariance(quantity, kHeadingRad) * measure.perRad;
+  return sum;
+}
+
 void Estimate::correct(const Measure& measure, float surprise, float noise) {
   if (!settings_.wallCorrection) return;
   float shared[kQuantities];
-  for (uint8_t i = 0; i < kQuantities; ++i) {
-    shared[i] = covariance(i, measure.of) + covariance(i, measure.also) * measure.weight;
-    if (measure.less != kNothing) shared[i] -= covariance(i, measure.less);
-  }
+  for (uint8_t i = 0; i < kQuantities; ++i) shared[i] = share(i, measure);
   float variance = squared(noise) + shared[measure.of] + shared[measure.also] * measure.weight;
   if (measure.less != kNothing) variance -= shared[measure.less];
+  if (kCurves) variance += shared[kHeadingRad] * measure.perRad;
   const float doubt = squared(surprise * (1 / kOutlier));
   const bool outlier = doubt > variance;
   ++fixes_;

@@ -3,10 +3,16 @@
 // equations. A spread is a standard deviation.
 #pragma once
 #include "../drive/wheels.h"
+#include "../plane.h"
 #include "../sensing/gyro.h"
 #include "../sensing/ranger.h"
 
-// The frame is the path's: its origin is the centre of the cell that the robot is heading into.
+// Only narrow beams tell the walls in time to turn without stopping.
+constexpr bool kCurves = HAS_PART(XAGU_INFRARED);
+enum class Course : uint8_t { Straight, Spin, Curve };
+
+// The frame is square to the maze. Its origin is the centre of the cell that the robot is heading
+// into, or in which its curve began.
 enum Quantity : uint8_t {
   kAlongMm,
   kLeftMm,
@@ -18,7 +24,8 @@ enum Quantity : uint8_t {
   kRightWallMm,
   kFrontWallError,   // share by which a dull or shiny front wall stretches its range
   kFirstOfOdometer,  // it may have more of its own
-  kQuantities = kFirstOfOdometer + Odometer::kOwnQuantities,
+  kSlipRadPerMmS2 = kFirstOfOdometer + Odometer::kOwnQuantities,  // of the tyres, in a curve
+  kQuantities = kSlipRadPerMmS2 + kCurves,
   kNothing
 };
 
@@ -28,13 +35,16 @@ constexpr bool kDrivesBlind = Ranger::kLooksRound && !kSensesTurns;
 // How far four tyres give way to steering depends on the floor, so it must be felt.
 constexpr bool kSteers = kSensesTurns || !(kDrivesBlind || kFourWheels);
 
-// What a measurement measures: of + weight * also - less.
+// What a measurement measures: of + weight * also - less + perRad * heading.
 struct Measure {
-  Quantity of;
-  float weight;
-  Quantity also, less;
-
+  Measure(Quantity of, float weight, Quantity also, Quantity less, float perRad = 0)
+      : of(of), also(also), less(less), weight(weight) {
+    if (kCurves) this->perRad = perRad;
+  }
   static Measure only(Quantity of) { return {of, 0, of, kNothing}; }
+
+  Quantity of, also, less;
+  float weight, perRad;
 };
 
 class Estimate {
@@ -43,8 +53,8 @@ class Estimate {
 
   // The robot stands with its tail against the wall behind it.
   void begin();
-  // Returns the mm gained along a path that bends left by `curvature` rad/mm.
-  float advance(Travel travel, float curvature);
+  // Returns the mm gained. `sidewaysMmS2` is to the left.
+  float advance(Travel travel, float sidewaysMmS2 = 0);
   // Grows the uncertainty by all travel since the last call. This takes as long as a fix.
   void growCovariance();
   // Turns the frame to the left about the cell's centre, for a spin.
@@ -68,16 +78,23 @@ class Estimate {
     return covariance(quantity, quantity) > squared(spread);
   }
   void shiftAlong(float mm) { values_[kAlongMm] += mm; }
+  // At the end of a curve, to the cell that it now heads into.
+  void recentre(int8_t quarters);
+  // In the middle of the last tick.
+  const Vec& facing() const { return facing_; }
 
  private:
   float& covariance(uint8_t a, uint8_t b);
+  float share(uint8_t quantity, const Measure& measure);
   void couple(Quantity target, Quantity source, float weight);
 
   const Settings& settings_;
   struct {
-    float mm, countedRad, bentRad;
-  } pending_ = {};
-  uint8_t fixes_ = 0, surprises_ = 0;
-  float values_[kQuantities] = {};
-  float covariances_[kQuantities * (kQuantities + 1) / 2] = {};
+    float mm, countedRad;
+    Vec moved, slipped;  // the last for each unit of kSlipRadPerMmS2
+  } pending_;
+  Vec facing_;
+  uint8_t fixes_, surprises_;
+  float values_[kQuantities];
+  float covariances_[kQuantities * (kQuantities + 1) / 2];
 };

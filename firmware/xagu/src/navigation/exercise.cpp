@@ -44,7 +44,10 @@ bool Exercise::nudge() {
     if (ticksLeft_ > kSettleTicks) ticksLeft_ = kSettleTicks;
     if (wheels_.settled()) return false;
   }
-  speedMmS_ = motion_.ramp(speedMmS_, lesser(nudge_.speedMmS, motion_.approachMmS(leftMm, 0)));
+  const float topMmS = lesser(nudge_.speedMmS, motion_.approachMmS(leftMm, 0));
+  speedMmS_ = kCurves && nudge_.launchMmS2
+                  ? lesser(topMmS, speedMmS_ + nudge_.launchMmS2 * kTickS)
+                  : motion_.ramp(speedMmS_, topMmS);
   doneMm_ += speedMmS_ * kTickS;
   const float perS = speedMmS_ / lengthMm;
   wheels_.drive({nudge_.forwardMm * perS, nudge_.turnMm * perS});

@@ -26,8 +26,8 @@ class Exercise {
     Power power_;
     Nudge nudge_;
   };
-  float doneMm_ = 0, speedMmS_ = 0;
-  uint16_t ticksLeft_ = 0;
-  uint8_t number_ = 0;
-  bool nudging_ = false, looking_ = false;
+  float doneMm_, speedMmS_;
+  uint16_t ticksLeft_;
+  uint8_t number_;
+  bool nudging_, looking_;
 };

@@ -15,8 +15,8 @@ class Fading {
 
  private:
   Estimate& estimate_;
-  float heardRad_ = 0;  // into the spin, at the wall's last echo
-  int16_t wallMm_ = 0;
-  int8_t quarters_ = 0;  // 0 when there is nothing to listen for
-  uint8_t quietTicks_ = 0;
+  float heardRad_;  // into the spin, at the wall's last echo
+  int16_t wallMm_;
+  int8_t quarters_;  // 0 when there is nothing to listen for
+  uint8_t quietTicks_;
 };

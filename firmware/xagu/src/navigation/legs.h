@@ -1,28 +1,29 @@
-// The queue of legs, and how far the robot has got with them.
+// The queue of legs and bends, and how far the robot has got with them.
 #pragma once
 #include <string.h>
 
-#include "../link/protocol.h"
+#include "../link/frame.h"
+
+struct Numbered {
+  uint8_t number;
+  Step step;
+};
 
 class Legs {
  public:
-  void add(uint8_t number, Leg leg) {
-    if (!blocked_) queue_[count_++] = {number, leg};
+  void add(uint8_t number, Step step) {
+    if (!blocked_) queue_[count_++] = {number, step};
   }
   void resume() { blocked_ = false; }
 
-  bool full() const { return count_ == kLegQueue; }
+  bool full() const { return count_ >= kStepQueue; }
   bool moving() const { return count_ > 0; }
   Mode mode() const { return blocked_ ? Mode::Blocked : moving() ? Mode::Moving : Mode::Resting; }
 
-  State progress = {};  // the legs and walls of the report
+  State progress;  // the legs and walls of the report
 
  protected:
-  struct Numbered {
-    uint8_t number;
-    Leg leg;
-  };
-
+  const Leg& leg(uint8_t index = 0) const { return queue_[index].step.leg; }
   void report(uint8_t walls) {
     progress.leg = queue_[0].number;
     progress.cell = entered_;
@@ -38,8 +39,8 @@ class Legs {
     count_ = 0;
   }
 
-  Numbered queue_[kLegQueue] = {};
-  uint8_t count_ = 0;
-  uint8_t entered_ = 0;  // which cell of the first leg the frame is centred on
-  bool blocked_ = false;
+  Numbered queue_[kStepQueue + 2];  // an arc puts three bends in the place of a leg
+  uint8_t count_;
+  uint8_t entered_;  // which cell of the first leg the frame is centred on
+  bool blocked_;
 };

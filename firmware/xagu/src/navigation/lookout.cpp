@@ -46,7 +46,7 @@ void Lookout::begin(float) {
 }
 
 // A tick has time for one heavy sum.
-void Lookout::look(const Ranger&, float, bool) {
+void Lookout::look(const Ranger&, float, Course) {
   if (++ticks_ < 4 || ranger_.looked()) return;
   ticks_ = 0;
   estimate_.growCovariance();

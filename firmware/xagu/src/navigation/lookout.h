@@ -11,7 +11,7 @@ class Lookout {
       : settings_(settings), estimate_(estimate), ranger_(ranger) {}
 
   void begin(float);
-  void look(const Ranger&, float, bool);  // each tick
+  void look(const Ranger&, float, Course);  // each tick
   void enterNextCell();
   void turn(int8_t way);  // a quarter, to the left if 1
 
@@ -43,13 +43,13 @@ class Lookout {
   const Settings& settings_;
   Estimate& estimate_;
   Ranger& ranger_;
-  Wall walls_[4] = {};
-  uint8_t packed_ = 0;
-  Step step_ = Step::Find;
-  int8_t side_ = 0;  // of the wall in hand: 1 for left, 0 for ahead
-  int8_t way_ = 0;   // in which it looks for the edge
-  int8_t foundDeg_ = 0, watched_ = 1;
-  uint8_t tries_ = 0, edges_ = 0, obstructions_ = 0, ticks_ = 0;
-  int16_t wallMm_ = 0;
-  bool seemsFar_ = false;
+  Wall walls_[4];
+  uint8_t packed_;
+  Step step_;
+  int8_t side_;  // of the wall in hand: 1 for left, 0 for ahead
+  int8_t way_;   // in which it looks for the edge
+  int8_t foundDeg_, watched_ = 1;
+  uint8_t tries_, edges_, obstructions_, ticks_;
+  int16_t wallMm_;
+  bool seemsFar_;
 };

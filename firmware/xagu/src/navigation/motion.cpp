@@ -10,66 +10,83 @@ constexpr uint8_t kSettleTicks = ticksIn(200);  // a motor's lag
 // It aims at a point this share of a cell ahead, and turns to it over a shorter distance. Their
 // ratio, near four, damps the approach critically.
 constexpr float kAimAhead = 0.7f;
+constexprT float kAimAheadS = TUNE(9, 0.2f);  // at speed, where the turn is no quicker
 constexpr float kTurnIn = 0.2f;
 constexpr float kSteepestRad = 10 * kDegree;  // at which the side walls can still be read
-constexpr float kQuickestTurnInPerS = 14;     // well below the wheels' stiffness
+constexprT float kQuickestTurnInPerS = TUNE(10, 14);     // well below the wheels' stiffness
 
 }  // namespace
 
-float Arc::curvature(float alongMm) const {
-  if (!side) return 0;
-  const float toNearerEndMm = lesser(alongMm + reachMm, endMm() - alongMm);
-  if (toNearerEndMm <= 0) return 0;
-  const float perReach = 1 / reachMm, x = toNearerEndMm * perReach * (2 / kArcLengthPerReach);
-  const float size = x * (5 - squared(x)) * perReach * (1 / (4 * kArcRadiusPerReach));
-  return side > 0 ? size : -size;
-}
-
 float Motion::follow(Travel travel) {
-  return estimate_.advance(travel, arc_.curvature(estimate_[kAlongMm] + travel.forward / 2));
+  return estimate_.advance(travel, onLine() ? line.curvature() * squared(speed_.forward) : 0);
 }
 
 void Motion::halt() {
   speed_ = {};
-  arc_ = {};
-  held_ = spinning_ = false;
-  standing_ = true;
+  course_ = Course::Straight;
+  held_ = driving_ = false;
   wheels_.switchOff();
 }
 
 bool Motion::roll(float toMm, float topMmS) {
   const float remainingMm = toMm - alongMm();
   if (settle(remainingMm, speed_.forward)) return true;
-  cruise(copysignf(lesser(topMmS, approachMmS(fabsf(remainingMm), 0)), remainingMm));
+  cruise(copysignf(lesser(topMmS, approachMmS(fabsf(remainingMm), 0)), remainingMm), 0);
   return false;
 }
 
 bool Motion::spin(float toRad, bool) {
   const float remainingMm = (toRad - headingRad()) * settings_.trackMm / 2;
-  spinning_ = !settle(remainingMm, speed_.turn);
-  if (!spinning_) return true;
+  course_ = Course::Straight;
+  if (settle(remainingMm, speed_.turn)) return true;
+  course_ = Course::Spin;
   const float topMmS = lesser(settings_.spinMmS, approachMmS(fabsf(remainingMm), 0));
   drive({0, ramp(speed_.turn, copysignf(topMmS, remainingMm))});
   return false;
 }
 
-void Motion::cruise(float topMmS) {
+void Motion::cruise(float topMmS, float curvature) {
   const float speedMmS = ramp(speed_.forward, topMmS), cellMm = settings_.cellMm;
-  const float aimRad = within(-estimate_[kLeftMm] / (kAimAhead * cellMm), kSteepestRad);
+  const float aheadMm = greater(kAimAhead * cellMm, kAimAheadS * speedMmS);
+  const float aimRad = within(-leftMm() / aheadMm, kSteepestRad);
   const float turnInPerS = lesser(fabsf(speedMmS) / (kTurnIn * cellMm), kQuickestTurnInPerS);
-  const float owedBendRad = arc_.curvature(estimate_[kAlongMm]) * wheels_.owed().forward;
-  const float steerRadS = ((speedMmS > 0 ? aimRad : 0) - headingRad() + owedBendRad) * turnInPerS;
-  const float bendRadS = arc_.curvature(alongMm() + speedMmS * kTickS) * speedMmS;
+  const float steerRadS = ((speedMmS > 0 ? aimRad : 0) - headingRad()) * turnInPerS;
+  const float bendRadS = kCurves ? curvature * speedMmS : 0;
   const float turnRadS =
       (bendRadS + steerRadS - speedMmS * estimate_[kVeerRadPerMm]) * (1 - estimate_.turnError());
   drive({speedMmS, turnRadS * settings_.trackMm / 2});
+  const uint8_t strayMm = clamp(fabsf(leftMm()) + 0.5f, 0, 255);
+  if (strayMm > strayMm_) strayMm_ = strayMm;
 }
 
-bool Motion::leaveArc() {
-  if (estimate_[kAlongMm] < arc_.endMm()) return false;
-  estimate_.shiftAlong(arc_.reachMm - arc_.endMm());
-  arc_ = {};
-  return true;
+void Motion::beginLine(float alongMm, float cellMm) {
+  line.begin(alongMm, cellMm, speed_.forward);
+  course_ = Course::Curve;
+}
+
+void Motion::followLine(const Numbered* queue, uint8_t count, bool braking) {
+  const Line::Knot next = line.ahead(queue, count, leadMm() + speed_.forward * kTickS);
+  const float stoppableMmS = approachMmS(line.toEndMm(queue, count) - wheels_.owed().forward, 0);
+  cruise(braking ? 0 : lesser(greater(next.speedMmS, kCrawlMmS), stoppableMmS), next.curvature);
+}
+
+void Motion::leaveLine() {
+  estimate_.recentre(within(floorf(line.headingRad() * (1 / kQuarterTurnRad) + 0.5f), 127));
+  course_ = Course::Straight;
+}
+
+// Tyres run wide of where they point, so the body must turn that much sooner.
+float Motion::leadMm() const {
+  return wheels_.owed().forward + estimate_[kSlipRadPerMmS2] * squared(speed_.forward);
+}
+
+void Motion::read(Belief& belief) {
+  belief.strayMm = strayMm_;
+  strayMm_ = 0;
+  if (!onLine()) return;
+  belief.pose[kAlongMm] = 0;
+  belief.pose[kLeftMm] = within(leftMm(), 30000);
+  belief.pose[kHeadingRad] = within(headingRad() * (1 / kDegree), 30000);
 }
 
 float Motion::approachMmS(float distanceMm, float endMmS) const {
@@ -83,8 +100,10 @@ float Motion::approachMmS(float distanceMm, float endMmS) const {
 // go as the root of its reach, and to hold the swing, as the reach itself. This is midway.
 float Motion::arcMmS(float reachMm) const {
   const float widestMm = kWidestArcCells * settings_.cellMm;
+  constexpr float kRadiusPerReach =
+      1 / (kArcCurvature * kArcCurvature * kBendRadPerCell * kWidestArcCells);
   return (0.75f * reachMm + 0.25f * widestMm) *
-         sqrtf(settings_.corneringMmS2 * kArcRadiusPerReach / widestMm);
+         sqrtf(settings_.corneringMmS2 * kRadiusPerReach / widestMm);
 }
 
 float Motion::ramp(float fromMmS, float toMmS) const {
@@ -97,12 +116,13 @@ float Motion::ramp(float fromMmS, float toMmS) const {
 }
 
 float Motion::headingRad() const {
-  return estimate_[kHeadingRad] + 2 * wheels_.owed().turn / settings_.trackMm;
+  const float rad = estimate_[kHeadingRad] + 2 * wheels_.owed().turn / settings_.trackMm;
+  return onLine() ? rad - line.headingRad() - line.curvature() * leadMm() : rad;
 }
 
 // What is left over stays in the estimate, so the next move makes it up.
 bool Motion::settle(float remainingMm, float speedMmS) {
-  if (standing_) return fabsf(remainingMm) < kWorthMovingMm;
+  if (!driving_) return fabsf(remainingMm) < kWorthMovingMm;
   const bool there = fabsf(remainingMm) < (settlingTicks_ ? kWorthMovingMm : kArrivedMm) &&
                      fabsf(speedMmS) < kCrawlMmS;
   const bool waitedEnough = persists(settlingTicks_, there, kSettleTicks);
@@ -113,7 +133,7 @@ bool Motion::settle(float remainingMm, float speedMmS) {
 
 void Motion::drive(Travel speed) {
   speed_ = speed;
-  standing_ = false;
+  driving_ = true;
   if (held_ && speed.forward == 0 && speed.turn == 0) return wheels_.switchOff();
   wheels_.drive(speed);
 }

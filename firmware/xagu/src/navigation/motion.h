@@ -1,22 +1,13 @@
-// Speed profiles and steering, one tick at a time: straights, spins and arcs.
+// Speed profiles and steering, one tick at a time: straights, spins and lines.
 #pragma once
+#include "line.h"
 #include "walls.h"
-
-// A quarter turn. It begins `reachMm` before a cell's centre, and ends as far past it.
-struct Arc {
-  float reachMm;
-  int8_t side;  // 1 to the left, -1 to the right, 0 for no arc
-
-  float curvature(float alongMm) const;
-  float endMm() const { return (kArcLengthPerReach - 1) * reachMm; }
-};
 
 class Motion {
  public:
   Motion(const Settings& settings, Estimate& estimate, Wheels& wheels)
       : settings_(settings), estimate_(estimate), wheels_(wheels) {}
 
-  static constexpr bool kTakesArcs = true;
   static constexpr float kNearCentre = 0.05f;  // of a cell: more than it overshoots in stopping
 
   void begin() {}
@@ -33,12 +24,12 @@ class Motion {
   // Each of these drives for one tick. They are true once the robot stands where it was asked.
   bool roll(float toMm, float topMmS);
   bool spin(float toRad, bool leaving = false);
-  // Drives on at no more than `topMmS`.
-  void cruise(float topMmS);
 
-  void beginArc(Arc arc) { arc_ = arc; }
-  // True, once, when the arc is over. The frame is then the new heading's.
-  bool leaveArc();
+  void beginLine(float alongMm, float cellMm);
+  // Along the bends at the front of the queue, once `line` is placed.
+  void followLine(const Numbered* queue, uint8_t count, bool braking);
+  // The frame is then the new heading's, and the next cell's.
+  void leaveLine();
 
   // The highest speed from which it can slow to `endMmS` in `distanceMm`.
   float approachMmS(float distanceMm, float endMmS) const;
@@ -50,11 +41,18 @@ class Motion {
   // How far a steady spin is behind its estimate, when an echo is read.
   float spinLagRad() const { return kEchoAgeS * 2 * settings_.spinMmS / settings_.trackMm; }
   float speedMmS() const { return speed_.forward; }
-  bool turning() const { return arc_.side || spinning_; }
+  float leftMm() const { return onLine() ? line.leftMm() : estimate_[kLeftMm]; }
+  Course course() const { return course_; }
+  void read(Belief& belief);
+
+  Line line;
 
  protected:
   static constexpr float kEchoAgeS = Ranger::kAgeTicks * kTickS;
 
+  bool onLine() const { return kCurves && course_ == Course::Curve; }
+  void cruise(float topMmS, float curvature);
+  float leadMm() const;
   float headingRad() const;
   bool settle(float remainingMm, float speedMmS);
   void drive(Travel speed);
@@ -62,8 +60,9 @@ class Motion {
   const Settings& settings_;
   Estimate& estimate_;
   Wheels& wheels_;
-  Travel speed_ = {};
-  Arc arc_ = {};
-  uint8_t settlingTicks_ = 0;
-  bool held_ = false, spinning_ = false, standing_ = true;
+  Travel speed_;
+  Course course_;
+  uint8_t strayMm_;
+  uint8_t settlingTicks_;
+  bool held_, driving_;
 };

@@ -2,21 +2,22 @@
 
 namespace {
 
-constexpr bool kTakesArcs = Mover::kTakesArcs && !Ranger::kLooksRound;
 constexpr uint8_t kPatienceTicks = ticksIn(450);  // five echoes from each sonar
 constexpr float kPeerRad = 12 * kDegree;  // less than any half-beam, so no wall slips between
 constexpr uint8_t kPeers = 3;             // left, right and back
 constexpr float kSlowestMmS = 20;         // so that a leg with no speed still ends
 constexpr float kArcOverspeed = 1.2f;     // that the arc's gentle start can brake away
+constexpr uint8_t kObstructedTicks = 2;  // so that one reading stops nothing
 
 // Shares of a cell.
+constexpr float kLatestLine = 0.4f;  // short of the centre; later, it would be off a line that turns
 constexpr float kTooFarBack = 0.13f;  // for steering to make up within a cell
 constexpr float kTightestArc = 0.3f;  // any tighter, and the inner wheel runs well backwards
 
 }  // namespace
 
 void Pilot::halt() {
-  count_ = 0;
+  count_ = obstructedTicks_ = 0;
   phase_ = Phase::Begin;
 }
 
@@ -41,9 +42,9 @@ Pilot::Phase Pilot::after(Phase phase, Outcome outcome) {
       {Phase::Centre, Outcome::Done, Phase::Begin},
       {Phase::Spin, Outcome::Done, Phase::Straight},
       {Phase::Straight, Outcome::Done, Phase::Begin},
-      {Phase::Straight, Outcome::Turning, Phase::Arc},
+      {Phase::Straight, Outcome::Turning, Phase::Line},
       {Phase::Straight, Outcome::Unsure, Phase::Peer},
-      {Phase::Arc, Outcome::Done, Phase::Straight},
+      {Phase::Line, Outcome::Done, Phase::Straight},
       {Phase::Peer, Outcome::Done, Phase::Straight},
       {Phase::Straight, Outcome::Blind, Phase::Glance},
       {Phase::Glance, Outcome::Done, Phase::Listen},
@@ -75,7 +76,7 @@ Pilot::Outcome Pilot::run() {
     case Phase::Glance: return spin();
     case Phase::Listen: return Ranger::kLooksRound ? listen() : Outcome::Done;
     case Phase::Straight: return straight();
-    case Phase::Arc: return kTakesArcs ? arc() : Outcome::Done;
+    case Phase::Line: return kCurves ? line() : Outcome::Done;
     default: return peer();
   }
 }
@@ -83,7 +84,8 @@ Pilot::Outcome Pilot::run() {
 // From rest.
 Pilot::Outcome Pilot::begin() {
   entered_ = waitedTicks_ = peers_ = 0;
-  const int8_t quarters = spinQuarters(queue_[0].leg.turn);
+  if (queue_[0].step.isBend()) return block(), Outcome::Busy;  // it came too late
+  const int8_t quarters = spinQuarters(leg().turn);
   if (!quarters) {
     walls_.forgetVotes();
     return Outcome::Done;
@@ -96,31 +98,53 @@ Pilot::Outcome Pilot::begin() {
 }
 
 Pilot::Outcome Pilot::spin() {
-  const bool leaving = Ranger::kLooksRound ? !quarters_ && !wallAhead_ : queue_[0].leg.cells;
+  const bool leaving = Ranger::kLooksRound ? !quarters_ && !wallAhead_ : leg().cells;
   if (!motion_.spin(0, leaving)) return Outcome::Busy;
   walls_.forgetAll();
   return Outcome::Done;
 }
 
-Pilot::Outcome Pilot::arc() {
-  if (!motion_.leaveArc()) {
-    motion_.cruise(arcMmS_);
-    return Outcome::Busy;
+Pilot::Outcome Pilot::line() {
+  Line& line = motion_.line;
+  line.keepUp(estimate_);
+  while (count_ > 1 && line.pass(queue_[0].step.bend)) {
+    finishLeg();
+    if (queue_[0].step.isBend()) continue;
+    motion_.leaveLine();
+    walls_.forgetAll();
+    entered_ = 1;
+    return Outcome::Done;
   }
-  walls_.forgetAll();
-  enterNextCell();
-  return Outcome::Done;
+  const Bend& bend = queue_[0].step.bend;
+  line.place(bend);
+  const bool obstructed = persists(
+      obstructedTicks_, obstructedTicks_ == kObstructedTicks || walls_.aheadMm() < bend.clearMm,
+      kObstructedTicks);
+  if (obstructed) {
+    entered_ = line.unitsDone();
+    report(0);
+  }
+  motion_.followLine(queue_, count_, obstructed);
+  return Outcome::Busy;
+}
+
+// A fault cuts the power, so it first brakes along its line.
+Fault Pilot::fault() const {
+  if (kCurves && obstructedTicks_ == kObstructedTicks && motion_.speedMmS() == 0) {
+    return Fault::Obstructed;
+  }
+  return walls_.fault(motion_.leftMm());
 }
 
 Pilot::Outcome Pilot::straight() {
-  const Leg& leg = queue_[0].leg;
+  const Leg& leg = this->leg();
   const float cellMm = settings_.cellMm;
   float topMmS = greater(leg.speedMmS, kSlowestMmS);
   // Legs that go straight on are one straight, with the speed limit of each in its turn.
   uint16_t cellsAhead = leg.cells - entered_;
   uint8_t next = 1;
   for (; next < count_ && leg.cells; ++next) {
-    const Leg& more = queue_[next].leg;
+    const Leg& more = this->leg(next);
     if (more.turn != Turn::None || !more.cells) break;
     const float beginsMm = cellsAhead * cellMm - motion_.alongMm();
     topMmS = lesser(topMmS, motion_.approachMmS(beginsMm, greater(more.speedMmS, kSlowestMmS)));
@@ -131,11 +155,13 @@ Pilot::Outcome Pilot::straight() {
   const bool heldBack = cellsAhead && !mayLeaveCell();
   const float endMm = heldBack ? 0 : cellsAhead * cellMm;
   const float toEndMm = endMm - motion_.alongMm();
-  if (kTakesArcs && settings_.corneringMmS2 > 0 && !heldBack && leg.cells) {
+  if (kCurves && next < count_ && queue_[next].step.isBend()) {
+    if (!cellsAhead && runIntoLine(toEndMm)) return Outcome::Turning;
+  } else if (kCurves && settings_.corneringMmS2 > 0 && !heldBack && leg.cells) {
     // With no word of what comes next, be ready for an arc.
     const float reachMm = clamp(toEndMm, kTightestArc * cellMm, kWidestArcCells * cellMm);
     topMmS = lesser(topMmS, motion_.approachMmS(toEndMm - reachMm, motion_.arcMmS(reachMm)));
-    if (!cellsAhead && next < count_ && runIntoArc(queue_[next].leg, toEndMm, topMmS))
+    if (!cellsAhead && next < count_ && runIntoArc(this->leg(next), toEndMm, topMmS))
       return Outcome::Turning;
   }
   if (motion_.roll(endMm, topMmS)) return stand(heldBack && entered_ < leg.cells);
@@ -155,12 +181,30 @@ bool Pilot::runIntoArc(const Leg& next, float toCentreMm, float topMmS) {
   if (toCentreMm > widestMm + motion_.speedMmS() * kTickS) return false;
   // A late leg gets a tighter arc, and one too late for that gets a stop and a spin.
   const float reachMm = lesser(toCentreMm, widestMm);
-  arcMmS_ = lesser(topMmS, motion_.arcMmS(reachMm));
-  if (reachMm < kTightestArc * settings_.cellMm || motion_.speedMmS() > kArcOverspeed * arcMmS_)
+  const float arcMmS = lesser(topMmS, motion_.arcMmS(reachMm));
+  if (reachMm < kTightestArc * settings_.cellMm || motion_.speedMmS() > kArcOverspeed * arcMmS)
     return false;
   publish();
+  progress.finished = queue_[0].number;
+  memmove(queue_ + 2, queue_, count_ * sizeof queue_[0]);
+  count_ += 2;
+  const int8_t curvature = left ? kArcCurvature : -kArcCurvature;
+  const uint8_t speed = clamp(arcMmS * (1.f / kBendMmS) + 0.5f, 0, 255);
+  for (uint8_t i = 0; i < 3; ++i) {
+    queue_[i].number = progress.finished;
+    queue_[i].step.bend = {i == 1 ? kArcHold : kArcRamp, int8_t(i == 2 ? 0 : curvature), speed, 0};
+  }
+  motion_.beginLine(-reachMm, reachMm * (1 / kWidestArcCells));
+  return true;
+}
+
+bool Pilot::runIntoLine(float toCentreMm) {
+  const float cellMm = settings_.cellMm;
+  if (toCentreMm > cellMm / 2 + 2 * motion_.speedMmS() * kTickS) return false;
+  if (toCentreMm < kLatestLine * cellMm) return false;
+  publish();
   finishLeg();
-  motion_.beginArc({reachMm, int8_t(left ? 1 : -1)});
+  motion_.beginLine(-cellMm / 2, cellMm);
   return true;
 }
 
@@ -203,7 +247,7 @@ Pilot::Outcome Pilot::peer() {
 Pilot::Outcome Pilot::beginGlances(int8_t quarters) {
   quarters_ = quarters;
   fullTurn_ = !(quarters % 4);
-  wallAhead_ = fullTurn_ ? walls_.glimpsed(kFront) == Wall::Closed : !queue_[0].leg.cells;
+  wallAhead_ = fullTurn_ ? walls_.glimpsed(kFront) == Wall::Closed : !leg().cells;
   centring_ = false;
   glance();
   return Outcome::Blind;

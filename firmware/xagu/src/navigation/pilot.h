@@ -1,4 +1,4 @@
-// Runs the queue of legs. It always plans to stop at the centre of the last cell that it was given.
+// Runs the queue of legs and bends. It always plans to stop at the end of the last that it was given.
 #pragma once
 #include "legs.h"
 #include "mover.h"
@@ -11,9 +11,10 @@ class Pilot : public Legs {
   void halt();
   void forget();
   void tick();
+  Fault fault() const;
 
  private:
-  enum class Phase : uint8_t { Begin, Centre, Spin, Straight, Arc, Peer, Glance, Listen };
+  enum class Phase : uint8_t { Begin, Centre, Spin, Straight, Line, Peer, Glance, Listen };
   enum class Outcome : uint8_t { Busy, Done, Turning, Unsure, Blind };
 
   static Phase after(Phase phase, Outcome outcome);
@@ -21,7 +22,7 @@ class Pilot : public Legs {
   Outcome begin();
   Outcome spin();
   Outcome straight();
-  Outcome arc();
+  Outcome line();
   Outcome peer();
   Outcome listen();
   Outcome beginGlances(int8_t quarters);
@@ -29,6 +30,7 @@ class Pilot : public Legs {
   bool owesGlances() const { return Ranger::kLooksRound && rounds_; }
   Outcome stand(bool wantsToLeave);
   bool runIntoArc(const Leg& next, float toCentreMm, float topMmS);
+  bool runIntoLine(float toCentreMm);
   void enterNextCell();
   void publish() { report(walls_.packed()); }
   bool mayLeaveCell() const;
@@ -38,13 +40,13 @@ class Pilot : public Legs {
   Estimate& estimate_;
   Walls& walls_;
   Mover& motion_;
-  uint8_t waitedTicks_ = 0;
-  uint8_t peers_ = 0;
-  int8_t quarters_ = 0;  // to the left, that it has yet to glance through
-  uint8_t rounds_ = 0;   // the full turns that it owes this cell
-  bool fullTurn_ = false, centring_ = false;
-  bool wallAhead_ = false;  // when it has done, as far as it knows
-  Wall sides_[2] = {};
-  Phase phase_ = Phase::Begin;
-  float arcMmS_ = 0;
+  uint8_t waitedTicks_;
+  uint8_t peers_;
+  int8_t quarters_;  // to the left, that it has yet to glance through
+  uint8_t rounds_;   // the full turns that it owes this cell
+  bool fullTurn_, centring_;
+  bool wallAhead_;  // when it has done, as far as it knows
+  Wall sides_[2];
+  Phase phase_;
+  uint8_t obstructedTicks_;
 };

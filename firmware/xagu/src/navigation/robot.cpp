@@ -32,8 +32,8 @@ Fault Robot::tick(bool hostSilent) {
   }
   const float alongMm = motion_.follow(travel);
   ranger_.read(settings_);
-  blindTicks_ += ranger_.allBelow(Ranger::kLeastSeen);
-  walls_.look(ranger_, alongMm, motion_.turning());
+  blindTicks_ += blind();
+  walls_.look(ranger_, alongMm, motion_.course());
   if (exercise.running() && !exercise.tick(hostSilent)) pilot.progress.finished = exercise.number();
   if (!pilot.moving()) return Fault::None;
 
@@ -41,7 +41,7 @@ Fault Robot::tick(bool hostSilent) {
   if (fault == Fault::None) fault = ranger_.fault();
   if (Gyro::kFitted && fault == Fault::None) fault = gyro_.fault();
   if (fault == Fault::None) fault = motion_.fault(ranger_);
-  if (fault == Fault::None) fault = walls_.fault();
+  if (fault == Fault::None) fault = pilot.fault();
   if (fault == Fault::None) {
     motion_.hold(hostSilent || (Gyro::kFitted && !gyro_.ready()));
     pilot.tick();
@@ -64,6 +64,7 @@ void Robot::read(Readings& readings) const {
 
 void Robot::read(Belief& belief) {
   estimate_.read(belief);
+  motion_.read(belief);
   wheels_.read(belief);
   belief.blindTicks = blindTicks_;
 }

@@ -33,6 +33,8 @@ class Robot {
   void read(Readings& readings) const;
   void read(Belief& belief);
   bool hasRoomFor(Type command) const;
+  bool blind() const { return ranger_.allBelow(Ranger::kLeastSeen); }
+  bool faces(uint8_t withinMm) const { return ranger_.faces(withinMm); }
 
   Helm pilot;
   Exercise exercise;
@@ -45,5 +47,5 @@ class Robot {
   Estimate estimate_;
   WallReader walls_;
   Mover motion_;
-  uint8_t blindTicks_ = 0;
+  uint8_t blindTicks_;
 };

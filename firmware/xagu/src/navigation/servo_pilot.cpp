@@ -60,7 +60,7 @@ ServoPilot::Phase ServoPilot::run() {
 }
 
 ServoPilot::Phase ServoPilot::begin() {
-  const Leg& leg = queue_[0].leg;
+  const Leg& leg = this->leg();
   entered_ = 0;
   quarters_ = leg.turn == Turn::Left ? 1 : -int8_t(leg.turn);
   if (quarters_) return place();
@@ -81,7 +81,7 @@ ServoPilot::Phase ServoPilot::scan() {
 }
 
 ServoPilot::Phase ServoPilot::goOn() {
-  const bool further = entered_ < queue_[0].leg.cells;
+  const bool further = entered_ < leg().cells;
   if (further && lookout_.wall(0) == Wall::Open) {
     justScanned_ = false;
     aimRad_ = aimRad(settings_.cellMm, kSteepestAimRad);

@@ -13,6 +13,7 @@ class ServoPilot : public Legs {
   void halt();
   void forget();
   void tick();
+  Fault fault() const { return lookout_.fault(); }
 
  private:
   enum class Phase : uint8_t { Begin, Back, Slant, Centre, Spin, Scan, Aim, Dash };
@@ -28,8 +29,8 @@ class ServoPilot : public Legs {
   Estimate& estimate_;
   Lookout& lookout_;
   Mover& motion_;
-  Phase phase_ = Phase::Begin;
-  int8_t quarters_ = 0;  // to the left, that it has yet to turn
-  float aimRad_ = 0;
-  bool justScanned_ = false;
+  Phase phase_;
+  int8_t quarters_;  // to the left, that it has yet to turn
+  float aimRad_;
+  bool justScanned_;
 };

@@ -1,18 +1,26 @@
 // Reads the walls of the cell ahead, and corrects the estimate by them.
 #pragma once
+#include "beams.h"
+#include "echoes.h"
 #include "fading.h"
+
+#if HAS_PART(XAGU_INFRARED)
+using Flanks = Beams;
+#else
+using Flanks = Echoes;
+#endif
 
 class Walls {
  public:
   Walls(const Settings& settings, Estimate& estimate, const Ranger&)
-      : settings_(settings), estimate_(estimate), fading_(estimate) {}
+      : settings_(settings), estimate_(estimate), fading_(estimate), flanks_(settings, estimate) {}
 
   void begin(float spinLagRad);
   // After a turn, no sensor faces what it did.
   void forgetAll();
   void forgetVotes();
   void enterNextCell();
-  void look(const Ranger& ranger, float gainedMm, bool turning);
+  void look(const Ranger& ranger, float gainedMm, Course course);
   // Takes what heading the wall ahead can give, and turns the frame for a spin.
   void turn(int8_t quarters);
   // What a robot with no side sensors has found by turning to look.
@@ -27,41 +35,30 @@ class Walls {
   bool worthWaiting() const;
   bool complete() const;
   uint8_t packed() const;
-  Fault fault() const;
+  // The longer of the front pair's ranges.
+  uint8_t aheadMm() const { return aheadMm_; }
+  Fault fault(float leftMm) const;
 
  private:
   struct Ballot {
     int8_t votes;
     Wall latest, seen;
   };
-  struct Flank {
-    float sinceFixMm;
-    float wallRangeMm;  // to the wall whose end is awaited, or 0
-    float lastRangeMm, lastSpotMm;
-    int8_t fixedCell;  // which cell's wall the estimate has learned the offset of
-    int8_t fixedLine;
-  };
 
   void vote(uint8_t beam, bool closed);
-  void lookAside(uint8_t beam, float rangeMm, float alongMm, bool square);
-  void watchForWallEnd(uint8_t beam, float rangeMm, float spotMm, bool near);
   void lookAhead(const Ranger& ranger, float alongMm, bool square);
-  void fixByFarWall(uint8_t beam, int8_t cell, float rangeMm, float expectedMm, float leverMm,
-                    float toPostMm);
   void fixByGrid(float rangeMm, float expectedMm);
-  float faceMm() const { return (settings_.cellMm - settings_.wallMm) / 2; }
 
   const Settings& settings_;
   Estimate& estimate_;
   Fading fading_;
-  int16_t frontMm_ = 0;  // to the wall ahead
-  Ballot ballots_[3] = {};
-  Flank flanks_[2] = {};
-  float sinceFrontFixMm_ = 0;
-  // A wall's end that waits for its fix.
-  float edgeSurpriseMm_ = 0, edgeNoiseMm_ = 0, edgeSlant_ = 0;
-  float frontSkewRad_ = 0;
-  bool hasFrontSkew_ = false;
-  uint8_t obstructedLooks_ = 0, halfBlindLooks_ = 0;
-  uint8_t turn_ = 0, mayFix_ = 0;  // a beam, and a bit for each beam
+  int16_t frontMm_;  // to the wall ahead
+  Ballot ballots_[3];
+  Flanks flanks_;
+  float sinceFrontFixMm_;
+  float frontSkewRad_;
+  bool hasFrontSkew_;
+  uint8_t aheadMm_;
+  uint8_t obstructedLooks_, halfBlindLooks_;
+  uint8_t turn_, mayFix_;  // a beam, and a bit for each beam
 };

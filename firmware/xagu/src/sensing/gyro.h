@@ -27,9 +27,9 @@ class Gyro {
   }
 
  private:
-  float biasRad_ = 0;  // in a tick
-  float totalRad_ = 0;
-  float disagreementRad_ = 0;
-  uint8_t stillTicks_ = 0, silentTicks_ = 0, waitedTicks_ = 0;
-  bool ready_ = false;
+  float biasRad_;  // in a tick
+  float totalRad_;
+  float disagreementRad_;
+  uint8_t stillTicks_, silentTicks_, waitedTicks_;
+  bool ready_;
 };

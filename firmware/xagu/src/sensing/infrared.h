@@ -12,7 +12,6 @@ class Infrared : public Ranges {
   static constexpr bool kLosesSlantedWalls = false;
   static constexpr float kFrontReach = 0.64f;  // of a cell; from further a dull wall is too faint
   static constexpr bool kRangesPosts = false;
-  static constexpr float kClearOfPosts = 0.29f;  // of a cell, either side of a wall's middle
   // Readings from one spot share their error, so only a new spot is new evidence.
   static constexpr float kFixSpacingMm = 7;
   static constexpr int16_t kLeastSeen = 8 * kPulsesPerTick;  // well above the noise
@@ -26,11 +25,4 @@ class Infrared : public Ranges {
   void read(const Settings& settings);
   // A blind sensor looks like open space.
   Fault fault() const { return Fault::None; }
-
-  static Aim aim(const SensorSettings& sensor, float, float headingRad) {
-    return {sensor.aimForward - headingRad * sensor.aimLeft,
-            sensor.aimLeft + headingRad * sensor.aimForward};
-  }
-  static bool lostWall(float wallMm, float rangeMm, bool near);
-  static WallEnd wallEnd(const SensorSettings& sensor, float wallMm, float beforeMm, float afterMm);
 };

@@ -1,23 +1,10 @@
-// What every kind of range sensor gives: a range along each beam, and how it meets a wall.
+// What every kind of range sensor gives: a range along each beam.
 #pragma once
 #include "../boards/hal.h"
 #include "../numbers.h"
 
 constexpr uint8_t kLeft = uint8_t(Beam::Left), kRight = uint8_t(Beam::Right);
 constexpr uint8_t kFront = uint8_t(Beam::Front), kFrontRight = uint8_t(Beam::FrontRight);
-
-// The direction in which a side sensor measures, in the path's frame.
-struct Aim {
-  float forward, left;
-};
-
-// Where a wall's end was passed, between two readings.
-struct WallEnd {
-  float share;    // of the way from the earlier reading to the later
-  float lateMm;   // how far past the end the wall still shows
-  float slant;    // how much later it shows for each mm nearer the wall
-  float noiseMm;  // with no step between the readings
-};
 
 class Ranges {
  public:
@@ -28,6 +15,7 @@ class Ranges {
   // Only a sensor on a servo can do these.
   void look(int8_t, bool) {}
   bool looked() const { return true; }
+  bool faces(uint8_t withinMm) const { return raw_[kFront] > 0 && rangeMm_[kFront] < withinMm; }
   bool allBelow(int16_t raw) const {
     for (int16_t each : raw_) {
       if (each >= raw) return false;
@@ -43,8 +31,8 @@ class Ranges {
     }
   }
 
-  float rangeMm_[kBeams] = {};
-  int16_t raw_[kBeams] = {};
-  uint8_t fresh_ = 0;
-  uint8_t turn_ = 0;  // the beam whose turn it is
+  float rangeMm_[kBeams];
+  int16_t raw_[kBeams];
+  uint8_t fresh_;
+  uint8_t turn_;  // the beam whose turn it is
 };

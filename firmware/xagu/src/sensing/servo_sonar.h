@@ -20,10 +20,10 @@ class ServoSonar : public Sonar {
  private:
   void take(int16_t mm);
 
-  int16_t heardMm_ = 0;
-  int8_t deg_ = 0;
-  uint8_t swingTicks_ = 0;
-  uint8_t pings_ = 0;
+  int16_t heardMm_;
+  int8_t deg_;
+  uint8_t swingTicks_;
+  uint8_t pings_;
   uint8_t pin_ = kNoPin;
-  bool sure_ = false, looked_ = false;
+  bool sure_, looked_;
 };

@@ -8,8 +8,6 @@ namespace {
 
 // Some HC-SR04 clones take 200 ms to give up on an echo, in which a lone one has seven turns.
 constexpr uint8_t kFailuresWhenBroken = Sonar::kLooksRound ? 15 : 5;
-constexpr float kHeardPastEnd = 0.3f;  // of its range: a half-beam of 17 degrees
-constexpr float kWallEndNoiseMm = 9;   // as that half-beam varies from part to part
 
 }  // namespace
 
@@ -49,10 +47,6 @@ Fault Sonar::fault() const {
     if (failures_[beam] >= kFailuresWhenBroken) return Fault(uint8_t(Fault::LeftSensor) + beam);
   }
   return Fault::None;
-}
-
-WallEnd Sonar::wallEnd(const SensorSettings&, float wallMm, float, float) {
-  return {0.5f, kHeardPastEnd * wallMm, 0, kWallEndNoiseMm};
 }
 
 #endif

@@ -12,7 +12,6 @@ class Sonar : public Ranges {
   static constexpr bool kLosesSlantedWalls = true;
   static constexpr float kFrontReach = 0.4f;     // of a cell; any sooner, and the posts answer
   static constexpr bool kRangesPosts = true;     // and joints: any edge echoes
-  static constexpr float kClearOfPosts = 0.44f;  // of a cell; it hears the nearest spot
   static constexpr float kFixSpacingMm = 0;      // echoes are too rare to skip one
   static constexpr int16_t kLeastSeen = 1;       // any echo
   static constexpr float kDepthMm = 0;
@@ -25,17 +24,12 @@ class Sonar : public Ranges {
   void read(const Settings& settings);
   Fault fault() const;
 
-  // It hears the nearest point of a wall, whichever way it points.
-  static Aim aim(const SensorSettings&, float side, float) { return {0, side}; }
-  static bool lostWall(float, float, bool near) { return !near; }
-  static WallEnd wallEnd(const SensorSettings& sensor, float wallMm, float beforeMm, float afterMm);
-
  protected:
   static constexpr uint8_t kTicksPerPing = 3;
   static constexpr float kMmPerEchoUs = 10 / 58.f;
   static_assert(kTicksPerPing * uint32_t(kTickUs) >= 30000, "closer pings hear each other");
 
-  uint8_t failures_[kBeams] = {};
-  uint8_t ticksSincePing_ = 0;
-  bool listening_ = false;
+  uint8_t failures_[kBeams];
+  uint8_t ticksSincePing_;
+  bool listening_;
 };

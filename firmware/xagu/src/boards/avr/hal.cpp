@@ -1,4 +1,6 @@
-// Pins, PWM and the serial line. The timers run as the Arduino core set them up.
+// Pins, PWM and the EEPROM. The timers run as the Arduino core set them up.
+#include <avr/eeprom.h>
+
 #include "registers.h"
 
 namespace {
@@ -28,6 +30,10 @@ bool hal::read(uint8_t pin) { return FastPin::of(pin).high(); }
 
 void hal::setFastPwm(bool fast) { TCCR1B = (TCCR1B & ~7) | _BV(CS10) | (fast ? 0 : _BV(CS11)); }
 
-uint8_t hal::sendRoom() { return Serial.availableForWrite(); }
+uint8_t hal::recall(uint16_t address) {
+  return eeprom_read_byte(reinterpret_cast<uint8_t*>(address));
+}
 
-void hal::send(uint8_t byte) { Serial.write(byte); }
+void hal::keep(uint16_t address, uint8_t byte) {
+  eeprom_write_byte(reinterpret_cast<uint8_t*>(address), byte);
+}

@@ -1,0 +1,58 @@
+"""The steps that have been sent, and which of them a board's report says are behind it."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from xagu.maze.geometry import Pose
+from xagu.protocol.messages import STEP_QUEUE, State
+
+LEGS_AHEAD = 3  # a lost robot drives these before it can be stopped
+
+
+class _Sent(NamedTuple):
+    number: int
+    poses: Sequence[Pose]  # a leg's, from after its turn; or those that a bend enters
+    is_bend: bool
+
+
+class Progress:
+    def __init__(self) -> None:
+        self._sent: deque[_Sent] = deque()  # and not yet reported to their end
+
+    def __bool__(self) -> bool:
+        return bool(self._sent)
+
+    def has_room(self, *, for_bend: bool) -> bool:
+        """One step of the board's queue may be a reported one that it is still finishing."""
+        legs = sum(not sent.is_bend for sent in self._sent)
+        return len(self._sent) < STEP_QUEUE - 1 and (for_bend or legs < LEGS_AHEAD)
+
+    def add_leg(self, number: int, start: Pose, cells: int) -> None:
+        poses = [Pose(start.cell.step(start.heading, n), start.heading) for n in range(cells + 1)]
+        self._sent.append(_Sent(number, poses, is_bend=False))
+
+    def add_bend(self, number: int, entered: Sequence[Pose]) -> None:
+        self._sent.append(_Sent(number, entered, is_bend=True))
+
+    def clear(self) -> None:
+        self._sent.clear()
+
+    def by_walls(self, state: State) -> list[Pose]:
+        """Up to the cell whose walls it reports. Reports between may have been lost."""
+        return list(self._up_to(state.leg, state.cell, is_bend=False))
+
+    def by_bends(self, state: State) -> list[Pose]:
+        return list(self._up_to(state.finished, None, is_bend=True))
+
+    def _up_to(self, number: int, cell: int | None, *, is_bend: bool) -> Iterator[Pose]:
+        if (number, is_bend) not in [(sent.number, sent.is_bend) for sent in self._sent]:
+            return
+        while True:
+            sent = self._sent[0]
+            poses = sent.poses if sent.number != number or cell is None else sent.poses[: cell + 1]
+            yield from poses[-1:] if not sent.is_bend else poses
+            if len(poses) == len(sent.poses):
+                self._sent.popleft()
+            if sent.number == number:
+                return

@@ -1,0 +1,89 @@
+"""The route whose racing line is fastest, without working out the line of each.
+
+A line is priced as straights and diagonals, with a cost for each kink between them. Times are in
+units of sqrt(cell / grip), so they hold for any robot. The figures are a fit to the lines' own times.
+"""
+
+import heapq
+import math
+from collections.abc import Collection, Sequence
+from functools import cache
+from itertools import pairwise
+
+from xagu.maze.geometry import Cell
+from xagu.maze.walls import Wall, Walls
+from xagu.planning.corridor import turns_of
+
+CORNER_SPEED, TOP_SPEED, DIAGONAL_SPEED, ACCELERATION = 1.0, 1.8, 1.05, 1.5
+HALF_KINK, FULL_KINK = 0.21, 0.55  # of 45 degrees, and of 90
+_STRAIGHT, _RIGHT, _LEFT = 0, 1, 3
+
+
+@cache
+def _run(cells: int, diagonal: bool) -> float:
+    length, top = (cells / math.sqrt(2), DIAGONAL_SPEED) if diagonal else (cells, TOP_SPEED)
+    peak = min(top, math.sqrt(ACCELERATION * length + CORNER_SPEED**2))
+    return (peak - CORNER_SPEED) ** 2 / ACCELERATION / peak + length / peak
+
+
+def line_time(route: Sequence[Cell]) -> float:
+    time, cells = 0.0, 0
+    for before, turn in pairwise([_STRAIGHT, *turns_of(route), None]):
+        if turn is not None and (before + turn) % 4 == 0:
+            cells += 1
+            continue
+        time += _run(cells, bool(before)) + (FULL_KINK if before == turn else HALF_KINK)
+        cells = 1
+    return time
+
+
+def fastest_line(
+    walls: Walls, start: Cell, goal: Collection[Cell], *, through_unknown: bool = False
+) -> list[Cell] | None:
+    """A state is a cell, the way into it, and the turn in the cell before."""
+    width, sides = walls.size.width, walls.by_cell()
+    barred = {int(Wall.CLOSED)} if through_unknown else {int(Wall.CLOSED), int(Wall.UNKNOWN)}
+    steps, home = (width, 1, -width, -1), start.y * width + start.x
+    ends = {cell.y * width + cell.x for cell in goal}
+    if home in ends:
+        return [start]
+    State = tuple[int, int, int]  # noqa: N806
+    came_from: dict[State, tuple[State | None, int]] = {}
+    best: dict[State, float] = {}
+    queue: list[tuple[float, State, State | None, int]] = [
+        (0, (home + steps[way], way, -1), None, 0)
+        for way in range(4)
+        if sides[home][way] not in barred
+    ]
+    while queue:
+        time, state, previous, cells = heapq.heappop(queue)
+        if state in came_from:
+            continue
+        came_from[state] = previous, cells
+        if state[0] in ends:
+            break
+        last = state[2]
+        for first in (_STRAIGHT, _RIGHT, _LEFT):
+            if last >= 0 and (last + first) % 4 == 0:  # that would be the same run
+                continue
+            kink = FULL_KINK if first == last else HALF_KINK * (first > 0 or last > 0)
+            (cell, way, _), turn, cells = state, first, 0
+            while cell not in ends and sides[cell][way := (way + turn) % 4] not in barred:
+                cell, cells = cell + steps[way], cells + 1
+                after = time + kink + _run(cells, bool(first))
+                if after < best.get(reached := (cell, way, turn), math.inf):
+                    best[reached] = after
+                    heapq.heappush(queue, (after, reached, state, cells))
+                turn = -turn % 4
+    else:
+        return None
+
+    route, at = [], state
+    while True:
+        (cell, way, turn), (previous, cells) = at, came_from[at]
+        for _ in range(cells):
+            route.append(cell)
+            cell, way, turn = cell - steps[way], (way - turn) % 4, -turn % 4
+        if previous is None:
+            return [Cell(number % width, number // width) for number in [home, cell, *route[::-1]]]
+        at = previous

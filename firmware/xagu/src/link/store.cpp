@@ -1,0 +1,38 @@
+#include "store.h"
+
+namespace {
+
+constexpr uint16_t kStepsAt = sizeof(StoreHeader) + sizeof(Settings);
+
+void recall(void* target, uint16_t address, uint16_t length) {
+  for (uint8_t* byte = static_cast<uint8_t*>(target); length--;) *byte++ = hal::recall(address++);
+}
+
+}  // namespace
+
+uint32_t Store::open() {
+  recall(&header, 0, sizeof header);
+  if (header.format != kStoreFormat || header.parts != XAGU_PARTS) return 0;
+  uint32_t crc = 0;
+  for (uint16_t at = sizeof header.checksum; at < kStepsAt + header.steps * sizeof(Step); ++at) {
+    const uint8_t byte = hal::recall(at);
+    crc = crc32(&byte, 1, crc);
+  }
+  return crc == header.checksum ? crc : 0;
+}
+
+void Store::load(Settings& settings) const { recall(&settings, sizeof header, sizeof settings); }
+
+Step Store::step(uint8_t index) const {
+  Step step;
+  recall(&step, kStepsAt + index * sizeof step, sizeof step);
+  return step;
+}
+
+void Store::tick(const void* source) {
+  while (busy()) {
+    const uint16_t address = saving_.address + saved_;
+    const uint8_t byte = static_cast<const uint8_t*>(source)[saved_++];
+    if (hal::recall(address) != byte) return hal::keep(address, byte);
+  }
+}

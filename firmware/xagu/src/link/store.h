@@ -1,0 +1,26 @@
+// The race that the EEPROM holds, and writing another.
+#pragma once
+#include "../boards/hal.h"
+#include "frame.h"
+
+// Other robots must learn their motors from a host before each run.
+constexpr bool kStores = HAS_PART(XAGU_QUADRATURE | XAGU_XOR_ENCODERS);
+
+class Store {
+ public:
+  // The checksum, or 0 for a store that is torn, blank or not for this sketch.
+  uint32_t open();
+  void load(Settings& settings) const;
+  Step step(uint8_t index) const;
+
+  void save(Save what) { saving_ = what, saved_ = 0; }
+  bool busy() const { return saved_ < saving_.length; }
+  // Writes at most one byte, so that nothing waits.
+  void tick(const void* source);
+
+  StoreHeader header;
+
+ private:
+  Save saving_;
+  uint8_t saved_;
+};
