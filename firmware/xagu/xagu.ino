@@ -8,26 +8,27 @@
 
 static Board board(XAGU_BAUD);
 
-void setup() {
+// GPIOR0 is a spare register. By it an emulator times the tick, and skips to the next interrupt.
+enum Mark : uint8_t { kTickEnds, kTickBegins, kIdle };
+
+// In place of the core's, which would build in its clock whether that is needed or not.
+int main() {
+  startTimers();
   board.begin();
   startSerial();
   startClock();
   wdt_enable(WDTO_60MS);
-}
-
-// GPIOR0 is a spare register. By it an emulator times the tick, and skips to the next interrupt.
-enum Mark : uint8_t { kTickEnds, kTickBegins, kIdle };
-
-void loop() {
-  uint8_t byte;
-  const bool heard = takeByte(byte);
-  if (heard) board.receive(byte);
-  if (takeTick()) {
-    GPIOR0 = kTickBegins;
-    board.tick();
-    GPIOR0 = kTickEnds;
-    wdt_reset();  // only here, so that a dead clock resets the chip as a hung loop does
+  for (;;) {
+    uint8_t byte;
+    const bool heard = takeByte(byte);
+    if (heard) board.receive(byte);
+    if (takeTick()) {
+      GPIOR0 = kTickBegins;
+      board.tick();
+      GPIOR0 = kTickEnds;
+      wdt_reset();  // only here, so that a dead clock resets the chip as a hung loop does
+    }
+    board.transmit();
+    if (!heard) GPIOR0 = kIdle;
   }
-  board.transmit();
-  if (!heard) GPIOR0 = kIdle;
 }

@@ -15,7 +15,7 @@ from xagu.robot.handling import Handling
 
 LONGEST_BEND = 4 * BEND_UNITS_PER_CELL
 # How far a bend may depart from the plan.
-GRIP_SLACK, SPEED_SLACK, PLACE_SLACK_MM = T("GS",0.15), 0.06, 1.2
+GRIP_SLACK, SPEED_SLACK, PLACE_SLACK_MM = T("GS",0.15), 0.04, 1.2
 CLEAR_SHARE, FURTHEST_CLEAR_MM = 0.7, 150  # a shiny wall looks nearer, and a far one is too faint
 _NOSE, _SMOOTHING = 0.3, 0.05  # in cells, and cells squared: the weights of heading and curvature
 
@@ -52,18 +52,18 @@ def _knots(
     along_mm: Floats, curvatures: Floats, speeds: Floats, handling: Handling, slack: float
 ) -> Indices:
     """Each bend goes as far as it can."""
-    places, bends, squares = along_mm.tolist(), curvatures.tolist(), (speeds**2).tolist()
+    places, bends, mm_s = along_mm.tolist(), curvatures.tolist(), speeds.tolist()
 
     def fits(start: int, end: int) -> bool:
         length_mm = places[end] - places[start]
         for at in range(start + 1, end):
             share = (places[at] - places[start]) / length_mm
             bend = abs(bends[start] + (bends[end] - bends[start]) * share - bends[at])
-            square = squares[start] + (squares[end] - squares[start]) * share
+            speed = mm_s[start] + (mm_s[end] - mm_s[start]) * share
             if slack < max(
-                bend * square / handling.grip_mm_s2 / GRIP_SLACK,
+                bend * speed**2 / handling.grip_mm_s2 / GRIP_SLACK,
                 bend * length_mm**2 / 20 / PLACE_SLACK_MM,
-                abs(square / squares[at] - 1) / 2 / SPEED_SLACK,
+                abs(speed / mm_s[at] - 1) / SPEED_SLACK,
             ):
                 return False
         return True

@@ -80,7 +80,7 @@ class Device:
         before, self.paced = self.paced, self.profile.at_speed(times)
         if (paced := self.paced).motion != before.motion:
             self.send(
-                Limits(paced.motion.acceleration_mm_s2, paced.spin_mm_s, paced.cornering_mm_s2)
+                Limits(paced.motion.acceleration_mm_s2, paced.spin_mm_s, paced.arc_mm_s)
             )
 
     def look(self, angle_deg: int) -> None:

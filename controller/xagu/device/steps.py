@@ -19,7 +19,7 @@ from xagu.robot.handling import LEAST_ROOM, Handling
 from xagu.robot.pace import Pace, crosses_open_ground
 from xagu.robot.profile import Profile
 from xagu.robot.racing import handling_of
-from xagu.robot.timing import SETTLE_S, arc_mm_s, pace_of
+from xagu.robot.timing import SETTLE_S, pace_of
 from xagu.robot.settings import settings_for
 from xagu.planning.racing import fastest_route
 from xagu.planning.diagonals import fastest_line
@@ -62,8 +62,7 @@ def sweep_for(
 
 def joining_mm_s(profile: Profile) -> int:
     """Where a line meets a leg."""
-    cell_mm, motion = profile.maze.cell_mm, profile.motion
-    return round(min(motion.race_mm_s, arc_mm_s(cell_mm, profile.cornering_mm_s2)))
+    return round(min(profile.motion.race_mm_s, profile.arc_mm_s))
 
 
 def race_route(profile: Profile, walls: Walls, start: Cell, goal: Collection[Cell]) -> list[Cell]:

@@ -87,7 +87,9 @@ class Corridor:
             mm = np.maximum((cell_mm - wall_mm) / 2 - start.real, 0) / np.maximum(way.real, 1e-9)
             hits = abs(start.imag + mm * way.imag) < cell_mm * (0.5 + _BEAM_SPILL)
             ranges.append(np.where(hits & (way.real > 0), mm, cell_mm).min(axis=1))
-        longer: Floats = np.minimum(np.max(ranges, axis=0), cell_mm)
+        # The cell after the last may have a wall at its far side.
+        far_mm = abs(self.gates[-1] + self.ways[-1] * cell_mm - places) - abs(lens) - wall_mm
+        longer: Floats = np.minimum(np.max(ranges, axis=0), far_mm)
         return longer
 
     def _walls_near(self, places: Points, facings: Points, cells: Indices) -> tuple[Points, Points]:

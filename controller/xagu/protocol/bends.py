@@ -32,6 +32,6 @@ def trace(bends: Sequence[Bend], cell_mm: float, first_mm_s: float) -> Trace:
     bent = np.interp(middles, knots, [0, *(rad_per_cell(bend.curvature) for bend in bends)])
     headings = np.r_[0, np.cumsum(bent)] / BEND_UNITS_PER_CELL
     steps = np.exp(0.5j * (headings[1:] + headings[:-1])) / BEND_UNITS_PER_CELL
-    squares = np.square([first_mm_s, *(max(1, bend.speed) * BEND_MM_S for bend in bends)])
-    steps_s = cell_mm / BEND_UNITS_PER_CELL / np.sqrt(np.interp(middles, knots, squares))
+    speeds = [first_mm_s, *(max(1, bend.speed) * BEND_MM_S for bend in bends)]
+    steps_s = cell_mm / BEND_UNITS_PER_CELL / np.interp(middles, knots, speeds)
     return Trace(np.r_[0, np.cumsum(steps)] - 0.5, headings, np.r_[0, np.cumsum(steps_s)])

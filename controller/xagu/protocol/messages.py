@@ -125,7 +125,7 @@ class Leg:
 
 @dataclass(frozen=True)
 class Bend:
-    """A piece of a racing line, along which curvature and the square of speed change evenly.
+    """A piece of a racing line, along which curvature and speed change evenly.
 
     A line begins where the leg before it enters its last cell. It ends square to the side of a
     cell, which is the first of the leg after it. Only a robot with infrared takes bends.
@@ -179,7 +179,7 @@ class Limits:
 
     acceleration_mm_s2: Annotated[float, Wire("f32", "also for braking")]
     spin_mm_s: Annotated[float, Wire("f32", "wheel speed in a spin")]
-    cornering_mm_s2: Annotated[float, Wire("f32", "sideways, in an arc")]
+    arc_mm_s: Annotated[float, Wire("f32", "in the widest arc")]
 
 
 @dataclass(frozen=True)
@@ -232,7 +232,7 @@ class Belief:
     """The board's estimate, and how well its senses fit. It follows Readings, once legs begin."""
 
     pose: Annotated[
-        tuple[int, ...], Wire("i16", "from the centre of its cell, or from its line: mm ahead, mm left, degrees", 3)
+        tuple[int, ...], Wire("i16", "from the centre of its cell, or where its line began: mm ahead, mm left, degrees", 3)
     ]
     wheels: Annotated[
         tuple[int, ...],

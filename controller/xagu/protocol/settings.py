@@ -120,7 +120,8 @@ class Settings:
     lag_s: Annotated[float, Wire("f32", "time constant of forward speed")]
     turn_lag_s: Annotated[float, Wire("f32", "time constant of turning speed")]
     turn_effort: Annotated[float, Wire("f32", "volts to spin, over volts to go straight")]
-    stiffness_rad_s: Annotated[float, Wire("f32", "natural frequency of each wheel's feedback")]
+    spring_per_s: Annotated[float, Wire("f32", "the mm/s that feedback asks for each mm owed")]
+    damper_per_s: Annotated[float, Wire("f32", "and for each mm that a wheel lost in a tick")]
     track_mm: Annotated[float, Wire("f32", "between the tyres, or as four that skid seem to be")]
     start: Annotated[
         tuple[float, ...],
@@ -130,7 +131,7 @@ class Settings:
     wall_mm: Annotated[float, Wire("f32", "thickness")]
     acceleration_mm_s2: Annotated[float, Wire("f32", "also for braking")]
     spin_mm_s: Annotated[float, Wire("f32", "wheel speed in a spin")]
-    cornering_mm_s2: Annotated[float, Wire("f32", "sideways, in an arc; 0 for no arcs")]
+    arc_mm_s: Annotated[float, Wire("f32", "in the widest arc; 0 for no arcs")]
     fast_pwm: Annotated[bool, Wire("u8", "31 kHz, where the timer of the PWM pins allows")]
     spin_room_mm: Annotated[int, Wire("u8", "how far off centre it may spin")]
     brakes_high: Annotated[bool, Wire("u8", "between pulses both inputs are high, and not low")]

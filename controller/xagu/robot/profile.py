@@ -10,7 +10,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from xagu.errors import BadInput
-from xagu.protocol.messages import PartKind
+from xagu.protocol.messages import BEND_RAD_PER_CELL, PartKind
+from xagu.protocol.settings import ARC_CURVATURE
 from xagu.robot.parts.boards import BOARDS, Board
 from xagu.robot.parts.chassis import FourWheels, TwoWheels
 from xagu.robot.parts.driver import Driver
@@ -247,6 +248,11 @@ class Profile(Section):
     def cornering_mm_s2(self) -> float:
         """0 if its sensors tell the walls too late for it to turn without stopping."""
         return self.motion.cornering_mm_s2 * self.ranger.sees_next_cell
+
+    @property
+    def arc_mm_s(self) -> float:
+        radius_mm = self.maze.cell_mm / (ARC_CURVATURE**2 * BEND_RAD_PER_CELL)
+        return math.sqrt(self.cornering_mm_s2 * radius_mm)
 
     @property
     def half_width_mm(self) -> float:

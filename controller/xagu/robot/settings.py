@@ -1,9 +1,11 @@
 """From a profile to the settings that its board is sent."""
 
+from xagu.protocol.messages import TICK_US
 from xagu.protocol.settings import NO_CURVE, NO_PIN, Beam, SensorSettings, Settings, WheelSettings
 from xagu.robot.parts.gyro import Gyro
 from xagu.robot.profile import Profile, Wheel
 
+DAMPING = 0.8  # just under critical, as a dead band adds some
 _NO_SENSOR = SensorSettings(NO_PIN, NO_PIN, 0, 0, 1, 0, NO_CURVE)
 
 
@@ -30,14 +32,16 @@ def settings_for(profile: Profile, start: tuple[float, ...] | None = None) -> Se
         lag_s=drive.lag_s,
         turn_lag_s=drive.turn_lag_s or drive.lag_s,
         turn_effort=profile.turn_effort,
-        stiffness_rad_s=motion.stiffness_rad_s,
+        # These place both poles of a first-order motor at the profile's stiffness.
+        spring_per_s=motion.stiffness_rad_s**2 * drive.lag_s,
+        damper_per_s=max(0, 2 * DAMPING * motion.stiffness_rad_s * drive.lag_s - 1) * 1e6 / TICK_US,
         track_mm=profile.chassis.track_mm,
         start=start or (profile.start_mm, 0, 0),
         cell_mm=profile.maze.cell_mm,
         wall_mm=profile.maze.wall_mm,
         acceleration_mm_s2=motion.acceleration_mm_s2,
         spin_mm_s=profile.spin_mm_s,
-        cornering_mm_s2=profile.cornering_mm_s2,
+        arc_mm_s=profile.arc_mm_s,
     )
 
 

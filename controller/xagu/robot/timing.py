@@ -39,13 +39,9 @@ def pace_of(
     if all(sensor.input_pin == NO_PIN for sensor in settings.sensors[: Beam.FRONT]):
         quarter_s = spin_s(settings, look_s, 1)
         return Pace(*straights, quarter_s, cell_stop_s=4 * quarter_s)
-    if not settings.cornering_mm_s2:
+    if not settings.arc_mm_s:
         return Pace(*straights, spin_s(settings, look_s, 1))
     cell_mm = settings.cell_mm
     arc_mm = (2 * ARC_RAMP + ARC_HOLD) * cell_mm / BEND_UNITS_PER_CELL
-    turn_mm_s = min(top_mm_s, arc_mm_s(cell_mm, settings.cornering_mm_s2))
+    turn_mm_s = min(top_mm_s, settings.arc_mm_s)
     return Pace(*straights, arc_mm / turn_mm_s, turn_mm_s, WIDEST_ARC_CELLS * cell_mm)
-
-
-def arc_mm_s(cell_mm: float, cornering_mm_s2: float) -> float:
-    return math.sqrt(cornering_mm_s2 * cell_mm / (ARC_CURVATURE**2 * BEND_RAD_PER_CELL))

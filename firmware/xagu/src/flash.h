@@ -1,4 +1,4 @@
-// Tables that stay out of the AVR's small RAM.
+// Sparing the AVR's small RAM and flash.
 #pragma once
 #include <string.h>
 
@@ -9,6 +9,9 @@
 #define IN_FLASH
 #define memcpy_P memcpy
 #endif
+
+// For a function that takes less flash as a call, by measurement. The compiler guesses badly.
+#define OUT_OF_LINE __attribute__((noinline))
 
 template <typename Entry>
 Entry fromFlash(const Entry& entry) {

@@ -1,11 +1,10 @@
 #include "numbers.h"
 
-float lesser(float a, float b) { return a < b ? a : b; }
-float greater(float a, float b) { return a > b ? a : b; }
+void add(float& sum, float more) { sum += more; }
 
-float clamp(float value, float low, float high) { return value > low ? lesser(value, high) : low; }
+float clamp(float value, float low, float high) { return lesser(greater(value, low), high); }
 
-float within(float value, float limit) { return clamp(value, -limit, limit); }
+float within(float value, float limit) { return lesser(greater(value, -limit), limit); }
 
 bool persists(uint8_t& ticks, bool condition, uint8_t limit) {
   if (!condition) ticks = 0;

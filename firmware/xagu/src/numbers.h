@@ -1,22 +1,32 @@
 #pragma once
 #include <math.h>
 
+#include "flash.h"
 #include "link/protocol.h"
 
 constexpr float kTickS = kTickUs * 1e-6f;
 constexpr float kQuarterTurnRad = 1.5707963f;
 constexpr float kDegree = kQuarterTurnRad / 90;
 
+// A member that only some images need. In the rest it takes no RAM, and must not be touched.
+template <typename Value, bool kNeeded>
+struct Optional {
+  Value* operator->() { return value; }
+  const Value* operator->() const { return value; }
+
+  __extension__ Value value[kNeeded];
+};
+
 constexpr uint8_t ticksIn(uint16_t ms) { return ms * 1000UL / kTickUs; }
 constexpr float squared(float value) { return value * value; }
 
-// On the AVR a call takes less flash than the comparison would.
-__attribute__((noinline)) float lesser(float a, float b);
-__attribute__((noinline)) float greater(float a, float b);
+inline float lesser(float a, float b) { return fminf(a, b); }
+inline float greater(float a, float b) { return fmaxf(a, b); }
+OUT_OF_LINE void add(float& sum, float more);
 
 // Not-a-number comes out as `low`, so the result is always safe to convert to an integer.
-float clamp(float value, float low, float high);
-__attribute__((noinline)) float within(float value, float limit);
+OUT_OF_LINE float clamp(float value, float low, float high);
+OUT_OF_LINE float within(float value, float limit);
 
 // Counts the ticks for which something has been so, and says when they reach `limit`.
 bool persists(uint8_t& ticks, bool condition, uint8_t limit);

@@ -4,14 +4,12 @@
 
 struct Vec {
   float x, y;
-
-  float operator[](uint8_t axis) const { return axis ? y : x; }
 };
 
-// On the AVR these take less flash as calls.
-__attribute__((noinline)) Vec unit(float rad);
+OUT_OF_LINE Vec unit(float rad);
 // x and y are in a frame whose x axis is `facing`.
-__attribute__((noinline)) Vec outOf(const Vec& facing, float x, float y);
-__attribute__((noinline)) void add(Vec& sum, Vec more);
+OUT_OF_LINE Vec outOf(const Vec& facing, float x, float y);
+inline void shift(Vec& point, Vec by) { add(point.x, by.x), add(point.y, by.y); }
+float rounded(float value);
 // From the nearest multiple of `period`.
-__attribute__((noinline)) float wrapped(float value, float period);
+OUT_OF_LINE float wrapped(float value, float period);

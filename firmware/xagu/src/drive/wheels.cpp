@@ -2,7 +2,6 @@
 
 namespace {
 
-constexpr float kDamping = 0.8f;     // just under critical, as a dead band adds some
 constexpr float kLearningPerS = 4;   // a sixth of the stiffness, so that the two do not ring
 constexpr float kCloseEnoughMm = 1;  // about a gearbox's backlash
 constexpr float kStrugglingMm = 7;   // more than a healthy start ever owes
@@ -20,21 +19,18 @@ constexpr float kSurgeMmS = 100;       // a push gentler than this tells little
 
 Travel together(float left, float right) { return {(left + right) / 2, (right - left) / 2}; }
 
+OUT_OF_LINE float dot(const Travel& a, const Travel& b) {
+  return a.forward * b.forward + a.turn * b.turn;
+}
+
 }  // namespace
 
 void Wheels::begin() {
   Driver::begin(settings_);
   odometer_.begin(settings_);
   hal::makeInput(settings_.batteryPin, false);
-  for (uint8_t side = 0; side < 2; ++side) {
-    Wheel& wheel = wheels_[side];
-    if (Odometer::kDrifts) continue;  // it has no feedback
-    wheel.deadBandVolts = settings_.wheels[side].deadBandVolts;
-    // The gains place both poles of a first-order motor at the profile's stiffness.
-    const float voltsPerMmS = settings_.wheels[side].voltsPerMmS;
-    const float reach = settings_.stiffnessRadS * settings_.lagS;
-    wheel.springVoltsPerMm = reach * settings_.stiffnessRadS * voltsPerMmS;
-    wheel.damperVoltsPerMm = greater(2 * kDamping * reach - 1, 0) * voltsPerMmS * (1 / kTickS);
+  for (uint8_t side = 0; side < 2 && !Odometer::kDrifts; ++side) {
+    wheels_[side].deadBandVolts = settings_.wheels[side].deadBandVolts;
   }
   batteryVolts_ = measuredBatteryVolts();
   extraLoad_ = 0;
@@ -61,7 +57,7 @@ Travel Wheels::measure() {
     mm[side] = odometer_.travelMm(settings_, side, wheel.askedMm, wheel.voltSteps);
     wheel.slippedMm = wheel.askedMm - mm[side];
     // A wheel that is turned by hand owes nothing. The estimate keeps where it went.
-    if (driving_) wheel.owedMm += wheel.slippedMm;
+    if (driving_) add(wheel.owedMm, wheel.slippedMm);
   }
   drivenTicks_ += powered();
   persists(stillTicks_, fabsf(mm[0]) + fabsf(mm[1]) < kStillMm, kStillTicks);
@@ -69,7 +65,7 @@ Travel Wheels::measure() {
   joltMm_ = greater(joltMm_, fabsf(owed_.forward) + fabsf(owed_.turn));
   struggling_ = owesMoreThan(kStrugglingMm);
   persists(stuckTicks_, struggling_ && stillTicks_ >= kStillTicks, kStuckTicks);
-  batteryVolts_ += kBatterySmoothing * (measuredBatteryVolts() - batteryVolts_);
+  add(batteryVolts_, kBatterySmoothing * (measuredBatteryVolts() - batteryVolts_));
   return together(mm[0], mm[1]);
 }
 
@@ -85,8 +81,7 @@ void Wheels::drive(Travel speed) {
   for (uint8_t side = 0; side < 2; ++side) {
     const float speedMmS = mean.forward + (side ? mean.turn : -mean.turn);
     wheels_[side].askedMm = speedMmS * kTickS;
-    const float feedforward = push + (side ? twist : -twist);
-    applyVolts(side, feedforward * settings_.wheels[side].voltsPerMmS + feedback(side, speedMmS));
+    applyVolts(side, voltsFor(side, speedMmS, push + (side ? twist : -twist)));
   }
 }
 
@@ -98,15 +93,14 @@ void Wheels::expect(Travel mm) {
 // Wheels in the air have no body to speed up, so they run ahead whenever they are pushed.
 void Wheels::weigh(Travel surge) {
   if (Odometer::kDrifts) return;
-  const float spring = squared(settings_.stiffnessRadS) * settings_.lagS;
-  const float agreement = spring * (owed_.forward * surge.forward + owed_.turn * surge.turn);
-  const float size = squared(surge.forward) + squared(surge.turn);
-  extraLoad_ += (agreement - extraLoad_ * size) / (kWeighingTicks * (size + squared(kSurgeMmS)));
+  const float agreement = settings_.springPerS * dot(owed_, surge), size = dot(surge, surge);
+  add(extraLoad_, (agreement - extraLoad_ * size) / (kWeighingTicks * (size + squared(kSurgeMmS))));
 }
 
-float Wheels::feedback(uint8_t side, float speedMmS) {
+float Wheels::voltsFor(uint8_t side, float speedMmS, float feedforwardMmS) {
   Wheel& wheel = wheels_[side];
-  const float spring = wheel.owedMm * wheel.springVoltsPerMm;
+  const float voltsPerMmS = settings_.wheels[side].voltsPerMmS;
+  const float spring = wheel.owedMm * settings_.springPerS * voltsPerMmS;
 
   // Each motor has its own dead band. Learning it does an integrator's job in both directions.
   float direction = within(speedMmS * (1 / kFullDeadBandMmS), 1);
@@ -116,7 +110,8 @@ float Wheels::feedback(uint8_t side, float speedMmS) {
     const float learned = wheel.deadBandVolts + direction * spring * (kLearningPerS * kTickS);
     wheel.deadBandVolts = clamp(learned, 0, kMostDeadBand * settings_.maxVolts);
   }
-  return spring + wheel.slippedMm * wheel.damperVoltsPerMm + direction * wheel.deadBandVolts;
+  return spring + (feedforwardMmS + wheel.slippedMm * settings_.damperPerS) * voltsPerMmS +
+         direction * wheel.deadBandVolts;
 }
 
 void Wheels::applyVolts(uint8_t side, float volts) {
@@ -173,6 +168,6 @@ float Wheels::measuredBatteryVolts() const {
   return hal::analog(settings_.batteryPin) * settings_.batteryVoltsPerCount;
 }
 
-bool Wheels::owesMoreThan(float mm) const {
+OUT_OF_LINE bool Wheels::owesMoreThan(float mm) const {
   return fabsf(wheels_[0].owedMm) > mm || fabsf(wheels_[1].owedMm) > mm;
 }

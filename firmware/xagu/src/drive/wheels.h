@@ -42,13 +42,12 @@ class Wheels {
     float askedMm;  // in the tick that is running
     float owedMm;
     float slippedMm;  // asked minus measured, in the last tick
-    float springVoltsPerMm, damperVoltsPerMm;
     float deadBandVolts;
   };
 
   void enable(bool on);
   void weigh(Travel surge);
-  float feedback(uint8_t side, float speedMmS);
+  float voltsFor(uint8_t side, float speedMmS, float feedforwardMmS);
   float measuredBatteryVolts() const;
 
   const Settings& settings_;

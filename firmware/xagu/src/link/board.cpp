@@ -34,7 +34,7 @@ void Board::receive(uint8_t byte) {
   if (message.trusted && !armed_) pins_.obey(message);
 }
 
-void Board::tick() {
+OUT_OF_LINE void Board::tick() {
   ++ticks_;
   parser_.tick();
   obeyReset();
@@ -121,7 +121,7 @@ void Board::run(const Frame& frame) {
     piloted_ = true;
   } else if (frame.type == Type::Limits) {
     static_assert(offsetof(Settings, accelerationMmS2) + sizeof(Limits) ==
-                      offsetof(Settings, corneringMmS2) + sizeof(float), "they lie together");
+                      offsetof(Settings, arcMmS) + sizeof(float), "they lie together");
     memcpy(&settings_.accelerationMmS2, &frame.limits, sizeof(Limits));
   } else {
     robot_.exercise.begin(frame);
@@ -163,7 +163,7 @@ State Board::state() const {
   return state;
 }
 
-void Board::send(Frame& frame, Type type, uint8_t payloadBytes) {
+OUT_OF_LINE void Board::send(Frame& frame, Type type, uint8_t payloadBytes) {
   frame.connection = connection_;
   frame.number = accepted_;
   frame.type = type;

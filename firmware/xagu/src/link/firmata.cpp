@@ -16,7 +16,7 @@ uint8_t dataBytes(uint8_t command) {
 
 }  // namespace
 
-bool Parser::feed(uint8_t byte) {
+OUT_OF_LINE bool Parser::feed(uint8_t byte) {
   const bool afterQuiet = quietTicks_ >= kQuietTicks;
   quietTicks_ = 0;
   if (reset_ == Reset::Suspected) reset_ = byte & 0x80 ? Reset::Certain : Reset::None;

@@ -25,7 +25,7 @@ void sendValue(uint8_t command, uint16_t value) {
 
 }  // namespace
 
-bool supports(uint8_t pin, PinMode mode) {
+OUT_OF_LINE bool supports(uint8_t pin, PinMode mode) {
   if (pin >= kPins) return false;
   const uint8_t abilities = fromFlash(kPinAbilities[pin]);
   switch (mode) {
@@ -108,7 +108,7 @@ void Pins::setMode(uint8_t pin, PinMode mode) {
   setBit(watchedChannels_, pin - kFirstAnalogPin, mode == PinMode::Analog);
 }
 
-void Pins::setValue(uint8_t pin, PinMode ifMode, uint16_t value) {
+OUT_OF_LINE void Pins::setValue(uint8_t pin, PinMode ifMode, uint16_t value) {
   if (pin >= kPins || modes_[pin] != ifMode) return;
   values_[pin] = value > 255 ? 255 : value;
   if (ifMode == PinMode::Pwm) return hal::pwm(pin, values_[pin]);

@@ -29,7 +29,7 @@ constexpr uint8_t kKickMm = 140;
 constexpr uint8_t kSideLookDeg = 86;
 constexpr uint8_t kStoreFormat = 1;
 constexpr uint16_t kStoreBytes = 1024;
-constexpr uint8_t kMostSteps = 177;
+constexpr uint8_t kMostSteps = 176;
 constexpr uint8_t kCurveMm[] = {25, 50, 85, 140};
 constexpr char kFirmwareName[] = "Xagu/3";
 
@@ -166,7 +166,7 @@ static_assert(sizeof(Look) == 2, "layout");
 struct __attribute__((packed)) Limits {
   float accelerationMmS2;
   float spinMmS;
-  float corneringMmS2;
+  float arcMmS;
 };
 static_assert(sizeof(Limits) == 12, "layout");
 
@@ -279,14 +279,15 @@ struct __attribute__((packed)) Settings {
   float lagS;
   float turnLagS;
   float turnEffort;
-  float stiffnessRadS;
+  float springPerS;
+  float damperPerS;
   float trackMm;
   float start[3];
   float cellMm;
   float wallMm;
   float accelerationMmS2;
   float spinMmS;
-  float corneringMmS2;
+  float arcMmS;
   uint8_t fastPwm;
   uint8_t spinRoomMm;
   uint8_t brakesHigh;
@@ -299,7 +300,7 @@ struct __attribute__((packed)) Settings {
   WheelSettings wheels[2];
   SensorSettings sensors[4];
 };
-static_assert(sizeof(Settings) == 304, "layout");
+static_assert(sizeof(Settings) == 308, "layout");
 
 struct __attribute__((packed)) Starter {
   uint8_t handMm;

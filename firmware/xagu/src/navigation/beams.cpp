@@ -2,103 +2,138 @@
 
 namespace {
 
-constexprT float kEndNoiseMm = TUNE(2, 3.5f);  // as a wall's end is placed, and the beam aimed
-constexprT float kNoiseMm = TUNE(3, 2.5f);
-constexprT float kSpreadMm = TUNE(4, 6);
-constexprT float kDrift = TUNE(5, 0.15f);
-constexprT float kOnWall = TUNE(6, 0.33f);
-constexprT float kFurthestMm = TUNE(7, 125);  // beyond, a wall's colour matters more than its place
-constexprT float kEndSlackMm = TUNE(8, 40);
-constexprT float kLongestStepMm = 45;  // of a spot in a tick; more is a jump to another line
+constexpr Fine kDepth = Ranger::kDepthMm * kMm;
+constexprT Fine kFurthest = TUNE(7, 115) * kMm;  // beyond, a wall's colour matters more than its place
+constexpr Fine kLongestStep = 45 * kMm;  // of a spot in a tick; more is a jump to another line
+constexprT Ratio kOnWall = TUNE(6, 0.38f) * kOne;  // of a cell, either side of a wall's middle
 
-float lightAt(float rangeMm) { return 1 / squared(rangeMm + Ranger::kDepthMm); }
+// A wall's error is a share of its reach: its gap, and this much for where it stands.
+constexpr Fine kStanding = 30 * kMm;
+constexprT float kWallSpread = TUNE(4, 0.11f), kWallNoise = 0.03f;
+
+constexpr Fine kEndSlack = 40 * kMm;
+constexprT Fine kEndNoise = TUNE(2, 1.3f) * kMm;  // as a wall's end is placed
+constexpr uint8_t kRangesPerNoise = 32;  // and as the beam is aimed, by 2 degrees
+constexpr Ratio kDrift = 0.08f * kOne;   // of a wall's range a mm, as it stands askew
+constexprT uint8_t kEndsToLearn = TUNE(28, 16);
 
 }  // namespace
 
-void Beams::forget() {
-  for (Flank& flank : flanks_) flank.wallMm = 0, flank.onWall = flank.ended = false;
+void Beams::begin() {
+  cell_ = fine(settings_.cellMm);
+  face_ = fine(faceMm(settings_));
+  for (uint8_t beam = kLeft; beam <= kRight; ++beam) {
+    const SensorSettings& sensor = settings_.sensors[beam];
+    Flank& flank = flanks_[beam];
+    flank.lens[0] = fine(sensor.forwardMm), flank.lens[1] = fine(sensor.leftMm);
+    flank.aim[0] = ratio(sensor.aimForward), flank.aim[1] = ratio(sensor.aimLeft);
+  }
 }
 
-void Beams::enterNextCell() {
-  for (Flank& flank : flanks_) flank.spot.alongMm -= settings_.cellMm;
+void Beams::forget() {
+  for (Flank& flank : flanks_) flank.wall = flank.endNoise = 0, flank.onWall = false;
 }
 
 bool Beams::fixByEnd() {
-  Flank& flank = flanks_[!flanks_[kLeft].ended];
-  if (!flank.ended) return false;
-  flank.ended = false;
-  const Spot& spot = flank.spot;
-  const Quantity along = Quantity(!spot.across);
+  Flank& flank = flanks_[!flanks_[kLeft].endNoise];
+  if (!flank.endNoise) return false;
+  const Quantity along = Quantity(!flank.across);
   const float beforeMm = estimate_[along];
-  estimate_.correct({along, spot.slant, spot.across, kNothing, spot.perRad}, flank.endSurpriseMm,
-                    kEndNoiseMm);
+  estimate_.correct({along, plain(flank.perAcross), flank.across, kNothing, inMm(flank.perRad)},
+                    inMm(flank.endSurprise), inMm(flank.endNoise));
+  flank.endNoise = 0;
   // The two ends of a corridor come together, and the second must not correct the same error.
   Flank& other = flanks_[kRight];
-  if (other.spot.across == spot.across) other.endSurpriseMm -= estimate_[along] - beforeMm;
+  if (other.across == flank.across) other.endSurprise -= fine(estimate_[along] - beforeMm);
   return true;
 }
 
-Wall Beams::look(uint8_t beam, float rangeMm, float lateMm, bool mayFix) {
-  const SensorSettings& sensor = settings_.sensors[beam];
-  const float cellMm = settings_.cellMm;
-  const Vec lens = outOf(estimate_.facing(), sensor.forwardMm - lateMm, sensor.leftMm);
-  const Vec aim = outOf(estimate_.facing(), sensor.aimForward, sensor.aimLeft);
-  const Quantity across = Quantity(fabsf(aim.y) > fabsf(aim.x)), along = Quantity(!across);
-  const float squareness = aim[across], slant = aim[along] / squareness;
-  // To the next face that is turned toward it.
-  const float halfMm = copysignf(cellMm / 2, squareness);
-  const float faceAtMm = copysignf(faceMm(settings_), squareness);
-  const float gapMm = wrapped(faceAtMm - halfMm - estimate_[across] - lens[across], cellMm) + halfMm;
-  const float leverMm = lens[along] + gapMm * slant, spotMm = estimate_[along] + leverMm;
-  const float turning = across ? 1 : -1;
-  // The curve was measured at the slant of a corridor's wall, and light goes as its cosine.
-  const float depthMm = rangeMm + Ranger::kDepthMm;
-  const float readMm = rangeMm + depthMm * (fabsf(squareness / sensor.aimLeft) - 1) / 2;
-  const float surprise = gapMm - readMm * squareness;
-  const bool near = (squareness > 0 ? -surprise : surprise) < kWallSlack * 0.87f * cellMm;
-
-  Flank& flank = flanks_[beam];
-  float stepMm = spotMm - flank.spot.alongMm;
-  if (across != flank.spot.across || fabsf(stepMm) > kLongestStepMm) {
-    flank.wallMm = stepMm = 0;
-    flank.onWall = flank.ended = false;
+void Beams::notePose(float lateMm) {
+  facing_[0] = ratio(estimate_.facing().x), facing_[1] = ratio(estimate_.facing().y);
+  const Fine late = fine(lateMm);
+  for (uint8_t axis = 0; axis < 2; ++axis) {
+    const Fine now = fine(wrapped(estimate_[Quantity(axis)], settings_.cellMm));
+    place_[axis] = now - times(late, facing_[axis]);
   }
-  flank.spot = {across, spotMm, -slant, -turning * (lens[across] + gapMm + slant * leverMm)};
-  const bool inSight = near && rangeMm < kFurthestMm;
-  watchForEnd(flank, rangeMm, stepMm, inSight);
+}
+
+OUT_OF_LINE void Beams::turn(const int16_t* onBody, int16_t* inMaze) const {
+  inMaze[0] = times(onBody[0], facing_[0]) - times(onBody[1], facing_[1]);
+  inMaze[1] = times(onBody[0], facing_[1]) + times(onBody[1], facing_[0]);
+}
+
+OUT_OF_LINE Wall Beams::look(uint8_t beam, float rangeMm, float lateMm, bool mayFix) {
+  if (beam == kLeft) notePose(lateMm);
+  Flank& flank = flanks_[beam];
+  const Fine cell = cell_, face = face_, range = fine(rangeMm);
+  Fine lens[2];
+  Ratio aim[2];
+  turn(flank.lens, lens), turn(flank.aim, aim);
+  const Quantity across = Quantity(size(aim[1]) > size(aim[0])), along = Quantity(!across);
+  // Lengths across are taken the way that it looks, to the next face that is turned toward it.
+  const int8_t way = aim[across] < 0 ? -1 : 1, turning = across ? way : -way;
+  const Ratio squareness = size(aim[across]), secant = over(kOne, squareness);
+  const Ratio slant = times(aim[along], secant);
+  const Fine gap = folded(face - cell / 2 - way * (place_[across] + lens[across]), cell) + cell / 2;
+  const Fine slide = times(gap, slant), lever = lens[along] + slide;
+  const Fine spot = folded(place_[along] + lever, cell), expected = times(gap, secant);
+  // The curve was measured at the slant of a corridor's wall, and light goes as its cosine.
+  // Range goes as the root of that, which from 30 degrees is 9/16 as steep.
+  const Fine beyond = range + times(range + kDepth, (squareness - size(flank.aim[1])) / 16 * 9) - expected;
+  const Fine slack = times(cell, kWallSlack * kOne);
+  const bool near = beyond < slack, inSight = near && range < kFurthest;
+
+  Fine step = folded(spot - flank.spot, cell);
+  const Fine receded = expected - flank.expected;
+  if (across != flank.across || size(step) > kLongestStep || size(receded) > kLongestStep) {
+    flank.wall = flank.endNoise = step = 0;
+    flank.onWall = false;
+  }
+  if (flank.wall) flank.wall += receded;
+  flank.across = across, flank.spot = spot, flank.expected = expected;
+  flank.perAcross = -way * slant;
+  flank.perRad = -turning * (way * lens[across] + gap + times(lever, slant));
+  watchForEnd(flank, range, step, folded((step < 0 ? -spot : spot) + face, cell), inSight);
 
   // A spot beyond a post may lie behind the wall that leaves that post.
-  const float offMiddleMm = wrapped(spotMm, cellMm);
-  const bool onWall = inSight && fabsf(offMiddleMm) < kOnWall * cellMm &&
-                      fabsf(surprise) < kWallSlack * cellMm &&
-                      fabsf(offMiddleMm - gapMm * slant) < cellMm / 2;
-  const Quantity offset = beam == kLeft ? kLeftWallMm : kRightWallMm;
-  if (onWall && !flank.onWall) estimate_.renew(offset, kSpreadMm);
+  const bool onWall = inSight && beyond > -slack && size(spot) < times(cell, kOnWall) &&
+                      size(spot - slide) < cell / 2;
+  const Quantity error = Quantity(kLeftWallMm + beam);
+  if (onWall && !flank.onWall) estimate_.renew(error, kWallSpread);
   flank.onWall = onWall;
-  if (onWall && mayFix && fabsf(spotMm - flank.fixedMm) > Ranger::kFixSpacingMm) {
-    flank.fixedMm = spotMm;
-    estimate_.correct({across, turning * leverMm, kHeadingRad, offset},
-                      surprise + estimate_[offset], kNoiseMm);
+  if (onWall && mayFix && size(spot - flank.fixedSpot) > Fine(Ranger::kFixSpacingMm * kMm)) {
+    flank.fixedSpot = spot;
+    const float reachMm = inMm(gap + kStanding);
+    estimate_.correct({across, -reachMm, error, kNothing, inMm(across ? lever : -lever)},
+                      inMm(-way * times(beyond, squareness)) + estimate_[error] * reachMm,
+                      kWallNoise * reachMm);
   }
-  return fabsf(spotMm) > kMidWall * cellMm ? Wall::Unknown : near ? Wall::Closed : Wall::Open;
+  const bool inCell = size(fine(estimate_[kAlongMm]) + lever) < times(cell, kMidWall * kOne);
+  if (!inCell) return Wall::Unknown;
+  return near ? Wall::Closed : Wall::Open;
 }
 
 // A beam is half past a wall's end when it has half the light, whatever the wall's colour.
-void Beams::watchForEnd(Flank& flank, float rangeMm, float stepMm, bool near) {
-  const float cellMm = settings_.cellMm;
-  const float pastEndMm = wrapped(flank.spot.alongMm + copysignf(faceMm(settings_), stepMm), cellMm);
-  const float halfLitMm = 1.414f * flank.wallMm + 0.414f * Ranger::kDepthMm;
-  if (flank.wallMm > 0 && rangeMm > halfLitMm) {
-    const float after = lightAt(rangeMm);
-    const float since = (lightAt(halfLitMm) - after) / (lightAt(flank.lastMm) - after);
-    flank.endSurpriseMm = lesser(since, 1) * stepMm - pastEndMm;
-    flank.ended = fabsf(flank.endSurpriseMm) < kEndSlackMm;
-    flank.wallMm = 0;
-  } else if (flank.wallMm > 0) {
-    // It follows a wall that drifts away, but not the plunge at its end.
-    flank.wallMm = lesser(rangeMm, flank.wallMm + kDrift * fabsf(stepMm));
-  } else if (near && pastEndMm * stepMm < 0 && rangeMm < flank.lastMm + kRangeNoiseMm) {
-    flank.wallMm = rangeMm;
+OUT_OF_LINE void Beams::watchForEnd(Flank& flank, Fine range, Fine step, Fine pastEnd, bool near) {
+  const Fine before = flank.range, stride = size(step);
+  flank.range = range;
+  if (!flank.wall) {
+    if (!near || !step || pastEnd > 0 || range > before + Fine(kRangeNoiseMm * kMm)) return;
+    flank.wall = range;
   }
-  flank.lastMm = rangeMm;
+  // It follows a wall that drifts away, but not the plunge at its end.
+  flank.wall += times(stride, kDrift);
+  if (range < flank.wall) flank.wall = range;
+  const Ratio nearness = over(flank.wall + kDepth, range + kDepth), light = times(nearness, nearness);
+  if (light < kOne / 2) {
+    const Fine since = times(stride, over(kOne / 2 - light, flank.light - light));
+    const Fine early = since - pastEnd + flank.late;
+    if (size(early) < kEndSlack) {
+      flank.endSurprise = step < 0 ? -early : early;
+      flank.endNoise = kEndNoise + flank.wall / kRangesPerNoise;
+      flank.late -= early / kEndsToLearn;
+    }
+    flank.wall = 0;
+  }
+  flank.light = light;
 }

@@ -6,6 +6,7 @@ class Echoes {
  public:
   Echoes(const Settings& settings, Estimate& estimate) : settings_(settings), estimate_(estimate) {}
 
+  void begin() {}
   void forget();
   void enterNextCell();
   // Makes the fix that a wall's end is waiting for, if there is one.

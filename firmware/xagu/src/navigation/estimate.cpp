@@ -2,15 +2,14 @@
 
 namespace {
 
-constexpr float kSideWallVariancePerMm = 0.04f;  // a wall that stands 1.5 degrees askew
-// In a radian of a curve, the floor's grip and the body's swing leave this much unexplained.
-constexprT float kCurveSlipRad = TUNE(0, 1.2f) * kDegree;
-// Tyres that work at half their grip run off their heading by anything up to a tenth of a radian.
-constexprT float kSlipSpread = TUNE(1, 1.2e-5f);
+// A wall that stands 1.5 degrees askew, in mm or as a share of its reach.
+constexpr float kSideWallVariancePerMm = kCurves ? 5e-6f : 0.04f;
+// Tyres creep by up to a few hundredths at the limit of their grip, or on a clean floor hardly.
+constexprT float kUsualSlip = TUNE(11, 5e-6f), kSlipSpread = TUNE(1, 6e-6f);
 // Past this many standard deviations, a measurement is believed less the more it surprises.
 constexpr float kOutlier = 2.5f;
 
-void turnLeft(float& along, float& left) {
+OUT_OF_LINE void turnLeft(float& along, float& left) {
   const float wasAlong = along;
   along = left;
   left = -wasAlong;
@@ -30,31 +29,34 @@ void Estimate::begin() {
   for (uint8_t i = 0; i < kQuantities; ++i) {
     renew(Quantity(i), i < kOdometerQuantities ? noiseOf(i).firstSpread : 0);
   }
-  if (kCurves) renew(kSlipRadPerMmS2, kSlipSpread);
+  if (kCurves) renew(kSlipRadPerMmS2, kSlipSpread), values_[kSlipRadPerMmS2] = kUsualSlip;
   for (uint8_t i = kAlongMm; i <= kHeadingRad; ++i) values_[i] = settings_.start[i];
 }
 
 float Estimate::advance(Travel travel, float sidewaysMmS2) {
   const float mm = travel.forward * (1 + values_[kDistanceError]);
   const float countedRad = 2 * travel.turn / settings_.trackMm;
-  const float turnedRad = countedRad * (1 + turnError()) + mm * values_[kVeerRadPerMm];
+  float turnedRad = countedRad * (1 + turnError()) + mm * values_[kVeerRadPerMm];
   Vec moved;
   if (kCurves) {
+    // To swing the body takes as much of the tyres as the change of sideways load would.
+    const float slip = values_[kSlipRadPerMmS2], swungMmS2 = sidewaysMmS2_ - sidewaysMmS2;
+    sidewaysMmS2_ = sidewaysMmS2;
+    turnedRad += slip * swungMmS2;
     facing_ = unit(values_[kHeadingRad] + turnedRad / 2);
-    const float outwardMm = -mm * sidewaysMmS2;
-    moved = outOf(facing_, mm, outwardMm * values_[kSlipRadPerMmS2]);
-    add(pending_.moved, moved);
-    add(pending_.slipped, outOf(facing_, 0, outwardMm));
+    moved = outOf(facing_, mm, -mm * sidewaysMmS2 * slip);
+    add(pending_.swungMmS2, swungMmS2);
+    shift(moved_, moved);
   } else {
     // The heading is large only in a spin, where there is next to no forward travel.
     const float heading = within(values_[kHeadingRad], 0.5f);
     moved = {mm * (1 - squared(heading) / 2), mm * (heading + turnedRad / 2)};
   }
-  values_[kAlongMm] += moved.x;
-  values_[kLeftMm] += moved.y;
-  values_[kHeadingRad] += turnedRad;
-  pending_.mm += mm;
-  pending_.countedRad += countedRad;
+  add(values_[kAlongMm], moved.x);
+  add(values_[kLeftMm], moved.y);
+  add(values_[kHeadingRad], turnedRad);
+  add(pending_.mm, mm);
+  add(pending_.countedRad, countedRad);
   return kCurves ? mm : moved.x;
 }
 
@@ -76,36 +78,41 @@ void Estimate::read(Belief& belief) const {
   belief.surprises = surprises_;
 }
 
-void Estimate::growCovariance() {
+void Estimate::growCovariance(uint8_t stage) {
+  if (kCurves && stage) return growByTravel(stage == 1);
   if (!kCurves) couple(kAlongMm, kDistanceError, pending_.mm);
   couple(kHeadingRad, kVeerRadPerMm, pending_.mm);
   couple(kHeadingRad, kTurnError, pending_.countedRad);
   if (Odometer::kOneGain) couple(kHeadingRad, kDistanceError, pending_.countedRad);
   if (!kCurves) couple(kLeftMm, kHeadingRad, pending_.mm);
-  for (uint8_t axis = kAlongMm; kCurves && axis <= kLeftMm; ++axis) {
-    couple(Quantity(axis), kHeadingRad, axis ? pending_.moved.x : -pending_.moved.y);
-    couple(Quantity(axis), kDistanceError, pending_.moved[axis]);
-    couple(Quantity(axis), kSlipRadPerMmS2, pending_.slipped[axis]);
-  }
+  if (kCurves) couple(kHeadingRad, kSlipRadPerMmS2, pending_.swungMmS2);
   const float rolledMm = fabsf(pending_.mm);
   for (uint8_t i = 0; i < kOdometerQuantities; ++i) {
     const ProcessNoise noise = noiseOf(i);
-    covariance(i, i) += noise.perMm * rolledMm + noise.perRad * fabsf(pending_.countedRad);
+    add(covariance(i, i), noise.perMm * rolledMm + noise.perRad * fabsf(pending_.countedRad));
   }
   for (uint8_t i = kLeftWallMm; i <= kRightWallMm && !HAS_PART(XAGU_LOOKING_ROUND | XAGU_SERVO);
        ++i) {
-    covariance(i, i) += kSideWallVariancePerMm * rolledMm;
-  }
-  if (kCurves && pending_.slipped.x != 0) {
-    covariance(kHeadingRad, kHeadingRad) += squared(kCurveSlipRad) * fabsf(pending_.countedRad);
+    add(covariance(i, i), kSideWallVariancePerMm * rolledMm);
   }
   pending_ = {};
+}
+
+// Travel on one axis stretches by the distance error, and goes astray on the other.
+void Estimate::growByTravel(bool onX) {
+  float& mm = onX ? moved_.x : moved_.y;
+  const float asideMm = onX ? mm : -mm;
+  couple(Quantity(!onX), kDistanceError, mm);
+  couple(Quantity(onX), kHeadingRad, asideMm);
+  couple(Quantity(onX), kSlipRadPerMmS2, -asideMm * sidewaysMmS2_);
+  mm = 0;
 }
 
 void Estimate::turnFrame(int8_t quarters) {
   values_[kHeadingRad] -= quarters * kQuarterTurnRad;
   for (uint8_t turn = quarters & 3; turn; --turn) {
     turnLeft(values_[kAlongMm], values_[kLeftMm]);
+    if (kCurves) turnLeft(unsettled_->shared[kAlongMm], unsettled_->shared[kLeftMm]);
     for (uint8_t other = kHeadingRad; other < kQuantities; ++other) {
       turnLeft(covariance(kAlongMm, other), covariance(kLeftMm, other));
     }
@@ -130,9 +137,10 @@ float Estimate::share(uint8_t quantity, const Measure& measure) {
   return sum;
 }
 
-void Estimate::correct(const Measure& measure, float surprise, float noise) {
+OUT_OF_LINE void Estimate::correct(const Measure& measure, float surprise, float noise) {
   if (!settings_.wallCorrection) return;
-  float shared[kQuantities];
+  float own[kQuantities];
+  float* shared = kCurves ? unsettled_->shared : own;
   for (uint8_t i = 0; i < kQuantities; ++i) shared[i] = share(i, measure);
   float variance = squared(noise) + shared[measure.of] + shared[measure.also] * measure.weight;
   if (measure.less != kNothing) variance -= shared[measure.less];
@@ -142,22 +150,36 @@ void Estimate::correct(const Measure& measure, float surprise, float noise) {
   ++fixes_;
   surprises_ += outlier;
   const float trust = 1 / (outlier ? doubt : variance);
+  const float step = trust * surprise;
+  for (uint8_t i = 0; i < kQuantities; ++i) values_[i] += shared[i] * step;
+  if (!kCurves) return shrink(shared, trust);
+  unsettled_->trust = trust;
+}
+
+bool Estimate::settle() {
+  if (!kCurves || unsettled_->trust == 0) return false;
+  shrink(unsettled_->shared, unsettled_->trust);
+  unsettled_->trust = 0;
+  return true;
+}
+
+void Estimate::shrink(const float* shared, float trust) {
   float* next = covariances_;
   for (uint8_t i = 0; i < kQuantities; ++i) {
     const float gain = shared[i] * trust;
-    values_[i] += gain * surprise;
     for (uint8_t j = 0; j <= i; ++j) *next++ -= gain * shared[j];
   }
 }
 
 void Estimate::renew(Quantity quantity, float spread) {
   values_[quantity] = 0;
+  if (kCurves) unsettled_->shared[quantity] = 0;
   for (uint8_t other = 0; other < kQuantities; ++other) covariance(quantity, other) = 0;
   covariance(quantity, quantity) = squared(spread);
 }
 
 void Estimate::carry(Quantity target, Quantity source, float weight) {
-  values_[target] += weight * values_[source];
+  add(values_[target], weight * values_[source]);
   couple(target, source, weight);
 }
 
@@ -173,5 +195,5 @@ void Estimate::couple(Quantity target, Quantity source, float weight) {
   for (uint8_t other = 0; other < kQuantities; ++other) {
     if (other != target) covariance(target, other) += weight * covariance(source, other);
   }
-  covariance(target, target) += weight * (before + covariance(target, source));
+  add(covariance(target, target), weight * (before + covariance(target, source)));
 }

@@ -20,7 +20,7 @@ enum Quantity : uint8_t {
   kVeerRadPerMm,  // from unequal wheels
   kTurnError,     // share by which turns come out larger than counted
   kDistanceError,
-  kLeftWallMm,  // how far to the left of its place each side wall seems to be
+  kLeftWallMm,  // how far to the left of its place each side wall seems to be; see Beams
   kRightWallMm,
   kFrontWallError,   // share by which a dull or shiny front wall stretches its range
   kFirstOfOdometer,  // it may have more of its own
@@ -53,31 +53,34 @@ class Estimate {
 
   // The robot stands with its tail against the wall behind it.
   void begin();
-  // Returns the mm gained. `sidewaysMmS2` is to the left.
+  // Returns the mm gained. `sidewaysMmS2` is what was asked of the tyres, to the left.
   float advance(Travel travel, float sidewaysMmS2 = 0);
-  // Grows the uncertainty by all travel since the last call. This takes as long as a fix.
-  void growCovariance();
+  // Grows the uncertainty by all travel since the last call. Each stage takes as long as a fix.
+  static constexpr uint8_t kStages = kCurves ? 3 : 1;
+  void growCovariance(uint8_t stage);
   // Turns the frame to the left about the cell's centre, for a spin.
   void turnFrame(int8_t quarters);
   // `surprise` is the measurement minus what the estimate predicts for it.
   void correct(const Measure& measure, float surprise, float noise);
+  // With curves, a tick has time for only half of a fix. This does the rest, if there is any.
+  bool settle();
   // A new wall has come into sight, with an error of its own.
   void renew(Quantity quantity, float spread);
 
   // `target` gains `weight` times `source`, and that much of its error.
   void carry(Quantity target, Quantity source, float weight);
   void disturb(Quantity quantity, float by, float variance) {
-    values_[quantity] += by;
-    covariance(quantity, quantity) += variance;
+    add(values_[quantity], by);
+    add(covariance(quantity, quantity), variance);
   }
 
-  float operator[](Quantity quantity) const { return values_[quantity]; }
+  OUT_OF_LINE float operator[](Quantity quantity) const { return values_[quantity]; }
   float turnError() const;
   void read(Belief& belief) const;
   bool unsureOf(Quantity quantity, float spread) {
     return covariance(quantity, quantity) > squared(spread);
   }
-  void shiftAlong(float mm) { values_[kAlongMm] += mm; }
+  void shiftAlong(float mm) { add(values_[kAlongMm], mm); }
   // At the end of a curve, to the cell that it now heads into.
   void recentre(int8_t quarters);
   // In the middle of the last tick.
@@ -86,14 +89,20 @@ class Estimate {
  private:
   float& covariance(uint8_t a, uint8_t b);
   float share(uint8_t quantity, const Measure& measure);
+  void shrink(const float* shared, float trust);
+  void growByTravel(bool onX);
   void couple(Quantity target, Quantity source, float weight);
 
   const Settings& settings_;
   struct {
-    float mm, countedRad;
-    Vec moved, slipped;  // the last for each unit of kSlipRadPerMmS2
+    float mm, countedRad, swungMmS2;
   } pending_;
-  Vec facing_;
+  struct Unsettled {
+    float shared[kQuantities], trust;
+  };
+  Optional<Unsettled, kCurves> unsettled_;
+  Vec moved_, facing_;
+  float sidewaysMmS2_;
   uint8_t fixes_, surprises_;
   float values_[kQuantities];
   float covariances_[kQuantities * (kQuantities + 1) / 2];

@@ -14,9 +14,9 @@ void Exercise::begin(const Frame& command) {
   nudging_ = command.type == Type::Nudge;
   doneMm_ = speedMmS_ = 0;
   looking_ = command.type == Type::Look;
-  if (looking_) {
+  if (command.type == Type::Look) {
     ranger_.look(within(command.look.angleDeg, 100), true);
-    ticksLeft_ = kLongestLookTicks;
+    ticksLeft_ = HAS_PART(XAGU_SERVO) ? kLongestLookTicks : 1;
     return;
   }
   if (nudging_) {
@@ -28,10 +28,10 @@ void Exercise::begin(const Frame& command) {
 }
 
 bool Exercise::tick(bool hostSilent) {
-  if (!--ticksLeft_ || hostSilent || (looking_ && ranger_.looked()) || (nudging_ && !nudge())) {
+  if (!--ticksLeft_ || hostSilent || (looking() && ranger_.looked()) || (nudging_ && !nudge())) {
     halt();
     motion_.halt();
-  } else if (!nudging_ && !looking_) {
+  } else if (!nudging_ && !looking()) {
     motion_.applyVolts(power_.volts[0], power_.volts[1]);
   }
   return running();
@@ -48,7 +48,7 @@ bool Exercise::nudge() {
   speedMmS_ = kCurves && nudge_.launchMmS2
                   ? lesser(topMmS, speedMmS_ + nudge_.launchMmS2 * kTickS)
                   : motion_.ramp(speedMmS_, topMmS);
-  doneMm_ += speedMmS_ * kTickS;
+  add(doneMm_, speedMmS_ * kTickS);
   const float perS = speedMmS_ / lengthMm;
   wheels_.drive({nudge_.forwardMm * perS, nudge_.turnMm * perS});
   return !wheels_.owesMoreThan(kHeldMm);

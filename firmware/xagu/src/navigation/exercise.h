@@ -18,6 +18,7 @@ class Exercise {
 
  private:
   bool nudge();
+  bool looking() const { return HAS_PART(XAGU_SERVO) && looking_; }
 
   Wheels& wheels_;
   Mover& motion_;

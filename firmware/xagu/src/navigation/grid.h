@@ -14,7 +14,7 @@ constexpr float kWallSlack = 0.26f;  // more than it is ever off, and far short 
 constexpr float kEdgeSlack = 0.33f;  // further off, it is no end of this wall
 
 // From a cell's centre.
-__attribute__((noinline)) inline float faceMm(const Settings& settings) {
+OUT_OF_LINE inline float faceMm(const Settings& settings) {
   return (settings.cellMm - settings.wallMm) / 2;
 }
 

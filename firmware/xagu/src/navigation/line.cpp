@@ -1,14 +1,17 @@
 #include "line.h"
 
+#include "../fixed_point.h"
+
 namespace {
 
-float between(float from, float to, float share) { return from + (to - from) * share; }
+OUT_OF_LINE float between(float from, float to, float share) { return from + (to - from) * share; }
 
 }  // namespace
 
 void Line::begin(float alongMm, float cellMm, float speedMmS) {
   memset(static_cast<void*>(this), 0, sizeof *this);
   unitMm_ = cellMm * (1.f / kBendUnitsPerCell);
+  radPerMm_ = kBendRadPerCell / cellMm;
   knot_.speedMmS = speedMmS;
   at_.x = alongMm;
   way_.x = 1;
@@ -18,39 +21,39 @@ void Line::keepUp(const Estimate& estimate) {
   // Mirrored, so that turning out of the line's frame turns into it.
   const Vec off = outOf(way_, estimate[kAlongMm] - at_.x, at_.y - estimate[kLeftMm]);
   gainedMm_ = off.x;
-  doneMm_ += off.x;
+  add(doneMm_, off.x);
   leftMm_ = -off.y - curvature_ * squared(off.x);
 }
 
 bool Line::pass(const Bend& bend) {
-  const float lengthMm = bend.length * unitMm_;
+  const float lengthMm = mmIn(bend.length);
   if (doneMm_ < lengthMm) return false;
   const Knot end = endOf(bend);
-  doneMm_ -= lengthMm;
-  knotRad_ += (knot_.curvature + end.curvature) / 2 * lengthMm;
+  add(doneMm_, -lengthMm);
+  add(knotRad_, (knot_.curvature + end.curvature) / 2 * lengthMm);
   knot_ = end;
   return true;
 }
 
 // The heading comes from the bends alone, so that the line does not drift however long it is.
 void Line::place(const Bend& bend) {
-  const float share = clamp(doneMm_ / (bend.length * unitMm_), 0, 1);
-  curvature_ = between(knot_.curvature, endOf(bend).curvature, share);
+  const float share = clamp(doneMm_ / mmIn(bend.length), 0, 1);
+  curvature_ = between(knot_.curvature, curvatureOf(bend), share);
   const float headingRad = knotRad_ + (knot_.curvature + curvature_) / 2 * doneMm_;
   way_ = unit((headingRad_ + headingRad) / 2);
   headingRad_ = headingRad;
-  add(at_, outOf(way_, gainedMm_, 0));
+  shift(at_, outOf(way_, gainedMm_, 0));
 }
 
 Line::Knot Line::ahead(const Numbered* queue, uint8_t count, float mm) const {
   Knot from = knot_;
   for (mm += doneMm_; count-- && queue->step.isBend(); ++queue) {
     const Knot to = endOf(queue->step.bend);
-    const float lengthMm = queue->step.bend.length * unitMm_;
+    const float lengthMm = mmIn(queue->step.bend.length);
     if (mm < lengthMm) {
       const float share = greater(mm / lengthMm, 0);
       return {between(from.curvature, to.curvature, share),
-              sqrtf(between(squared(from.speedMmS), squared(to.speedMmS), share))};
+              between(from.speedMmS, to.speedMmS, share)};
     }
     mm -= lengthMm;
     from = to;
@@ -58,14 +61,15 @@ Line::Knot Line::ahead(const Numbered* queue, uint8_t count, float mm) const {
   return from;
 }
 
-float Line::toEndMm(const Numbered* queue, uint8_t count) const {
+OUT_OF_LINE float Line::toEndMm(const Numbered* queue, uint8_t count) const {
   uint16_t units = 0;
   for (; count && queue->step.isBend(); --count, ++queue) units += queue->step.bend.length;
   if (count) units += kBendUnitsPerCell / 2;  // the leg after it goes on to the cell's centre
-  return units * unitMm_ - doneMm_;
+  return mmIn(units) - doneMm_;
 }
 
-Line::Knot Line::endOf(const Bend& bend) const {
-  const int16_t square = bend.curvature * (bend.curvature < 0 ? -bend.curvature : bend.curvature);
-  return {square * (kBendRadPerCell / kBendUnitsPerCell) / unitMm_, float(bend.speed * kBendMmS)};
+OUT_OF_LINE float Line::curvatureOf(const Bend& bend) const {
+  return int16_t(bend.curvature * size(bend.curvature)) * radPerMm_;
 }
+
+OUT_OF_LINE float Line::mmIn(uint16_t units) const { return units * unitMm_; }

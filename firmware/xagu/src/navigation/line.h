@@ -29,9 +29,13 @@ class Line {
   uint8_t unitsDone() const { return clamp(doneMm_ / unitMm_, 0, 255); }
 
  private:
-  Knot endOf(const Bend& bend) const;
+  float curvatureOf(const Bend& bend) const;  // at its end
+  float mmIn(uint16_t units) const;
+  Knot endOf(const Bend& bend) const {
+    return {curvatureOf(bend), float(bend.speed * kBendMmS)};
+  }
 
-  float unitMm_;
+  float unitMm_, radPerMm_;
   Knot knot_;  // where the first bend begins
   float knotRad_;
   float doneMm_, gainedMm_;  // of the first bend, and in this tick

@@ -9,16 +9,17 @@ constexpr float kWorthMovingMm = 3;             // less is within what the walls
 constexpr uint8_t kSettleTicks = ticksIn(200);  // a motor's lag
 // It aims at a point this share of a cell ahead, and turns to it over a shorter distance. Their
 // ratio, near four, damps the approach critically.
-constexpr float kAimAhead = 0.7f;
+constexprT float kAimAhead = kCurves ? TUNE(32, 0.85f) : 0.7f;
 constexprT float kAimAheadS = TUNE(9, 0.2f);  // at speed, where the turn is no quicker
+constexprT float kSlipsOfLead = TUNE(18, 2.3f);  // one for the path, and the rest for the swing
 constexpr float kTurnIn = 0.2f;
 constexpr float kSteepestRad = 10 * kDegree;  // at which the side walls can still be read
-constexprT float kQuickestTurnInPerS = TUNE(10, 14);     // well below the wheels' stiffness
+constexprT float kQuickestTurnInPerS = TUNE(10, 22);     // well below the wheels' stiffness
 
 }  // namespace
 
 float Motion::follow(Travel travel) {
-  return estimate_.advance(travel, onLine() ? line.curvature() * squared(speed_.forward) : 0);
+  return estimate_.advance(travel, 2 * speed_.forward * speed_.turn / settings_.trackMm);
 }
 
 void Motion::halt() {
@@ -47,7 +48,7 @@ bool Motion::spin(float toRad, bool) {
 
 void Motion::cruise(float topMmS, float curvature) {
   const float speedMmS = ramp(speed_.forward, topMmS), cellMm = settings_.cellMm;
-  const float aheadMm = greater(kAimAhead * cellMm, kAimAheadS * speedMmS);
+  const float aheadMm = greater(kAimAhead * cellMm, kCurves * kAimAheadS * speedMmS);
   const float aimRad = within(-leftMm() / aheadMm, kSteepestRad);
   const float turnInPerS = lesser(fabsf(speedMmS) / (kTurnIn * cellMm), kQuickestTurnInPerS);
   const float steerRadS = ((speedMmS > 0 ? aimRad : 0) - headingRad()) * turnInPerS;
@@ -60,33 +61,29 @@ void Motion::cruise(float topMmS, float curvature) {
 }
 
 void Motion::beginLine(float alongMm, float cellMm) {
-  line.begin(alongMm, cellMm, speed_.forward);
+  line->begin(alongMm, cellMm, speed_.forward);
   course_ = Course::Curve;
 }
 
 void Motion::followLine(const Numbered* queue, uint8_t count, bool braking) {
-  const Line::Knot next = line.ahead(queue, count, leadMm() + speed_.forward * kTickS);
-  const float stoppableMmS = approachMmS(line.toEndMm(queue, count) - wheels_.owed().forward, 0);
+  const Line::Knot next = line->ahead(queue, count, leadMm(kSlipsOfLead) + speed_.forward * kTickS);
+  const float stoppableMmS = approachMmS(line->toEndMm(queue, count) - wheels_.owed().forward, 0);
   cruise(braking ? 0 : lesser(greater(next.speedMmS, kCrawlMmS), stoppableMmS), next.curvature);
 }
 
 void Motion::leaveLine() {
-  estimate_.recentre(within(floorf(line.headingRad() * (1 / kQuarterTurnRad) + 0.5f), 127));
+  estimate_.recentre(within(rounded(line->headingRad() * (1 / kQuarterTurnRad)), 127));
   course_ = Course::Straight;
 }
 
 // Tyres run wide of where they point, so the body must turn that much sooner.
-float Motion::leadMm() const {
-  return wheels_.owed().forward + estimate_[kSlipRadPerMmS2] * squared(speed_.forward);
+float Motion::leadMm(float times) const {
+  return wheels_.owed().forward + times * estimate_[kSlipRadPerMmS2] * squared(speed_.forward);
 }
 
 void Motion::read(Belief& belief) {
   belief.strayMm = strayMm_;
   strayMm_ = 0;
-  if (!onLine()) return;
-  belief.pose[kAlongMm] = 0;
-  belief.pose[kLeftMm] = within(leftMm(), 30000);
-  belief.pose[kHeadingRad] = within(headingRad() * (1 / kDegree), 30000);
 }
 
 float Motion::approachMmS(float distanceMm, float endMmS) const {
@@ -99,11 +96,7 @@ float Motion::approachMmS(float distanceMm, float endMmS) const {
 // A tighter arc must also swing the body round sooner. To hold the sideways load its speed would
 // go as the root of its reach, and to hold the swing, as the reach itself. This is midway.
 float Motion::arcMmS(float reachMm) const {
-  const float widestMm = kWidestArcCells * settings_.cellMm;
-  constexpr float kRadiusPerReach =
-      1 / (kArcCurvature * kArcCurvature * kBendRadPerCell * kWidestArcCells);
-  return (0.75f * reachMm + 0.25f * widestMm) *
-         sqrtf(settings_.corneringMmS2 * kRadiusPerReach / widestMm);
+  return (reachMm / settings_.cellMm * (0.75f / kWidestArcCells) + 0.25f) * settings_.arcMmS;
 }
 
 float Motion::ramp(float fromMmS, float toMmS) const {
@@ -117,7 +110,7 @@ float Motion::ramp(float fromMmS, float toMmS) const {
 
 float Motion::headingRad() const {
   const float rad = estimate_[kHeadingRad] + 2 * wheels_.owed().turn / settings_.trackMm;
-  return onLine() ? rad - line.headingRad() - line.curvature() * leadMm() : rad;
+  return onLine() ? rad - line->headingRad() - line->curvature() * leadMm(1) : rad;
 }
 
 // What is left over stays in the estimate, so the next move makes it up.

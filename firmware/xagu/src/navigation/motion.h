@@ -41,18 +41,18 @@ class Motion {
   // How far a steady spin is behind its estimate, when an echo is read.
   float spinLagRad() const { return kEchoAgeS * 2 * settings_.spinMmS / settings_.trackMm; }
   float speedMmS() const { return speed_.forward; }
-  float leftMm() const { return onLine() ? line.leftMm() : estimate_[kLeftMm]; }
+  OUT_OF_LINE float leftMm() const { return onLine() ? line->leftMm() : estimate_[kLeftMm]; }
   Course course() const { return course_; }
   void read(Belief& belief);
 
-  Line line;
+  Optional<Line, kCurves> line;
 
  protected:
   static constexpr float kEchoAgeS = Ranger::kAgeTicks * kTickS;
 
   bool onLine() const { return kCurves && course_ == Course::Curve; }
   void cruise(float topMmS, float curvature);
-  float leadMm() const;
+  float leadMm(float times) const;
   float headingRad() const;
   bool settle(float remainingMm, float speedMmS);
   void drive(Travel speed);

@@ -59,13 +59,14 @@ Pilot::Phase Pilot::after(Phase phase, Outcome outcome) {
 }
 
 // A phase that ends has not driven the wheels, so the next has the same tick. A new leg waits for
-// its own, as a tick has no time to end one and begin another.
+// its own, as a tick has no time to end one and begin another. So does a line, which is joined on
+// the move.
 void Pilot::tick() {
   do {
     const Outcome outcome = run();
     if (outcome == Outcome::Busy) return;
     phase_ = after(phase_, outcome);
-  } while (phase_ != Phase::Begin);
+  } while (phase_ != Phase::Begin && phase_ != Phase::Line);
 }
 
 Pilot::Outcome Pilot::run() {
@@ -77,7 +78,7 @@ Pilot::Outcome Pilot::run() {
     case Phase::Listen: return Ranger::kLooksRound ? listen() : Outcome::Done;
     case Phase::Straight: return straight();
     case Phase::Line: return kCurves ? line() : Outcome::Done;
-    default: return peer();
+    default: return Ranger::kLosesSlantedWalls ? peer() : Outcome::Done;
   }
 }
 
@@ -105,30 +106,31 @@ Pilot::Outcome Pilot::spin() {
 }
 
 Pilot::Outcome Pilot::line() {
-  Line& line = motion_.line;
-  line.keepUp(estimate_);
-  while (count_ > 1 && line.pass(queue_[0].step.bend)) {
+  auto& line = motion_.line;
+  line->keepUp(estimate_);
+  while (count_ > 1 && line->pass(queue_[0].step.bend)) {
     finishLeg();
     if (queue_[0].step.isBend()) continue;
     motion_.leaveLine();
     walls_.forgetAll();
     entered_ = 1;
+    obstructedTicks_ = 0;  // a leg looks out for itself
     return Outcome::Done;
   }
   const Bend& bend = queue_[0].step.bend;
-  line.place(bend);
+  line->place(bend);
   const bool obstructed = persists(
       obstructedTicks_, obstructedTicks_ == kObstructedTicks || walls_.aheadMm() < bend.clearMm,
       kObstructedTicks);
   if (obstructed) {
-    entered_ = line.unitsDone();
+    entered_ = line->unitsDone();
     report(0);
   }
   motion_.followLine(queue_, count_, obstructed);
   return Outcome::Busy;
 }
 
-// A fault cuts the power, so it first brakes along its line.
+// A fault cuts the power, so it first brakes along its line->
 Fault Pilot::fault() const {
   if (kCurves && obstructedTicks_ == kObstructedTicks && motion_.speedMmS() == 0) {
     return Fault::Obstructed;
@@ -155,16 +157,18 @@ Pilot::Outcome Pilot::straight() {
   const bool heldBack = cellsAhead && !mayLeaveCell();
   const float endMm = heldBack ? 0 : cellsAhead * cellMm;
   const float toEndMm = endMm - motion_.alongMm();
-  if (kCurves && next < count_ && queue_[next].step.isBend()) {
-    if (!cellsAhead && runIntoLine(toEndMm)) return Outcome::Turning;
-  } else if (kCurves && settings_.corneringMmS2 > 0 && !heldBack && leg.cells) {
-    // With no word of what comes next, be ready for an arc.
+  const bool lineFollows = kCurves && next < count_ && queue_[next].step.isBend();
+  const bool mayArc = kCurves && settings_.arcMmS > 0 && !heldBack && leg.cells && !lineFollows;
+  if (mayArc) {
+    // With no word of what comes next, be ready for one.
     const float reachMm = clamp(toEndMm, kTightestArc * cellMm, kWidestArcCells * cellMm);
     topMmS = lesser(topMmS, motion_.approachMmS(toEndMm - reachMm, motion_.arcMmS(reachMm)));
-    if (!cellsAhead && next < count_ && runIntoArc(this->leg(next), toEndMm, topMmS))
-      return Outcome::Turning;
   }
   if (motion_.roll(endMm, topMmS)) return stand(heldBack && entered_ < leg.cells);
+  if (!cellsAhead && next < count_ &&
+      (lineFollows ? runIntoLine(toEndMm) : mayArc && runIntoArc(this->leg(next), toEndMm, topMmS))) {
+    return Outcome::Turning;
+  }
   if (endMm > 0 && estimate_[kAlongMm] > Mover::kNearCentre * cellMm) {
     if (entered_) publish();
     if (entered_ == leg.cells) finishLeg();

@@ -3,7 +3,7 @@
 void Robot::arm() {
   wheels_.begin();
   ranger_.begin(settings_);
-  if (Gyro::kFitted) gyro_.begin(settings_.gyro);
+  if (Gyro::kFitted) gyro_->begin(settings_.gyro);
   estimate_.begin();
   walls_.begin(Ranger::kLooksRound ? motion_.spinLagRad() : 0);
   motion_.begin();
@@ -13,7 +13,7 @@ void Robot::disarm() {
   halt();
   wheels_.end();
   ranger_.end();
-  if (Gyro::kFitted) gyro_.end();
+  if (Gyro::kFitted) gyro_->end();
 }
 
 void Robot::halt() {
@@ -28,7 +28,7 @@ Fault Robot::tick(bool hostSilent) {
   Travel travel = wheels_.measure();
   if (Gyro::kFitted) {
     const float armMm = settings_.trackMm / 2;
-    travel.turn = armMm * gyro_.turnedRad(settings_.gyro, wheels_.powered(), travel.turn / armMm);
+    travel.turn = armMm * gyro_->turnedRad(settings_.gyro, wheels_.powered(), travel.turn / armMm);
   }
   const float alongMm = motion_.follow(travel);
   ranger_.read(settings_);
@@ -39,11 +39,11 @@ Fault Robot::tick(bool hostSilent) {
 
   Fault fault = wheels_.fault();
   if (fault == Fault::None) fault = ranger_.fault();
-  if (Gyro::kFitted && fault == Fault::None) fault = gyro_.fault();
+  if (Gyro::kFitted && fault == Fault::None) fault = gyro_->fault();
   if (fault == Fault::None) fault = motion_.fault(ranger_);
   if (fault == Fault::None) fault = pilot.fault();
   if (fault == Fault::None) {
-    motion_.hold(hostSilent || (Gyro::kFitted && !gyro_.ready()));
+    motion_.hold(hostSilent || (Gyro::kFitted && !gyro_->ready()));
     pilot.tick();
   }
   return fault;
@@ -58,7 +58,7 @@ State Robot::state() const {
 
 void Robot::read(Readings& readings) const {
   wheels_.read(readings);
-  readings.turned = Gyro::kFitted ? gyro_.total() : 0;
+  readings.turned = Gyro::kFitted ? gyro_->total() : 0;
   for (uint8_t beam = 0; beam < kBeams; ++beam) readings.sensors[beam] = ranger_.raw(beam);
 }
 

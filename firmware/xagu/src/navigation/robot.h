@@ -43,7 +43,7 @@ class Robot {
   const Settings& settings_;
   Wheels wheels_;
   Ranger ranger_;
-  Gyro gyro_;
+  Optional<Gyro, Gyro::kFitted> gyro_;
   Estimate estimate_;
   WallReader walls_;
   Mover motion_;

@@ -7,8 +7,6 @@ namespace {
 constexpr bool kHasFlanks = !Ranger::kLooksRound;
 constexpr int8_t kVotesToDecide = 2;  // so that one outlier decides nothing
 constexpr uint8_t kLooksToFault = 4;
-constexpr float kAtCentreMm = 7;    // where the front pair see only the wall ahead
-constexpr float kSkewNoiseRad = 2.5f * kDegree;  // a wall askew, and the front pair's gains
 constexpr float kDullestWall = 1.07f + Ranger::kFrontSpread;  // times its range
 
 // Echoes from beyond the cell.
@@ -27,11 +25,12 @@ constexpr float kTooUnsure = 0.2f;
 
 void Walls::begin(float spinLagRad) {
   if (Ranger::kLooksRound) fading_.begin(settings_.reckoning.beamRad, spinLagRad);
+  flanks_.begin();
   obstructedLooks_ = halfBlindLooks_ = 0;
   forgetAll();
 }
 
-void Walls::forgetAll() {
+OUT_OF_LINE void Walls::forgetAll() {
   if (kHasFlanks) flanks_.forget();
   enterNextCell();
 }
@@ -43,25 +42,29 @@ void Walls::enterNextCell() {
   if (kHasFlanks) flanks_.enterNextCell();
   estimate_.renew(kFrontWallError, Ranger::kFrontSpread);
   sinceFrontFixMm_ = Ranger::kFixSpacingMm;
-  hasFrontSkew_ = false;
+}
+
+void Walls::takeTurn() {
+  if (++turn_ == kFront + 1 + Estimate::kStages) turn_ = 0;
+  mayFix_ = Ranger::kRare ? 0xFF : 1 << turn_;
+  if (turn_ > kFront) {
+    estimate_.growCovariance(turn_ - kFront - 1);
+  } else if (!kCurves && kHasFlanks && flanks_.fixByEnd()) {
+    mayFix_ = 0;
+  }
 }
 
 void Walls::look(const Ranger& ranger, float gainedMm, Course course) {
   // A tick has time for one heavy sum, so the three walls and the covariance take turns. A wall's
   // end jumps the queue. Echoes are rare enough not to wait.
-  turn_ = (turn_ + 1) % 4;
-  mayFix_ = Ranger::kRare ? 0xFF : 1 << turn_;
-  if (turn_ == 3) {
-    estimate_.growCovariance();
-  } else if (kHasFlanks && flanks_.fixByEnd()) {
-    mayFix_ = 0;
-  }
+  mayFix_ = 0;
+  if (!estimate_.settle() && !(kCurves && flanks_.fixByEnd())) takeTurn();
   if (Ranger::kLooksRound) fading_.listen(ranger);
   if (kCurves) aheadMm_ = clamp(greater(ranger.rangeMm(kFront), ranger.rangeMm(kFrontRight)), 0, 255);
   if (course == Course::Spin) return;
   const bool square = isSquare(estimate_), straight = !kCurves || course == Course::Straight;
   const float lateMm = gainedMm * Ranger::kAgeTicks;
-  sinceFrontFixMm_ += fabsf(gainedMm);
+  add(sinceFrontFixMm_, fabsf(gainedMm));
   for (uint8_t beam = kLeft; beam <= kRight && kHasFlanks; ++beam) {
     if (!ranger.fresh(beam)) continue;
     const Wall wall = flanks_.look(beam, ranger.rangeMm(beam), lateMm, mayFix_ >> beam & 1);
@@ -102,11 +105,6 @@ void Walls::lookAhead(const Ranger& ranger, float alongMm, bool square) {
   if (!square || seen(kFront) != Wall::Closed || !closed) return;
 
   if (Ranger::kLooksRound) frontMm_ = ranger.raw(kFront);
-  hasFrontSkew_ = rightBeam != kFront && fabsf(alongMm) < kAtCentreMm;
-  if (hasFrontSkew_) {
-    const float spanMm = left.leftMm - right.leftMm + rangeMm * (left.aimLeft - right.aimLeft);
-    frontSkewRad_ = (left.forwardMm + leftMm - right.forwardMm - rightMm) / spanMm;
-  }
   if (!(mayFix_ >> kFront & 1) || sinceFrontFixMm_ < Ranger::kFixSpacingMm) return;
   sinceFrontFixMm_ = 0;
   const float depthMm = expectedMm + Ranger::kDepthMm;
@@ -129,11 +127,6 @@ void Walls::fixByGrid(float rangeMm, float expectedMm) {
 }
 
 void Walls::turn(int8_t quarters) {
-  const float surprise = frontSkewRad_ - estimate_[kHeadingRad];
-  if (Ranger::kSecondFront != kFront && hasFrontSkew_) {
-    estimate_.correct(Measure::only(kHeadingRad), surprise, kSkewNoiseRad);
-  }
-  hasFrontSkew_ = false;
   if (Ranger::kLooksRound && seen(kFront) == Wall::Closed) fading_.leave(quarters, frontMm_);
   estimate_.turnFrame(quarters);
 }

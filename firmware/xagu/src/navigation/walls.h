@@ -21,7 +21,7 @@ class Walls {
   void forgetVotes();
   void enterNextCell();
   void look(const Ranger& ranger, float gainedMm, Course course);
-  // Takes what heading the wall ahead can give, and turns the frame for a spin.
+  // Turns the frame for a spin.
   void turn(int8_t quarters);
   // What a robot with no side sensors has found by turning to look.
   void take(uint8_t beam, Wall wall) { ballots_[beam].seen = wall; }
@@ -45,6 +45,7 @@ class Walls {
     Wall latest, seen;
   };
 
+  void takeTurn();
   void vote(uint8_t beam, bool closed);
   void lookAhead(const Ranger& ranger, float alongMm, bool square);
   void fixByGrid(float rangeMm, float expectedMm);
@@ -56,8 +57,6 @@ class Walls {
   Ballot ballots_[3];
   Flanks flanks_;
   float sinceFrontFixMm_;
-  float frontSkewRad_;
-  bool hasFrontSkew_;
   uint8_t aheadMm_;
   uint8_t obstructedLooks_, halfBlindLooks_;
   uint8_t turn_, mayFix_;  // a beam, and a bit for each beam

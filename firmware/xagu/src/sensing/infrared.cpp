@@ -19,14 +19,16 @@ float rangeOfLight(const SensorSettings& sensor, int16_t light) {
 
 void Infrared::begin(const Settings& settings) {
   takePins(settings);
+  rangeMm_[kFront] = rangeMm_[kFrontRight] = kCurveMm[kCurvePoints - 1];
   hal::startEmitters(settings);
 }
 
 void Infrared::read(const Settings& settings) {
   fresh_ = 0xFF;
+  turn_ = turn_ == kFront ? kFrontRight : kFront;  // a tick has no time for both
   for (uint8_t beam = 0; beam < kBeams; ++beam) {
     raw_[beam] = hal::light(beam);
-    rangeMm_[beam] = rangeOfLight(settings.sensors[beam], raw_[beam]);
+    if (beam < kFront || beam == turn_) rangeMm_[beam] = rangeOfLight(settings.sensors[beam], raw_[beam]);
   }
 }
 

@@ -10,7 +10,7 @@ class Ranges {
  public:
   // Whether the range is new in this tick. A lost echo is never new.
   bool fresh(uint8_t beam) const { return fresh_ >> beam & 1; }
-  float rangeMm(uint8_t beam) const { return rangeMm_[beam]; }
+  OUT_OF_LINE float rangeMm(uint8_t beam) const { return rangeMm_[beam]; }
   int16_t raw(uint8_t beam) const { return raw_[beam]; }
   // Only a sensor on a servo can do these.
   void look(int8_t, bool) {}

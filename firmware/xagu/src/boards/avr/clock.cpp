@@ -21,6 +21,14 @@ __attribute__((naked, used, section(".init3"))) static void stopWatchdog() {
   wdt_disable();
 }
 
+void startTimers() {
+  if (HAS_PART(XAGU_SONAR | XAGU_MEGA)) return init();  // for micros, or analogWrite
+  TCCR0A = _BV(WGM01) | _BV(WGM00);                     // fast PWM
+  TCCR1A = _BV(WGM10);                                  // phase-correct
+  TCCR0B = TCCR1B = _BV(CS01) | _BV(CS00);              // at a 64th of the clock
+  sei();
+}
+
 void startClock() {
   TCCR2A = _BV(WGM21);  // clear on compare match
   TCCR2B = _BV(CS22) | _BV(CS20);

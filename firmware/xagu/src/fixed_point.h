@@ -1,0 +1,20 @@
+// Sums in 16 bits. On the AVR they take a third of the flash of floats, and a fifth of the time.
+#pragma once
+#include "numbers.h"
+
+using Fine = int16_t;   // a length
+using Ratio = int16_t;  // up to 8
+constexpr Fine kMm = 8;
+constexpr Ratio kOne = 4096;
+
+OUT_OF_LINE Fine fine(float mm);
+OUT_OF_LINE Ratio ratio(float value);
+OUT_OF_LINE float inMm(Fine length);
+inline float plain(Ratio value) { return inMm(value) * (float(kMm) / kOne); }
+
+OUT_OF_LINE int16_t times(int16_t value, Ratio by);
+// Neither may be negative.
+OUT_OF_LINE int16_t over(int16_t value, int16_t below);
+// From the nearest multiple of `period`, if that is within two of them.
+OUT_OF_LINE Fine folded(Fine length, Fine period);
+constexpr int16_t size(int16_t value) { return value < 0 ? -value : value; }
