@@ -85,7 +85,11 @@ class Device:
 
     def look(self, angle_deg: int) -> None:
         """With a sonar that swings. The next reading has what it heard."""
-        number = self.send(Look(angle_deg))
+        self.perform(Look(angle_deg))
+
+    def perform(self, motion: Command) -> None:
+        """Returns once it is over."""
+        number = self.send(motion)
         self.wait_until(lambda: self.has_finished(number))
 
     def look_about(self) -> None:

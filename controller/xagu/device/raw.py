@@ -105,8 +105,8 @@ class RawMoves:
         return self._perform(Nudge(forward_mm, turn_mm, math.ceil(speed_mm_s), onto_wall))
 
     def _perform(self, command: Command) -> Log:
-        mark, number = self.mark, self.device.send(command)
-        self.device.wait_until(lambda: self.device.has_finished(number))
+        mark = self.mark
+        self.device.perform(command)
         self.watch(0)
         return self.since(mark)
 

@@ -21,8 +21,7 @@ def regain_centre(device: Device, sweep: Sweep, units: int) -> None:
     centre = corridor.gates[cell] + way * cell_mm / 2
 
     def nudge(forward_mm: float, rad: float) -> None:
-        number = device.send(Nudge(float(forward_mm), float(rad * arm_mm), CREEP_MM_S))
-        device.wait_until(lambda: device.has_finished(number))
+        device.perform(Nudge(float(forward_mm), float(rad * arm_mm), CREEP_MM_S))
 
     def room_mm(at: int) -> float:
         """To spin in. The side by which it came is open, and any other may be a wall."""

@@ -11,7 +11,9 @@ from xagu.maze.geometry import Cell, Heading, Turn
 from xagu.maze.routes import straights_of
 from xagu.maze.walls import Walls
 from xagu.planning.corridor import turns_of
+from xagu.planning.diagonals import fastest_line
 from xagu.planning.line import Line, racing_line
+from xagu.planning.racing import fastest_route
 from xagu.protocol.bends import Trace, trace
 from xagu.protocol.messages import BEND_UNITS_PER_CELL, Bend, Leg, Step
 from xagu.protocol.settings import WIDEST_ARC_CELLS
@@ -19,10 +21,8 @@ from xagu.robot.handling import LEAST_ROOM, Handling
 from xagu.robot.pace import Pace, crosses_open_ground
 from xagu.robot.profile import Profile
 from xagu.robot.racing import handling_of
-from xagu.robot.timing import SETTLE_S, pace_of
 from xagu.robot.settings import settings_for
-from xagu.planning.racing import fastest_route
-from xagu.planning.diagonals import fastest_line
+from xagu.robot.timing import SETTLE_S, pace_of
 
 FEWEST_LINE_CELLS = 2  # over fewer, an arc is as quick
 MOST_LINE_CELLS = 300  # planned in a fraction of a second

@@ -12,6 +12,7 @@ from xagu.planning.planner import Outcome
 
 class Phase(StrEnum):
     WARM_UP = "learning its motors"
+    GRIP = "trying its tyres"
     EXPLORE = "exploring"
     HOME = "coming home"
     RACE = "racing"

@@ -1,7 +1,8 @@
 """The robot as the host knows it: legs go out, and a pose and a map come back."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -20,7 +21,7 @@ from xagu.mission.map import Map
 from xagu.mission.matching import relocated
 from xagu.mission.progress import Progress
 from xagu.mission.upsets import Upsets
-from xagu.protocol.messages import Belief, Leg, Mode, State, unpack_walls
+from xagu.protocol.messages import Belief, Mode, State, unpack_walls
 from xagu.robot.pace import crosses_open_ground
 
 MAX_LOOKS = 6
@@ -40,8 +41,9 @@ class Mouse:
         self._began_s = self._progress_s = device.now_s
         self._sent = Progress()
         self._sighted = False  # whether the reported walls are those of its pose
+        self._minding = True
         self.speed = 1.0
-        self.stray_mm = 0  # the furthest that it has been from its line
+        self.beliefs: list[Belief] = []  # since this was last cleared
         self.upsets = Upsets(device.profile.ranger)
         device.listener = self._overhear
 
@@ -128,6 +130,17 @@ class Mouse:
             Cause.MISREADING,
         )
 
+    @contextmanager
+    def moving_raw(self) -> Iterator[None]:
+        """For raw moves that end where they began. What they do to its senses is no upset."""
+        self._minding = self._sighted = False
+        try:
+            yield
+        finally:
+            self._minding = True
+            self.upsets.begin_again()
+        self._device.set_speed(self.speed)
+
     def rest(self) -> None:
         self._wait_until(lambda: self._device.state.mode is not Mode.MOVING)
 
@@ -184,9 +197,8 @@ class Mouse:
         cell = sweep.cell_at(units)
         self._sent.clear()
         self._pass(poses[len(self.trail) - entered : cell + 1])
-        regain_centre(device, sweep, units)
-        self._sighted = False
-        device.set_speed(self.speed)
+        with self.moving_raw():
+            regain_centre(device, sweep, units)
         return route[cell + 1 :]
 
     def _send_leg(self, heading: Heading, start: Pose, cells: int, speed_mm_s: int) -> None:
@@ -210,8 +222,8 @@ class Mouse:
 
     def _overhear(self, traffic: Traffic) -> None:
         self.tell(traffic)
-        if isinstance(traffic, Heard) and isinstance(traffic.report, Belief):
-            self.stray_mm = max(self.stray_mm, traffic.report.stray_mm)
+        if isinstance(traffic, Heard) and isinstance(traffic.report, Belief) and self._minding:
+            self.beliefs.append(traffic.report)
             self.upsets.hear(self.seconds, traffic.report)
 
     def _wait_until(self, done: Callable[[], bool]) -> None:

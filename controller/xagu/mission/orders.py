@@ -30,7 +30,9 @@ class Race:
     speed: float
     estimate_s: float
     seconds: float | None = None  # once it has made sure of the goal
-    stray_mm: int | None = None  # the furthest that it knew itself to be from its line
+    stray_mm: int = 0  # the furthest that it knew itself to be from its line
+    lag_mm: int = 0  # the most that a wheel fell behind
+    upset: bool = False  # by a wall, a slide or a hand
 
 
 @dataclass
@@ -49,6 +51,7 @@ class Result:
     to_goal_s: float | None = None
     explore_s: float | None = None
     races: list[Race] = field(default_factory=list)
+    grip_mm_s2: float | None = None  # measured only for several races
     held_back: str | None = None  # why the races stopped getting faster
 
     @property

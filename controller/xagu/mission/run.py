@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection
 from itertools import count
 
 from xagu.device.device import Device
-from xagu.device.steps import estimate_s, race_route
 from xagu.errors import Misplaced, RobotFault, RobotLost
 from xagu.maze.geometry import Cell, Pose
 from xagu.maze.routes import next_stretch, shortest_route
@@ -13,14 +12,14 @@ from xagu.mission.diagnosis import diagnose
 from xagu.mission.diagnosis.evidence import Evidence
 from xagu.mission.diagnosis.maze_clues import cells_misfit
 from xagu.mission.errands import find_gap, travel
-from xagu.mission.events import Began, Decided, Event, Listener, Phase, Raced
+from xagu.mission.events import Began, Decided, Event, Listener, Phase
 from xagu.mission.guard import guarded
 from xagu.mission.map import CONFIRMED
 from xagu.mission.matching import Sightings, better_start, differences, sightings
 from xagu.mission.mouse import Mouse
-from xagu.mission.orders import Orders, Race, Result
-from xagu.mission.pacing import Pacer
+from xagu.mission.orders import Orders, Result
 from xagu.mission.place import PlaceCheck
+from xagu.mission.racing import Races
 from xagu.planning.planner import GaveUp, Outcome, Planner
 
 MOST_RELOCATIONS = 2
@@ -38,10 +37,9 @@ class Mission:
         self._mouse = mouse = Mouse(device, orders.course.start, orders.known, tell)
         self._evidence = Evidence(orders, device.profile, mouse.map, mouse.upsets.noticed)
         self._place = PlaceCheck(mouse, device.profile, orders.course.start.cell)
-        self._device, self._planner = device, guarded(orders.planner, self._mouse.idle)
-        self._usual_speed = min(1, orders.speed)  # for all but the races
-        self._pacer = Pacer(device, mouse, orders.speed)
-        self.result = Result(orders.known, trail=self._mouse.trail)
+        self._planner = guarded(orders.planner, mouse.idle)
+        self.result = Result(orders.known, trail=mouse.trail)
+        self._races = Races(device, mouse, self._place, orders, self.result)
 
     @property
     def seconds(self) -> float:
@@ -67,12 +65,15 @@ class Mission:
         mouse = self._mouse
         for relocations in count():
             try:
-                mouse.set_speed(self._usual_speed)
+                mouse.set_speed(self._races.usual_speed)
                 if relocations:
                     travel(mouse, self._course.start.cell)
                     del mouse.trail[:-1]
+                else:
+                    self._races.try_tyres()
                 self._explore()
-                self._race_all()
+                while not self._races.are_over:
+                    self._settle_on(self._races.run_next(self._find_goal))
                 return
             except Misplaced as fault:
                 # One new wall and one cell's shift look alike in a corridor, but for a jolt.
@@ -142,51 +143,6 @@ class Mission:
         askew = len(mouse.trail) == 1 and mouse.map.contradictions
         if askew or mouse.map.changes or mouse.upsets.noticed or self.result.to_goal_s is not None:
             raise Misplaced("the robot is lost: it is walled in, where it had no cause to be")
-
-    def _race_all(self) -> None:
-        result, mouse = self.result, self._mouse
-        while sum(race.seconds is not None for race in result.races) < self._orders.races:
-            if mouse.pose.cell != self._course.start.cell:
-                self._come_home()
-            speed, result.held_back = self._pacer.next_speed(result.races)
-            mouse.set_speed(speed)
-            self._race()
-
-    def _come_home(self) -> None:
-        mouse, home = self._mouse, self._course.start.cell
-        mouse.tell(Began(Phase.HOME))
-        route = race_route(self._device.paced, self._known, mouse.pose.cell, {home})
-        mouse.tell(Decided(route[1:], ()))
-        mouse.follow(route[1:], fast=True, rolls_on=False)
-        travel(mouse, home)
-
-    def _race(self) -> None:
-        result, mouse, (_, start, goal) = self.result, self._mouse, self._course
-        profile, known = self._device.paced, self._known
-        route = race_route(self._device.profile, known, start.cell, goal)
-        if route[1:] and (heading := start.cell.heading_to(route[1])) != mouse.pose.heading:
-            mouse.face(heading)
-            mouse.rest()
-        race = Race(mouse.speed, estimate_s(profile, known, route, self._device.volts))
-        result.races.append(race)
-        mouse.stray_mm = 0
-        mouse.tell(Began(Phase.RACE, race.estimate_s, race.speed))
-        began_s, first, mark = mouse.seconds, len(mouse.trail) - 1, self._place.mark()
-        mouse.tell(Decided(route[1:], ()))
-        mouse.follow(route[1:], fast=True, rolls_on=False)
-        if mouse.pose.cell not in goal:  # a wall stands where the map has none
-            mouse.rest()
-            mouse.set_speed(self._usual_speed)
-            self._find_goal()
-        mouse.rest()
-        race_s, route = mouse.seconds - began_s, mouse.trail[first:]
-        mouse.tell(Raced(race_s))
-        mouse.hear_out()
-        race.stray_mm = mouse.stray_mm
-        mouse.set_speed(self._usual_speed)
-        self._place.confirm(mark)
-        race.seconds = race_s
-        self._settle_on(route if race is result.best_race else result.route or route)
 
     def _settle_on(self, route: list[Cell]) -> None:
         _, start, goal = self._course

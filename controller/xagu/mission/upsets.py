@@ -42,6 +42,10 @@ class Upsets:
         self._loads: deque[int] = deque(maxlen=USUAL_BELIEFS)
         self._dark_s = 0.0
 
+    def begin_again(self) -> None:
+        """After beliefs that it was not told."""
+        self._last = None
+
     def hear(self, at_s: float, belief: Belief) -> None:
         """Raises RobotLost while it is in the air, so that its wheels stop."""
         last, self._last = self._last or belief, belief

@@ -14,11 +14,9 @@ from scipy.linalg import solveh_banded
 from xagu.maze.geometry import Turn
 from xagu.planning.corridor import Corridor, Floats, Gaps, Indices, Points
 from xagu.robot.handling import Shape
-import os
-def T(n,v): return float(os.environ.get(n,v))
 
 # Lengths are shares of a cell.
-ROOM = T('ROOM',0.12)  # that it would like round the body. Between two posts it gets nearly that
+ROOM = 0.12  # that it would like round the body. Between two posts it gets nearly that
 SPACING = 0.12
 SWING = 0.4  # a change of curvature over this length costs as much as the curvature
 SHORTNESS = 8  # the price of length, against curvature squared

@@ -122,7 +122,7 @@ class Settings:
     turn_effort: Annotated[float, Wire("f32", "volts to spin, over volts to go straight")]
     spring_per_s: Annotated[float, Wire("f32", "the mm/s that feedback asks for each mm owed")]
     damper_per_s: Annotated[float, Wire("f32", "and for each mm that a wheel lost in a tick")]
-    track_mm: Annotated[float, Wire("f32", "between the tyres, or as four that skid seem to be")]
+    rad_per_mm: Annotated[float, Wire("f32", "of each wheel in a spin: 2 over the track")]
     start: Annotated[
         tuple[float, ...],
         Wire("f32", "from the start cell's centre: mm ahead, mm left, radians", 3),

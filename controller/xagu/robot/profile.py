@@ -34,7 +34,9 @@ from xagu.robot.schema import BORROW, UPPER, WHEELS, Changes, Length, Section
 
 ROOMY_MM = 50  # beyond its sweep, in a cell that is made for a robot
 SKIDDING_MM = 48  # more, as the centre of a spin on four wheels wanders
-TOP_SPEED_GAIN = 8
+FASTEST = 1.5  # times the profile's pace
+PLANNED_GRIP = 0.85  # the rest is for steering
+TOP_SPEED_GAIN = 6
 DRIVERS: dict[str, type[Driver]] = {
     "L298N": L298N,
     "L293D": L293D,
@@ -247,7 +249,7 @@ class Profile(Section):
     @property
     def cornering_mm_s2(self) -> float:
         """0 if its sensors tell the walls too late for it to turn without stopping."""
-        return self.motion.cornering_mm_s2 * self.ranger.sees_next_cell
+        return PLANNED_GRIP * self.motion.cornering_mm_s2 * self.ranger.sees_next_cell
 
     @property
     def arc_mm_s(self) -> float:

@@ -7,8 +7,7 @@ from statistics import fmean
 from xagu.robot.handling import Handling, Shape
 from xagu.robot.profile import Profile
 
-import os
-def T(n,v): return float(os.environ.get(n,v))
+HEAVY_ENDS = 1.2  # its inertia over an even slab's, as batteries and sensors sit at the ends
 PLANNED_POWER = 0.85  # the rest is for steering, and for a motor that is weaker than its profile
 MOST_CORNERS = 16
 
@@ -38,8 +37,8 @@ def handling_of(profile: Profile, battery_volts: float = 0) -> Handling:
     free_mm_s = fmean(w.mm_s_per_volt * (volts - w.dead_band_volts) for w in profile.wheels)
     return Handling(
         shape_of(profile),
-        motion.cornering_mm_s2 * T("GR",0.85),
-        T("SW",1.2) * gyration_mm2 / (profile.chassis.track_mm / 2),
+        profile.cornering_mm_s2,
+        HEAVY_ENDS * gyration_mm2 / (profile.chassis.track_mm / 2),
         motion.acceleration_mm_s2,
         motion.race_mm_s,
         max(free_mm_s, motion.search_mm_s),

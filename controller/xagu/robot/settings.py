@@ -35,7 +35,7 @@ def settings_for(profile: Profile, start: tuple[float, ...] | None = None) -> Se
         # These place both poles of a first-order motor at the profile's stiffness.
         spring_per_s=motion.stiffness_rad_s**2 * drive.lag_s,
         damper_per_s=max(0, 2 * DAMPING * motion.stiffness_rad_s * drive.lag_s - 1) * 1e6 / TICK_US,
-        track_mm=profile.chassis.track_mm,
+        rad_per_mm=2 / profile.chassis.track_mm,
         start=start or (profile.start_mm, 0, 0),
         cell_mm=profile.maze.cell_mm,
         wall_mm=profile.maze.wall_mm,

@@ -2,9 +2,8 @@
 
 import math
 
-from xagu.protocol.messages import BEND_RAD_PER_CELL, BEND_UNITS_PER_CELL, TICK_US
+from xagu.protocol.messages import BEND_UNITS_PER_CELL, TICK_US
 from xagu.protocol.settings import (
-    ARC_CURVATURE,
     ARC_HOLD,
     ARC_RAMP,
     NO_PIN,
@@ -20,7 +19,7 @@ SETTLE_S = 4 * TICK_US / 1e6  # to come to rest, after a straight or a spin
 def spin_s(settings: Settings, look_s: float, quarters: int) -> float:
     """With the stops on either side of it, and the look at the walls afterwards."""
     rim = Pace(
-        math.pi / 4 * settings.track_mm, settings.spin_mm_s, settings.acceleration_mm_s2, 0, 0
+        math.pi / 2 / settings.rad_per_mm, settings.spin_mm_s, settings.acceleration_mm_s2, 0, 0
     )
     return rim.straight_s(quarters, first=True, last=True) + 2 * SETTLE_S + look_s
 

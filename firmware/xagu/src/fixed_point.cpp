@@ -6,7 +6,9 @@ float inMm(Fine length) { return length * (1.f / kMm); }
 
 // An AVR shifts by 16 bits at once, but by 12 one at a time.
 int16_t times(int16_t value, Ratio by) { return uint32_t(int32_t(value) * by) << 4 >> 16; }
-int16_t over(int16_t value, int16_t below) { return uint32_t(uint16_t(value)) * kOne / uint16_t(below | 1); }
+int16_t over(int16_t value, int16_t below) {
+  return uint32_t(uint16_t(value)) * kOne / uint16_t(below | 1);
+}
 
 Fine folded(Fine length, Fine period) {
   for (uint8_t folds = 2; folds && size(length) > period / 2; --folds) {

@@ -30,14 +30,3 @@ OUT_OF_LINE float within(float value, float limit);
 
 // Counts the ticks for which something has been so, and says when they reach `limit`.
 bool persists(uint8_t& ticks, bool condition, uint8_t limit);
-
-#ifdef __AVR__
-#define TUNE(i, v) (v)
-#define constexprT constexpr
-#else
-#include <stdio.h>
-#include <stdlib.h>
-inline float tuned(int i, float v) { char n[8]; snprintf(n, 8, "T%d", i); const char* s = getenv(n); return s ? atof(s) : v; }
-#define TUNE(i, v) tuned(i, v)
-#define constexprT const
-#endif

@@ -216,7 +216,8 @@ void onTickMark(avr_t* avr, avr_io_addr_t, uint8_t value, void* param) {
   chip.idle = value == kIdle;
   if (chip.idle) return;
   const uint64_t cycles = avr->cycle - chip.tickBeganAt;
-  if (value == kTickEnds && cycles > chip.gauges.worstTickCycles) chip.gauges.worstTickCycles = cycles;
+  if (value == kTickEnds && cycles > chip.gauges.worstTickCycles)
+    chip.gauges.worstTickCycles = cycles;
   chip.tickBeganAt = avr->cycle;
   chip.booted = true;
 }

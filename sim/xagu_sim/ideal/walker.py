@@ -36,7 +36,7 @@ class Walker:
             yield spin_s(settings, self._look_s, quarters) if from_rest else pace.turn_s
         else:
             yield LOOK_S
-        clockwise_mm = ((leg.turn + 1) % 4 - 1) * math.pi / 4 * settings.track_mm
+        clockwise_mm = ((leg.turn + 1) % 4 - 1) * math.pi / 2 / settings.rad_per_mm
         self._roll(clockwise_mm, -clockwise_mm)
         if not self.lifted:
             self.pose = Pose(self.pose.cell, self.pose.heading.turned(leg.turn))

@@ -2,10 +2,6 @@
 #include <string.h>
 
 #include "../world/world.h"
-#include <stdio.h>
-#include <stdlib.h>
-#define private public
-#define protected public
 #include "shim.h"
 
 namespace {
@@ -155,13 +151,6 @@ int bench_advance(Bench* bench, double nowS, double untilS, uint8_t* sent) {
     sense(*bench);
     wires.sendRoom = kSendBuffer - ceil(fmax(bench->lineFreeS - nowS, 0) * bench->bytesPerS);
     chip_tick(&bench->chip);
-    static FILE* dbg = getenv("DBG") ? fopen(getenv("DBG"), "w") : nullptr;
-    if (dbg) { auto& r = bench->chip.board.robot_; auto& c = bench->world->chassis; auto& e = r.estimate_;
-      fprintf(dbg, "%.3f %d %.2f %.2f %.4f ", nowS, int(r.motion_.course_), c.place.x, c.place.y, c.headingRad);
-      for (int i = 0; i < 10; ++i) fprintf(dbg, "%g ", e.values_[i]);
-      fprintf(dbg, "%.2f %.1f %.1f %.2f %.2f %d %.1f %.1f %.2f ", r.motion_.leftMm(), r.motion_.speed_.forward, r.motion_.speed_.turn, r.wheels_.owed_.forward, r.wheels_.owed_.turn, e.fixes_, r.ranger_.rangeMm_[0], r.ranger_.rangeMm_[1],
-        fmax(length(c.tyreImpulses[0]), length(c.tyreImpulses[1])) / (c.kg * 0.45 * world::kStepS) / 1000);
-      fprintf(dbg, "\n"); fflush(dbg); }
     act(*bench);
   }
   const int count = wires.sentCount;

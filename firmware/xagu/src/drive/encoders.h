@@ -3,11 +3,11 @@
 #include "../boards/hal.h"
 #include "process_noise.h"
 
-constexpr float kCleanFloor = HAS_PART(XAGU_INFRARED) ? 0.65f : 1;  // and small tyres, with no caster
+constexpr float kScrub = HAS_PART(XAGU_INFRARED) ? 0.65f : 1;  // a micromouse has no caster
 const ProcessNoise kProcessNoise[kOdometerQuantities] IN_FLASH = {
     {8, 0.01f, 4},   // a hand and a crooked wall place it; tyres creep 1 mm in 100
     {5, 0.005f, 4},  // a spin's centre wanders by 2 mm a radian
-    {2 * kDegree, squared(kCleanFloor * 0.25f * kDegree) / 180, squared(0.6f * kDegree)},  // tyres scrub
+    {2 * kDegree, squared(kScrub * 0.25f * kDegree) / 180, squared(0.6f * kDegree)},  // tyres scrub
     {1.2e-4f, 0, 0},  // wheels that differ by 1 %, 80 mm apart
     {0.02f, 0, 0},    // where a tyre bears on the floor is known to 2 % of the track
     {0.025f, 0, 0},   // the wheels, or the cell that they were calibrated in

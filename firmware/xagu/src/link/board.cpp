@@ -121,7 +121,8 @@ void Board::run(const Frame& frame) {
     piloted_ = true;
   } else if (frame.type == Type::Limits) {
     static_assert(offsetof(Settings, accelerationMmS2) + sizeof(Limits) ==
-                      offsetof(Settings, arcMmS) + sizeof(float), "they lie together");
+                      offsetof(Settings, arcMmS) + sizeof(float),
+                  "they lie together");
     memcpy(&settings_.accelerationMmS2, &frame.limits, sizeof(Limits));
   } else {
     robot_.exercise.begin(frame);

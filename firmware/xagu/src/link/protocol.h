@@ -281,7 +281,7 @@ struct __attribute__((packed)) Settings {
   float turnEffort;
   float springPerS;
   float damperPerS;
-  float trackMm;
+  float radPerMm;
   float start[3];
   float cellMm;
   float wallMm;

@@ -3,19 +3,20 @@
 namespace {
 
 constexpr Fine kDepth = Ranger::kDepthMm * kMm;
-constexprT Fine kFurthest = TUNE(7, 115) * kMm;  // beyond, a wall's colour matters more than its place
+constexpr Fine kFurthest = 115 * kMm;    // beyond, a wall's colour matters more than its place
 constexpr Fine kLongestStep = 45 * kMm;  // of a spot in a tick; more is a jump to another line
-constexprT Ratio kOnWall = TUNE(6, 0.38f) * kOne;  // of a cell, either side of a wall's middle
+constexpr Ratio kOnWall = 0.38f * kOne;  // of a cell, either side of a wall's middle
 
 // A wall's error is a share of its reach: its gap, and this much for where it stands.
 constexpr Fine kStanding = 30 * kMm;
-constexprT float kWallSpread = TUNE(4, 0.11f), kWallNoise = 0.03f;
+constexpr float kWallSpread = 0.11f, kWallNoise = 0.03f;
 
 constexpr Fine kEndSlack = 40 * kMm;
-constexprT Fine kEndNoise = TUNE(2, 1.3f) * kMm;  // as a wall's end is placed
+constexpr Fine kLatestStart = 20 * kMm;  // past where it expects the end, as a near post shows late
+constexpr Fine kEndNoise = 1.3f * kMm;   // as a wall's end is placed
 constexpr uint8_t kRangesPerNoise = 32;  // and as the beam is aimed, by 2 degrees
 constexpr Ratio kDrift = 0.08f * kOne;   // of a wall's range a mm, as it stands askew
-constexprT uint8_t kEndsToLearn = TUNE(28, 16);
+constexpr uint8_t kEndsToLearn = 16;     // how late its ends show
 
 }  // namespace
 
@@ -79,7 +80,8 @@ OUT_OF_LINE Wall Beams::look(uint8_t beam, float rangeMm, float lateMm, bool may
   const Fine spot = folded(place_[along] + lever, cell), expected = times(gap, secant);
   // The curve was measured at the slant of a corridor's wall, and light goes as its cosine.
   // Range goes as the root of that, which from 30 degrees is 9/16 as steep.
-  const Fine beyond = range + times(range + kDepth, (squareness - size(flank.aim[1])) / 16 * 9) - expected;
+  const Fine beyond =
+      range + times(range + kDepth, (squareness - size(flank.aim[1])) / 16 * 9) - expected;
   const Fine slack = times(cell, kWallSlack * kOne);
   const bool near = beyond < slack, inSight = near && range < kFurthest;
 
@@ -118,13 +120,15 @@ OUT_OF_LINE void Beams::watchForEnd(Flank& flank, Fine range, Fine step, Fine pa
   const Fine before = flank.range, stride = size(step);
   flank.range = range;
   if (!flank.wall) {
-    if (!near || !step || pastEnd > 0 || range > before + Fine(kRangeNoiseMm * kMm)) return;
+    if (!near || !step || pastEnd > kLatestStart || range > before + Fine(kRangeNoiseMm * kMm))
+      return;
     flank.wall = range;
   }
   // It follows a wall that drifts away, but not the plunge at its end.
   flank.wall += times(stride, kDrift);
   if (range < flank.wall) flank.wall = range;
-  const Ratio nearness = over(flank.wall + kDepth, range + kDepth), light = times(nearness, nearness);
+  const Ratio nearness = over(flank.wall + kDepth, range + kDepth),
+              light = times(nearness, nearness);
   if (light < kOne / 2) {
     const Fine since = times(stride, over(kOne / 2 - light, flank.light - light));
     const Fine early = since - pastEnd + flank.late;

@@ -18,7 +18,7 @@ class Beams {
 
  private:
   struct Flank {
-    Fine lens[2];   // on the body
+    Fine lens[2];  // on the body
     Ratio aim[2];
     // The spot, where the beam meets its line of the grid.
     Quantity across;  // the axis that crosses that line
@@ -29,8 +29,8 @@ class Beams {
     Fine fixedSpot;  // at the last fix
     bool onWall;
     // The wall whose end is awaited.
-    Fine wall;    // its range, or 0
-    Ratio light;  // at the last reading, over the wall's
+    Fine wall;                   // its range, or 0
+    Ratio light;                 // at the last reading, over the wall's
     Fine endSurprise, endNoise;  // no noise, if no end waits for its fix
     Fine late;  // by which it has learned that ends show late, as the beam is not aimed as told
   };

@@ -64,7 +64,7 @@ float DeadReckoning::gather(float speedMmS, float toMmS, bool powered) const {
 
 float DeadReckoning::followSenses(Travel measured) {
   const ReckoningSettings& known = settings_.reckoning;
-  const float turnMmS = turn_ * known.spinRadS * settings_.trackMm / 2 + askedSteerMmS_;
+  const float turnMmS = turn_ * known.spinRadS / settings_.radPerMm + askedSteerMmS_;
   speed_ = {gather(speed_.forward, forward_ * known.speedMmS, forward_),
             gather(speed_.turn, turnMmS, forward_ || turn_)};
   wheels_.expect({speed_.forward * kTickS, speed_.turn * kTickS});
@@ -78,12 +78,12 @@ float DeadReckoning::follow(Travel measured) {
   if (turn_) {
     const float radS = turn_ * known.spinRadS;
     stillMm_ += known.speedMmS * kTickS;
-    return estimate_.advance({0, radS * kTickS * settings_.trackMm / 2});
+    return estimate_.advance({0, radS * kTickS / settings_.radPerMm});
   }
   speed_ = {gather(speed_.forward, forward_ * known.speedMmS, forward_),
             gather(speed_.turn, askedSteerMmS_, true)};
   const float mm = speed_.forward * kTickS,
-              steeredRad = speed_.turn * kTickS * 2 / settings_.trackMm;
+              steeredRad = speed_.turn * kTickS * settings_.radPerMm;
   if (mm == 0) return 0;
   if (forward_) stillMm_ += fabsf(mm);
   float variance = fabsf(steeredRad) * kSteerVariancePerRad;
@@ -163,7 +163,7 @@ void DeadReckoning::beginTimedSpin(float wholeRad) {
 float DeadReckoning::coastRad() const {
   if (!kSensesTurns) return 0;
   const float mmS = fabsf(speed_.turn);
-  return (mmS * (0.5f / kCoastMmS2) + earlyS_) * 2 * mmS / settings_.trackMm;
+  return (mmS * (0.5f / kCoastMmS2) + earlyS_) * mmS * settings_.radPerMm;
 }
 
 float DeadReckoning::spinLagRad() const {
@@ -189,7 +189,7 @@ float DeadReckoning::aimRad(float cells) const {
 float DeadReckoning::steerMmS(float offRad) {
   const float cruiseMmS = settings_.reckoning.speedMmS;
   const float radPerMm = offRad / (kTurnInCells * settings_.cellMm) - estimate_[kVeerRadPerMm];
-  return within(radPerMm * cruiseMmS * settings_.trackMm / 2, kMostSteerMmS);
+  return within(radPerMm * cruiseMmS / settings_.radPerMm, kMostSteerMmS);
 }
 
 // A robot that senses its turns steers the kick out as it comes.

@@ -72,7 +72,8 @@ Wall Echoes::look(uint8_t beam, float rangeMm, float lateMm, bool mayFix) {
 }
 
 // Across open ground, whatever echoes from the side stands on a further line of the grid.
-void Echoes::fixByFarWall(uint8_t beam, int8_t cell, float rangeMm, float expectedMm, float toPostMm) {
+void Echoes::fixByFarWall(uint8_t beam, int8_t cell, float rangeMm, float expectedMm,
+                          float toPostMm) {
   Flank& flank = flanks_[beam];
   const Quantity offset = beam == kLeft ? kLeftWallMm : kRightWallMm;
   const float side = beam == kLeft ? 1 : -1, cellMm = settings_.cellMm;
@@ -88,7 +89,8 @@ void Echoes::fixByFarWall(uint8_t beam, int8_t cell, float rangeMm, float expect
     flank.fixedLine = line;
     longMm = rangeMm - wallMm;
   }
-  estimate_.correct({kLeftMm, settings_.sensors[beam].forwardMm, kHeadingRad, offset}, -side * (longMm - end * endAddsMm),
+  estimate_.correct({kLeftMm, settings_.sensors[beam].forwardMm, kHeadingRad, offset},
+                    -side * (longMm - end * endAddsMm),
                     kFarNoiseMm + (end ? kEndNoise : kNoEndNoise) * endAddsMm);
 }
 

@@ -4,8 +4,9 @@ namespace {
 
 // A wall that stands 1.5 degrees askew, in mm or as a share of its reach.
 constexpr float kSideWallVariancePerMm = kCurves ? 5e-6f : 0.04f;
-// Tyres creep by up to a few hundredths at the limit of their grip, or on a clean floor hardly.
-constexprT float kUsualSlip = TUNE(11, 5e-6f), kSlipSpread = TUNE(1, 6e-6f);
+// Tyres creep by up to 8 % at the limit of their grip, or on a clean floor hardly at all. More than
+// that is a slide, which is no guide to the next curve.
+constexpr float kUsualSlip = 5e-6f, kMostSlip = 1.4e-5f, kSlipSpread = 6e-6f;
 // Past this many standard deviations, a measurement is believed less the more it surprises.
 constexpr float kOutlier = 2.5f;
 
@@ -35,12 +36,13 @@ void Estimate::begin() {
 
 float Estimate::advance(Travel travel, float sidewaysMmS2) {
   const float mm = travel.forward * (1 + values_[kDistanceError]);
-  const float countedRad = 2 * travel.turn / settings_.trackMm;
+  const float countedRad = travel.turn * settings_.radPerMm;
   float turnedRad = countedRad * (1 + turnError()) + mm * values_[kVeerRadPerMm];
   Vec moved;
   if (kCurves) {
     // To swing the body takes as much of the tyres as the change of sideways load would.
-    const float slip = values_[kSlipRadPerMmS2], swungMmS2 = sidewaysMmS2_ - sidewaysMmS2;
+    const float slip = values_[kSlipRadPerMmS2] = clamp(values_[kSlipRadPerMmS2], 0, kMostSlip);
+    const float swungMmS2 = sidewaysMmS2_ - sidewaysMmS2;
     sidewaysMmS2_ = sidewaysMmS2;
     turnedRad += slip * swungMmS2;
     facing_ = unit(values_[kHeadingRad] + turnedRad / 2);
@@ -131,7 +133,8 @@ void Estimate::recentre(int8_t quarters) {
 
 // The covariance of a quantity with what is measured.
 float Estimate::share(uint8_t quantity, const Measure& measure) {
-  float sum = covariance(quantity, measure.of) + covariance(quantity, measure.also) * measure.weight;
+  float sum =
+      covariance(quantity, measure.of) + covariance(quantity, measure.also) * measure.weight;
   if (measure.less != kNothing) sum -= covariance(quantity, measure.less);
   if (kCurves && measure.perRad != 0) sum += covariance(quantity, kHeadingRad) * measure.perRad;
   return sum;

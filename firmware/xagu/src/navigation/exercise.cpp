@@ -45,9 +45,8 @@ bool Exercise::nudge() {
     if (wheels_.settled()) return false;
   }
   const float topMmS = lesser(nudge_.speedMmS, motion_.approachMmS(leftMm, 0));
-  speedMmS_ = kCurves && nudge_.launchMmS2
-                  ? lesser(topMmS, speedMmS_ + nudge_.launchMmS2 * kTickS)
-                  : motion_.ramp(speedMmS_, topMmS);
+  speedMmS_ = kCurves && nudge_.launchMmS2 ? lesser(topMmS, speedMmS_ + nudge_.launchMmS2 * kTickS)
+                                           : motion_.ramp(speedMmS_, topMmS);
   add(doneMm_, speedMmS_ * kTickS);
   const float perS = speedMmS_ / lengthMm;
   wheels_.drive({nudge_.forwardMm * perS, nudge_.turnMm * perS});

@@ -40,7 +40,8 @@ class Legs {
     count_ = 0;
   }
 
-  Numbered queue_[kStepQueue + 2 * HAS_PART(XAGU_INFRARED)];  // an arc puts three bends in the place of a leg
+  Numbered queue_[kStepQueue +
+                  2 * HAS_PART(XAGU_INFRARED)];  // an arc puts three bends in the place of a leg
   uint8_t count_;
   uint8_t entered_;  // which cell of the first leg the frame is centred on
   bool blocked_;

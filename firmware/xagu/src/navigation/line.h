@@ -31,9 +31,7 @@ class Line {
  private:
   float curvatureOf(const Bend& bend) const;  // at its end
   float mmIn(uint16_t units) const;
-  Knot endOf(const Bend& bend) const {
-    return {curvatureOf(bend), float(bend.speed * kBendMmS)};
-  }
+  Knot endOf(const Bend& bend) const { return {curvatureOf(bend), float(bend.speed * kBendMmS)}; }
 
   float unitMm_, radPerMm_;
   Knot knot_;  // where the first bend begins

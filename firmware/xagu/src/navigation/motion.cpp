@@ -2,24 +2,25 @@
 
 namespace {
 
-constexpr float kHardBraking = 1.8f;            // times the usual rate, for a wall seen late
-constexpr float kCrawlMmS = 40;                 // from which it stops within a millimetre
-constexpr float kArrivedMm = 0.5f;              // two counts of a coarse encoder
-constexpr float kWorthMovingMm = 3;             // less is within what the walls can tell
+constexpr float kHardBraking = 1.8f;  // times the usual rate, for a wall seen late
+constexpr float kHardSwing = 1.2f;    // likewise; a sharper change of turn makes tyres slide
+constexpr float kCrawlMmS = 40;       // from which it stops within a millimetre
+constexpr float kArrivedMm = 0.5f;    // two counts of a coarse encoder
+constexpr float kWorthMovingMm = 3;   // less is within what the walls can tell
 constexpr uint8_t kSettleTicks = ticksIn(200);  // a motor's lag
 // It aims at a point this share of a cell ahead, and turns to it over a shorter distance. Their
 // ratio, near four, damps the approach critically.
-constexprT float kAimAhead = kCurves ? TUNE(32, 0.85f) : 0.7f;
-constexprT float kAimAheadS = TUNE(9, 0.2f);  // at speed, where the turn is no quicker
-constexprT float kSlipsOfLead = TUNE(18, 2.3f);  // one for the path, and the rest for the swing
+constexpr float kAimAhead = kCurves ? 0.85f : 0.7f;
+constexpr float kAimAheadS = 0.2f;    // at speed, where the turn is no quicker
+constexpr float kSlipsOfLead = 2.3f;  // one for the path, and the rest for the swing
 constexpr float kTurnIn = 0.2f;
 constexpr float kSteepestRad = 10 * kDegree;  // at which the side walls can still be read
-constexprT float kQuickestTurnInPerS = TUNE(10, 22);     // well below the wheels' stiffness
+constexpr float kQuickestTurnInPerS = kCurves ? 19 : 14;  // below the wheels' stiffness
 
 }  // namespace
 
 float Motion::follow(Travel travel) {
-  return estimate_.advance(travel, 2 * speed_.forward * speed_.turn / settings_.trackMm);
+  return estimate_.advance(travel, speed_.forward * speed_.turn * settings_.radPerMm);
 }
 
 void Motion::halt() {
@@ -37,7 +38,7 @@ bool Motion::roll(float toMm, float topMmS) {
 }
 
 bool Motion::spin(float toRad, bool) {
-  const float remainingMm = (toRad - headingRad()) * settings_.trackMm / 2;
+  const float remainingMm = (toRad - headingRad()) / settings_.radPerMm;
   course_ = Course::Straight;
   if (settle(remainingMm, speed_.turn)) return true;
   course_ = Course::Spin;
@@ -55,7 +56,9 @@ void Motion::cruise(float topMmS, float curvature) {
   const float bendRadS = kCurves ? curvature * speedMmS : 0;
   const float turnRadS =
       (bendRadS + steerRadS - speedMmS * estimate_[kVeerRadPerMm]) * (1 - estimate_.turnError());
-  drive({speedMmS, turnRadS * settings_.trackMm / 2});
+  const float turnMmS = turnRadS / settings_.radPerMm;
+  const float stepMmS = kHardSwing * kTickS * settings_.accelerationMmS2;
+  drive({speedMmS, kCurves ? speed_.turn + within(turnMmS - speed_.turn, stepMmS) : turnMmS});
   const uint8_t strayMm = clamp(fabsf(leftMm()) + 0.5f, 0, 255);
   if (strayMm > strayMm_) strayMm_ = strayMm;
 }
@@ -109,7 +112,7 @@ float Motion::ramp(float fromMmS, float toMmS) const {
 }
 
 float Motion::headingRad() const {
-  const float rad = estimate_[kHeadingRad] + 2 * wheels_.owed().turn / settings_.trackMm;
+  const float rad = estimate_[kHeadingRad] + wheels_.owed().turn * settings_.radPerMm;
   return onLine() ? rad - line->headingRad() - line->curvature() * leadMm(1) : rad;
 }
 

@@ -39,7 +39,7 @@ class Motion {
   // Where the robot would be if its wheels owed nothing.
   float alongMm() const { return estimate_[kAlongMm] + wheels_.owed().forward; }
   // How far a steady spin is behind its estimate, when an echo is read.
-  float spinLagRad() const { return kEchoAgeS * 2 * settings_.spinMmS / settings_.trackMm; }
+  float spinLagRad() const { return kEchoAgeS * settings_.spinMmS * settings_.radPerMm; }
   float speedMmS() const { return speed_.forward; }
   OUT_OF_LINE float leftMm() const { return onLine() ? line->leftMm() : estimate_[kLeftMm]; }
   Course course() const { return course_; }

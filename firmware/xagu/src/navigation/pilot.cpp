@@ -7,10 +7,14 @@ constexpr float kPeerRad = 12 * kDegree;  // less than any half-beam, so no wall
 constexpr uint8_t kPeers = 3;             // left, right and back
 constexpr float kSlowestMmS = 20;         // so that a leg with no speed still ends
 constexpr float kArcOverspeed = 1.2f;     // that the arc's gentle start can brake away
+constexpr float kLeadS = 2 * kTickS;  // by which it joins a line early, to swing into it smoothly
+constexpr float kArcSlipRad =
+    3 * kDegree;                         // in each bend of an arc, where the inner tyre may slide
 constexpr uint8_t kObstructedTicks = 2;  // so that one reading stops nothing
 
 // Shares of a cell.
-constexpr float kLatestLine = 0.4f;  // short of the centre; later, it would be off a line that turns
+constexpr float kLatestLine =
+    0.4f;  // short of the centre; later, it would be off a line that turns
 constexpr float kTooFarBack = 0.13f;  // for steering to make up within a cell
 constexpr float kTightestArc = 0.3f;  // any tighter, and the inner wheel runs well backwards
 
@@ -109,6 +113,7 @@ Pilot::Outcome Pilot::line() {
   auto& line = motion_.line;
   line->keepUp(estimate_);
   while (count_ > 1 && line->pass(queue_[0].step.bend)) {
+    if (!queue_[0].step.bend.clearMm) estimate_.disturb(kHeadingRad, 0, squared(kArcSlipRad));
     finishLeg();
     if (queue_[0].step.isBend()) continue;
     motion_.leaveLine();
@@ -159,14 +164,16 @@ Pilot::Outcome Pilot::straight() {
   const float toEndMm = endMm - motion_.alongMm();
   const bool lineFollows = kCurves && next < count_ && queue_[next].step.isBend();
   const bool mayArc = kCurves && settings_.arcMmS > 0 && !heldBack && leg.cells && !lineFollows;
-  if (mayArc) {
+  const bool walledIn = walls_.seen(kLeft) == Wall::Closed && walls_.seen(kRight) == Wall::Closed;
+  if (mayArc && (cellsAhead || !walledIn)) {
     // With no word of what comes next, be ready for one.
     const float reachMm = clamp(toEndMm, kTightestArc * cellMm, kWidestArcCells * cellMm);
     topMmS = lesser(topMmS, motion_.approachMmS(toEndMm - reachMm, motion_.arcMmS(reachMm)));
   }
   if (motion_.roll(endMm, topMmS)) return stand(heldBack && entered_ < leg.cells);
   if (!cellsAhead && next < count_ &&
-      (lineFollows ? runIntoLine(toEndMm) : mayArc && runIntoArc(this->leg(next), toEndMm, topMmS))) {
+      (lineFollows ? runIntoLine(toEndMm)
+                   : mayArc && runIntoArc(this->leg(next), toEndMm, topMmS))) {
     return Outcome::Turning;
   }
   if (endMm > 0 && estimate_[kAlongMm] > Mover::kNearCentre * cellMm) {
@@ -182,7 +189,7 @@ bool Pilot::runIntoArc(const Leg& next, float toCentreMm, float topMmS) {
   if (!(left || next.turn == Turn::Right) || !next.cells) return false;
   if (walls_.glimpsed(left ? kLeft : kRight) == Wall::Closed) return false;
   const float widestMm = kWidestArcCells * settings_.cellMm;
-  if (toCentreMm > widestMm + motion_.speedMmS() * kTickS) return false;
+  if (toCentreMm > widestMm + motion_.speedMmS() * kLeadS) return false;
   // A late leg gets a tighter arc, and one too late for that gets a stop and a spin.
   const float reachMm = lesser(toCentreMm, widestMm);
   const float arcMmS = lesser(topMmS, motion_.arcMmS(reachMm));
@@ -204,7 +211,7 @@ bool Pilot::runIntoArc(const Leg& next, float toCentreMm, float topMmS) {
 
 bool Pilot::runIntoLine(float toCentreMm) {
   const float cellMm = settings_.cellMm;
-  if (toCentreMm > cellMm / 2 + 2 * motion_.speedMmS() * kTickS) return false;
+  if (toCentreMm > cellMm / 2 + motion_.speedMmS() * kLeadS) return false;
   if (toCentreMm < kLatestLine * cellMm) return false;
   publish();
   finishLeg();

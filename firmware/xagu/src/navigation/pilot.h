@@ -1,4 +1,5 @@
-// Runs the queue of legs and bends. It always plans to stop at the end of the last that it was given.
+// Runs the queue of legs and bends. It always plans to stop at the end of the last that it was
+// given.
 #pragma once
 #include "legs.h"
 #include "mover.h"

@@ -27,7 +27,7 @@ void Robot::forget() { pilot.forget(); }
 Fault Robot::tick(bool hostSilent) {
   Travel travel = wheels_.measure();
   if (Gyro::kFitted) {
-    const float armMm = settings_.trackMm / 2;
+    const float armMm = 1 / settings_.radPerMm;
     travel.turn = armMm * gyro_->turnedRad(settings_.gyro, wheels_.powered(), travel.turn / armMm);
   }
   const float alongMm = motion_.follow(travel);

@@ -60,7 +60,8 @@ void Walls::look(const Ranger& ranger, float gainedMm, Course course) {
   mayFix_ = 0;
   if (!estimate_.settle() && !(kCurves && flanks_.fixByEnd())) takeTurn();
   if (Ranger::kLooksRound) fading_.listen(ranger);
-  if (kCurves) aheadMm_ = clamp(greater(ranger.rangeMm(kFront), ranger.rangeMm(kFrontRight)), 0, 255);
+  if (kCurves)
+    aheadMm_ = clamp(greater(ranger.rangeMm(kFront), ranger.rangeMm(kFrontRight)), 0, 255);
   if (course == Course::Spin) return;
   const bool square = isSquare(estimate_), straight = !kCurves || course == Course::Straight;
   const float lateMm = gainedMm * Ranger::kAgeTicks;
@@ -117,7 +118,8 @@ void Walls::lookAhead(const Ranger& ranger, float alongMm, bool square) {
 void Walls::fixByGrid(float rangeMm, float expectedMm) {
   const float cellMm = settings_.cellMm;
   if (rangeMm < kNearestLine * cellMm) return;
-  const float asideMm = squared(faceMm(settings_)) / (4 * rangeMm);  // half of what a wall's end adds
+  const float asideMm =
+      squared(faceMm(settings_)) / (4 * rangeMm);  // half of what a wall's end adds
   const float offMm = expectedMm + asideMm - rangeMm;
   const float surprise = wrapped(offMm, cellMm);
   const float noiseMm = kGridDoubt * (kPostSlackMm + asideMm + Ranger::kFrontSpread * rangeMm);

@@ -28,7 +28,8 @@ void Infrared::read(const Settings& settings) {
   turn_ = turn_ == kFront ? kFrontRight : kFront;  // a tick has no time for both
   for (uint8_t beam = 0; beam < kBeams; ++beam) {
     raw_[beam] = hal::light(beam);
-    if (beam < kFront || beam == turn_) rangeMm_[beam] = rangeOfLight(settings.sensors[beam], raw_[beam]);
+    if (beam < kFront || beam == turn_)
+      rangeMm_[beam] = rangeOfLight(settings.sensors[beam], raw_[beam]);
   }
 }
 

@@ -10,10 +10,10 @@ class Sonar : public Ranges {
   static constexpr bool kSeesBesideItself = true;  // so the side walls can be read at rest
   static constexpr bool kLooksRound = HAS_PART(XAGU_LOOKING_ROUND);  // with none at either side
   static constexpr bool kLosesSlantedWalls = true;
-  static constexpr float kFrontReach = 0.4f;     // of a cell; any sooner, and the posts answer
-  static constexpr bool kRangesPosts = true;     // and joints: any edge echoes
-  static constexpr float kFixSpacingMm = 0;      // echoes are too rare to skip one
-  static constexpr int16_t kLeastSeen = 1;       // any echo
+  static constexpr float kFrontReach = 0.4f;  // of a cell; any sooner, and the posts answer
+  static constexpr bool kRangesPosts = true;  // and joints: any edge echoes
+  static constexpr float kFixSpacingMm = 0;   // echoes are too rare to skip one
+  static constexpr int16_t kLeastSeen = 1;    // any echo
   static constexpr float kDepthMm = 0;
   static constexpr float kSideSpreadMm = 3.5f;  // a wall's place, and the mounting
   static constexpr float kFrontSpread = 0.01f;  // the speed of sound, 5 degrees either way

@@ -20,7 +20,10 @@ struct FastPin {
   bool high() const { return *input & mask; }
   void makeOutput(bool output) const { input[1] = output ? input[1] | mask : input[1] & ~mask; }
   void toggle() const { *input = mask; }
-  void set(bool high) const { input[2] = high ? input[2] | mask : input[2] & ~mask; }
+  // Inlined, so that an interrupt need not save every register.
+  __attribute__((always_inline)) void set(bool high) const {
+    input[2] = high ? input[2] | mask : input[2] & ~mask;
+  }
 };
 
 // Reads what an interrupt writes.
