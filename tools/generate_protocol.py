@@ -18,7 +18,14 @@ PIN_TABLES = {
 PAGE = ROOT / "docs/protocol.md"
 MARKER = "<!-- The rest is written by tools/generate_protocol.py. -->\n"
 
-C_TYPES = {"u8": "uint8_t", "i8": "int8_t", "u16": "uint16_t", "i16": "int16_t", "u32": "uint32_t", "f32": "float"}
+C_TYPES = {
+    "u8": "uint8_t",
+    "i8": "int8_t",
+    "u16": "uint16_t",
+    "i16": "int16_t",
+    "u32": "uint32_t",
+    "f32": "float",
+}
 CONSTANTS = {
     name: value
     for module in (messages, settings, store)
@@ -36,6 +43,7 @@ SETTINGS = [
     settings.GyroSettings,
     settings.ServoSettings,
     settings.WheelSettings,
+    settings.Curve,
     settings.SensorSettings,
     settings.Settings,
 ]
@@ -59,7 +67,6 @@ def header() -> str:
     for name, value in CONSTANTS.items():
         kind = "float" if isinstance(value, float) else f"uint{8 if value < 256 else 16}_t"
         lines.append(f"constexpr {kind} k{pascal(name)} = {value}{'f' * (kind == 'float')};")
-    lines.append(f"constexpr uint8_t kCurveMm[] = {{{', '.join(map(str, settings.CURVE_MM))}}};")
     lines += [f'constexpr char kFirmwareName[] = "{firmata.FIRMWARE_NAME}";', ""]
     lines += [f"#define XAGU_{kind.name} {kind.value}" for kind in messages.PartKind] + [""]
     enums = {kind.__name__: {pascal(item.name): item.value for item in kind} for kind in ENUMS}
@@ -130,9 +137,8 @@ def page() -> str:
     ]
     for kind in [*ENUMS, messages.PartKind]:
         lines.append(f"| {kind.__name__} | {', '.join(f'{i.value} `{i.name}`' for i in kind)} |")
-    constants = CONSTANTS | {"CURVE_MM": ", ".join(map(str, settings.CURVE_MM))}
     return "\n".join(
-        [*lines, *(f"| `{name}` | {value} |" for name, value in constants.items()), ""]
+        [*lines, *(f"| `{name}` | {value} |" for name, value in CONSTANTS.items()), ""]
     )
 
 

@@ -16,7 +16,7 @@ from xagu.maze.geometry import Cell, Heading, Pose, Turn
 from xagu.maze.model import Course, Maze
 from xagu.maze.walls import Wall, Walls
 from xagu.mission.mouse import Mouse
-from xagu.mission.orders import Orders, Result
+from xagu.mission.orders import MOST_RACES, Orders, Result
 from xagu.planning.paper import Solution
 from xagu.planning.planner import GaveUp, Outcome, Planner
 from xagu.session import planners
@@ -160,12 +160,15 @@ def run(
     robot: str | Path | None = None,
     world: Literal["nominal", "cardboard"] = "nominal",
     seed: int = 0,
+    races: int = 1,
 ) -> Result:
     """Explore, come home and race. A fault during the run is in the result, with the map."""
+    if not 1 <= races <= MOST_RACES:
+        raise BadInput(f"races must be from 1 to {MOST_RACES}, not {races}")
     maze, place = maze_named(maze), Where.named(where, world, seed)
     with planners.seeded(seed):
         chosen = planners.planner_named(planner)
-        orders = Orders(maze.course, chosen, Walls(maze.size), drawn=drawing_of(maze))
+        orders = Orders(maze.course, chosen, Walls(maze.size), drawn=drawing_of(maze), races=races)
         result = run_mission(place.connect(place.robot(robot), maze), orders).result
     if isinstance(result.failure, Interrupted):
         raise KeyboardInterrupt

@@ -59,6 +59,11 @@ class PhysicalBoard(Board):
         self._eavesdropper.hear_host(data)
         self._receive(data)
 
+    @property
+    @abstractmethod
+    def eeprom(self) -> memoryview:
+        """Its first kilobyte, which outlasts a reset."""
+
     @abstractmethod
     def _receive(self, data: bytes) -> None: ...
 

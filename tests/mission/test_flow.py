@@ -114,12 +114,12 @@ def test_the_fastest_route_is_no_slower_than_the_shortest(robot, maze):
         assert pace.seconds(maze.walls, fastest) <= pace.seconds(maze.walls, shortest) + 1e-9
 
 
-@each_robot
+@pytest.mark.parametrize(("robot", "moves"), [(KIT, 11), (UKMARSBOT, 9)], ids=["spins", "sweeps"])
 @pytest.mark.parametrize("sim", [Sim.IDEAL, Sim.PHYSICS])
-def test_the_race_takes_straights_over_stairs_and_keeps_to_its_estimate(robot, sim):
+def test_only_a_diagonal_makes_stairs_worth_racing_and_the_estimate_holds(robot, moves, sim):
     maze = maze_of(STAIRS_OR_STRAIGHTS)
     result = trial(maze, Simulation(robot, sim), known=maze.walls.copy()).result
-    assert len(result.route) - 1 == 11 > fewest_moves(maze)
+    assert (len(result.route) - 1, fewest_moves(maze)) == (moves, 9)
     assert result.race_estimate_s == pytest.approx(result.race_s, rel=0.05)
 
 

@@ -24,6 +24,29 @@ while True:
         ask("turnRight")
     ask("moveForward")
 """
+DIAGONAL = """
+for command in "moveForwardHalf", "turnRight45", "moveForwardHalf":
+    ask(command)
+"""
+STAIRS = """
++---+---+---+---+
+|   |   |     G |
++---+---+   +---+
+|   |       |   |
++---+   +---+---+
+|       |   |   |
++   +---+---+---+
+| S |   |   |   |
++---+---+---+---+
+"""
+SEARCH_AND_RACE = """
+def do(*commands):
+    for command in commands:
+        assert ask(command) == "ack", command
+do("moveForward", *["turnRight", "moveForward", "turnLeft", "moveForward"] * 2)
+do("turnRight", "moveForward", "ackReset")
+do("moveForwardHalf", "turnRight45", "moveForwardHalf 5", "turnRight45", "moveForwardHalf")
+"""
 
 
 @pytest.fixture
@@ -78,8 +101,7 @@ def test_every_command_is_answered_as_mms_answers_it(program, sim):
 @pytest.mark.parametrize(
     ("code", "words"),
     [
-        ('ask("moveForwardHalf")', "half step"),
-        ('ask("turnLeft45")', "45 degrees"),
+        (DIAGONAL, "160 mm wide, and only 130 mm fits between the posts"),
         ('ask("wallFront 5")', "out of sight"),
         ('ask("moveForward"); sys.exit("oh dear")', "died with exit status 1"),
         ('ask("moveForward"); time.sleep(600)', "hung"),
@@ -94,6 +116,49 @@ def test_a_program_that_cannot_go_on_ends_the_run_with_the_reason(
     result = program(code)
     assert (result.status, result.json["outcome"]) == (3, "fault")
     assert words in result.err
+
+
+@pytest.mark.parametrize("sim", ["ideal", "physics"])
+def test_field_report_22_a_race_by_half_steps_is_driven_as_a_diagonal(program, file, tmp_path, sim):
+    options = (
+        "--robot",
+        "ukmarsbot",
+        "--sim",
+        sim,
+        "--past-goal",
+        "--journal",
+        tmp_path / "j.jsonl",
+    )
+    report = program(SEARCH_AND_RACE, *options, maze=file(STAIRS)).json
+    assert (report["outcome"], report["contacts"]) == ("arrived", 0)
+    assert report["trail"][-7:] == report["route"]
+    events = read_journal(tmp_path / "j.jsonl").events
+    last = max(n for n, e in enumerate(events) if e["event"] == "decided")
+    sent = [e["command"]["type"] for e in events[last:] if e["event"] == "sent"]
+    assert sent[:3] == ["Leg", "Bend", "Bend"]
+
+
+@pytest.mark.parametrize("robot", ["kit", "ukmarsbot"])
+def test_from_the_side_of_a_cell_it_is_answered_as_mms_answers(program, file, robot):
+    script = [
+        ("moveForwardHalf", "ack"),
+        ("wallFront", "false"),  # the centre of the next cell
+        ("wallFront 2", "true"),
+        ("wallLeft", "true"),  # a post
+        ("wallFrontLeft", "true"),
+        ("wallFrontRight", "false"),
+        ("turnLeft45", "ack"),
+        ("moveForwardHalf", "crash"),
+        ("turnRight45", "ack"),
+        ("moveForwardHalf 3", "crash"),
+        ("turnRight45", "ack"),
+        ("moveForward", "crash"),  # from a centre, at a post
+        ("turnRight45", "ack"),
+        ("moveForward", "ack"),
+    ]
+    code = f"for c, a in {script}:\n    assert ask(c) == a, c"
+    report = program(code, "--robot", robot, maze=file(STAIRS)).json
+    assert (report["fault"], report["trail"]) == (None, [[0, 0], [0, 1], [1, 1]])
 
 
 def test_a_follower_round_an_island_is_stopped(program, file):

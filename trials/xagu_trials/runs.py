@@ -66,7 +66,9 @@ def trial(
 ) -> Trial:
     """`course` and `drawn` are what the host is told, if that is not the truth."""
     port, course = simulation.open(maze), course or maze.course
-    orders = Orders(course, PLANNERS[planner], known or Walls(course.size), drawn=drawn, races=races)
+    orders = Orders(
+        course, PLANNERS[planner], known or Walls(course.size), drawn=drawn, races=races
+    )
     connection = connected(port, profile or simulation.build, simulation)
     return Trial(maze, run_mission(connection, orders, watchers).result, port)
 

@@ -58,9 +58,12 @@ class Wire:
         self.listen(self.port.link.round_trip_s)
         return self.number
 
-    def arm(self, settings=None) -> "Wire":
+    def greet(self) -> None:
         self.number = 0
         self.write(framed(Hello()))
+
+    def arm(self, settings=None) -> "Wire":
+        self.greet()
         for command in arming_commands(settings or settings_for(self.profile)):
             self.command(command)
         return self

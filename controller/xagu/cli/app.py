@@ -24,6 +24,7 @@ from xagu.cli import (
     run,
     serve,
     solve,
+    store,
     wiring,
 )
 from xagu.cli.help import Commands
@@ -36,7 +37,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (run.run, solve.solve, bench.bench, report.report, serve.serve, mms.mms):
+for command in (
+    run.run,
+    store.store,
+    solve.solve,
+    bench.bench,
+    report.report,
+    serve.serve,
+    mms.mms,
+):
     app.command()(command)
 for step in (
     init.init,

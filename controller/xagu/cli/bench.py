@@ -32,6 +32,8 @@ class Job(NamedTuple):
     planner: str
     is_program: bool
     where: Where
+    speed: float
+    races: int
 
 
 @takes_where(port=False)
@@ -56,6 +58,7 @@ def bench(
     start: opt.Start = None,
     goal: opt.Goal = None,
     speed: opt.Speed = 1.0,
+    races: opt.Races = 1,
     runs: Annotated[
         int, typer.Option(min=1, max=10_000, metavar="N", help="Runs of each maze, from --seed up.")
     ] = 1,
@@ -65,9 +68,9 @@ def bench(
     as_json: opt.AsJson = False,
 ) -> None:
     """Run many simulated mazes in parallel, and sum them up."""
-    profiles = {
-        name: where.robot(name, cell_mm).at_speed(speed) for name in robots or [DEFAULT_ROBOT]
-    }
+    profiles = {name: where.robot(name, cell_mm) for name in robots or [DEFAULT_ROBOT]}
+    for profile in profiles.values():
+        profile.at_speed(speed)  # to refuse one that it cannot have
     statuses, work, entrants = [], [], []
     for planner in dict.fromkeys(planners or ([] if algorithm else [DEFAULT_PLANNER])):
         try:
@@ -92,6 +95,8 @@ def bench(
                 entrant,
                 entrant == algorithm,
                 replace(where, seed=where.seed + n),
+                speed,
+                races,
             )
             for robot in profiles.items()
             for entrant in entrants
@@ -132,7 +137,9 @@ def _run(job: Job) -> dict[str, Any]:
             steered_by(job.planner if job.is_program else None, log) as mission,
         ):
             planner = planner_named(None if job.is_program else job.planner)
-            orders = Orders(maze.course, planner, Walls(maze.size), drawn=drawing_of(maze))
+            orders = Orders(
+                maze.course, planner, Walls(maze.size), True, drawing_of(maze), job.speed, job.races
+            )
             result, contacts = run_mission(where.connect(job.profile, maze), orders, (), mission)
     except BadCode as error:
         result, contacts = Result(Walls(maze.size)), 0

@@ -24,7 +24,7 @@ from xagu.mission.keeping import MISLED
 from xagu.mission.orders import Result
 from xagu.planning.planner import Outcome
 from xagu.views.picture import maze_picture
-from xagu.views.results import ending, run_details, run_json, surprises
+from xagu.views.results import ending, race_table, run_details, run_json, surprises
 
 
 def finish_run(
@@ -51,6 +51,8 @@ def finish_run(
     elif not as_json:
         out.print(ending(result, ""), run_details(result, maze.course, contacts))
 
+    if len(result.races) > 1 and not as_json:
+        out.print("\n".join(race_table(result)))
     for words in () if result.fault else surprises(result):
         say(words, beside_json=as_json)
 

@@ -12,8 +12,10 @@ from xagu.errors import BadInput
 from xagu.maze.formats import BUNDLED, load
 from xagu.maze.geometry import Cell, Size
 from xagu.maze.model import Maze
+from xagu.mission.orders import MOST_RACES
 from xagu.planning import PLANNERS
 from xagu.robot.loading import BUNDLED as ROBOTS
+from xagu.robot.profile import FASTEST
 
 MAZE_HELP = f"A maze file, or a bundled maze: {', '.join(BUNDLED)}."
 
@@ -33,7 +35,16 @@ PortName = Annotated[
 Speed = Annotated[
     float,
     typer.Option(
-        min=0.2, max=1.5, metavar="X", help="Times the profile's pace. Over 1, tyres may slide."
+        min=0.2,
+        max=FASTEST,
+        metavar="X",
+        help="Times the profile's pace. Over 1 it is for the race alone, and tyres may slide.",
+    ),
+]
+Races = Annotated[
+    int,
+    typer.Option(
+        min=1, max=MOST_RACES, metavar="N", help="Race N times, each as much faster as is safe."
     ),
 ]
 Algorithm = Annotated[

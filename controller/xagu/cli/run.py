@@ -46,6 +46,7 @@ def run(
     start: opt.Start = None,
     goal: opt.Goal = None,
     speed: opt.Speed = 1.0,
+    races: opt.Races = 1,
     yes: opt.Yes = False,
     as_json: opt.AsJson = False,
     journal: Annotated[
@@ -74,9 +75,12 @@ def run(
         raise BadInput("give --race or --resume, not both")
     if algorithm is not None and (planner or race):
         raise BadInput("--algorithm steers the whole run, so it cannot go with --planner or --race")
+    if algorithm is not None and races > 1:
+        raise BadInput("--algorithm steers the whole run, so it cannot go with --races")
     source = race or resume
     saved = load_saved(source) if source else None
     profile = where.robot(robot, cell_mm, saved.robot if saved else None)
+    profile.at_speed(speed)  # to refuse one that it cannot have
     planner = planner or (saved.planner if saved else None) or DEFAULT_PLANNER
     maze_size = opt.parse_size(size) if size else None
     name, maze = choose_maze(maze_name, maze_size, saved, where.seed, on_port=on_port)
@@ -102,7 +106,7 @@ def run(
 
     with seeded(where.seed), steered_by(algorithm, log, past_goal=past_goal) as mission:
         drawn = drawing_of(maze) if maze_name else None
-        orders = Orders(maze.course, planner_named(planner), known, not race, drawn, speed)
+        orders = Orders(maze.course, planner_named(planner), known, not race, drawn, speed, races)
         connection = where.connect(profile, maze)
         result, contacts = run_mission(connection, orders, watchers, mission)
     contacts = None if on_port else contacts

@@ -4,10 +4,9 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.integrate import cumulative_trapezoid
 
 from xagu.planning.corridor import Floats, Indices, Points
-from xagu.planning.line import Line
+from xagu.planning.line import Line, load_scipy
 from xagu.planning.speeds import speeds_along
 from xagu.protocol.bends import curvature_for, rad_per_cell
 from xagu.protocol.messages import BEND_MM_S, BEND_UNITS_PER_CELL, SHORTEST_BEND, Bend
@@ -20,9 +19,7 @@ CLEAR_SHARE, FURTHEST_CLEAR_MM = 0.7, 150  # a shiny wall looks nearer, and a fa
 _NOSE, _SMOOTHING = 0.3, 0.05  # in cells, and cells squared: the weights of heading and curvature
 
 
-def bends_for(
-    line: Line, handling: Handling, ends_mm_s: float, slack: float = 1
-) -> list[Bend]:
+def bends_for(line: Line, handling: Handling, ends_mm_s: float, slack: float = 1) -> list[Bend]:
     """More `slack` gives fewer."""
     cell_mm = handling.shape.cell_mm
     total = round(line.length_mm / cell_mm * BEND_UNITS_PER_CELL)
@@ -82,7 +79,9 @@ def _fitted(along: Floats, knots: Indices, ways: Points, curvatures: Floats) -> 
     """
 
     def summed(values: NDArray[Any]) -> NDArray[Any]:
-        return cumulative_trapezoid(values, along, axis=0, initial=0)
+        return np.asarray(
+            load_scipy().integrate.cumulative_trapezoid(values, along, axis=0, initial=0)
+        )
 
     # A column for each inner knot, last first, and then one for the line itself.
     hats = [np.interp(along, along[knots], knots == knot) for knot in knots[-2:0:-1]]
@@ -91,7 +90,7 @@ def _fitted(along: Floats, knots: Indices, ways: Points, curvatures: Floats) -> 
     moved = summed(turned * (ways / abs(ways))[:, None])
     weights = np.r_[np.ones(len(along) - 1), 10][:, None]  # it must end well
     rows = [moved.real, moved.imag, _NOSE * turned, _SMOOTHING * bent]
-    triangle = np.linalg.qr(np.vstack([weights * part for part in rows]), mode="r")
+    triangle = np.asarray(np.linalg.qr(np.vstack([weights * part for part in rows]), mode="r"))
     wanted, steps = triangle[:, -1].copy(), []
     for column in reversed(range(len(hats))):
         steps.append(curvature_for(wanted[column] / triangle[column, column]))

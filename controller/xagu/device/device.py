@@ -79,9 +79,7 @@ class Device:
         """At rest."""
         before, self.paced = self.paced, self.profile.at_speed(times)
         if (paced := self.paced).motion != before.motion:
-            self.send(
-                Limits(paced.motion.acceleration_mm_s2, paced.spin_mm_s, paced.arc_mm_s)
-            )
+            self.send(Limits(paced.motion.acceleration_mm_s2, paced.spin_mm_s, paced.arc_mm_s))
 
     def look(self, angle_deg: int) -> None:
         """With a sonar that swings. The next reading has what it heard."""

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from xagu.device.device import Device
 from xagu.device.warm_up import warm_up
 from xagu.errors import Cause, RobotFault
+from xagu.planning.line import load_scipy
 from xagu.robot.parts.motor_model import MotorModel
 from xagu.robot.parts.odometer import Odometer
 from xagu.robot.parts.slots import Slots
@@ -17,6 +18,9 @@ WARM_UPS: dict[type[Odometer], Callable[[Device], None]] = {MotorModel: warm_up,
 def prepare(device: Device, on_warm_up: Callable[[], object] = lambda: None) -> None:
     """The robot stands in its start cell. Afterwards it is armed, and takes legs."""
     profile = device.profile
+    if profile.cornering_mm_s2:
+        load_scipy()
+        device.link.wake()
     device.arm(profile)
     if not device.has_pins:
         return

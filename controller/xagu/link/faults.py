@@ -47,5 +47,10 @@ _CAUSES = {
 def failure_for(fault: Fault) -> RobotFault:
     if fault in _CAUSES:
         return RobotFault(EXPLANATIONS[fault], _CAUSES[fault])
-    kinds = {Fault.LOST: RobotLost, Fault.GYRO_DISAGREES: RobotLost, Fault.STUCK: Stuck, Fault.OBSTRUCTED: Obstructed}
+    kinds = {
+        Fault.LOST: RobotLost,
+        Fault.GYRO_DISAGREES: RobotLost,
+        Fault.STUCK: Stuck,
+        Fault.OBSTRUCTED: Obstructed,
+    }
     return kinds.get(fault, Stalled)(EXPLANATIONS[fault])

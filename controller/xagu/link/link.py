@@ -13,6 +13,7 @@ from xagu.protocol.frames import NO_CONNECTION, Frame, decode, encode
 from xagu.protocol.messages import (
     PATIENCE_MS,
     Belief,
+    Bend,
     Build,
     Command,
     Heartbeat,
@@ -58,7 +59,7 @@ class Link:
         self._number = 0
         self._pending: deque[_Pending] = deque()
         self._inbox: list[bytes] = []
-        self._beat_at_s = 0.0
+        self._beat_at_s = self._probed_s = 0.0
         self._beat_period_s = BEAT_PERIOD_S
         self._beats = 0
         self._heeding_faults = True
@@ -113,6 +114,10 @@ class Link:
         frame = Frame(self._connection, self._number, command)
         self._pending.append(_Pending(self._number, encode(frame)))
         self._transmit(again=False)
+        # A line's bends come so often that no heartbeat would fall due, to ask for readings.
+        overdue_s = self._probed_s + self._beats_per_probe * BEAT_PERIOD_S
+        if isinstance(command, Bend) and self._awake_s > overdue_s:
+            self._send_unnumbered(Probe())
         return self._number
 
     def poll(self) -> list[Report]:
@@ -217,6 +222,8 @@ class Link:
             self._write(pending.data)
 
     def _send_unnumbered(self, message: Unnumbered) -> None:
+        if isinstance(message, Probe):
+            self._probed_s = self.port.now()
         self._write(encode(Frame(self._connection, 0, message)))
 
     def _write(self, data: bytes) -> None:

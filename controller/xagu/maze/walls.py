@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from copy import deepcopy
 from enum import IntEnum
 
+import numpy as np
+
 from xagu.maze.geometry import HEADINGS, Cell, Heading, Size
 
 
@@ -52,6 +54,16 @@ class Walls:
 
     def copy_from(self, other: "Walls") -> None:
         self._north[:], self._east[:] = other._north, other._east
+
+    def differences(self, other: "Walls") -> Iterator[Side]:
+        """Quickly, if they are few. The other must be of the same size."""
+        for way, ours, theirs in (
+            (Heading.NORTH, self._north, other._north),
+            (Heading.EAST, self._east, other._east),
+        ):
+            unlike = np.frombuffer(ours, np.uint8) != np.frombuffer(theirs, np.uint8)
+            for index in np.flatnonzero(unlike).tolist():
+                yield Cell(index % self.size.width, index // self.size.width), way
 
     def is_outer(self, side: Side) -> bool:
         cell, heading = side

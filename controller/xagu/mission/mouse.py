@@ -185,7 +185,9 @@ class Mouse:
                 if self._blocked:
                     break
                 began_at[number := device.send(bend)] = start
-                self._sent.add_bend(number, poses[sweep.cell_at(start) + 1 : sweep.cell_at(end) + 1])
+                self._sent.add_bend(
+                    number, poses[sweep.cell_at(start) + 1 : sweep.cell_at(end) + 1]
+                )
             self._await_room(for_bend=False)
             heading = poses[-1].heading
             self._send_leg(heading, Pose(route[-2], heading), 1, speed_mm_s)

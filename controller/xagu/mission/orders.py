@@ -10,6 +10,7 @@ from xagu.maze.walls import Side, Walls
 from xagu.mission.keeping import MISLED
 from xagu.planning.planner import Outcome, Planner
 
+MOST_RACES = 50
 # After these it was out of place, whatever stopped it.
 ASTRAY = {*MISLED, Cause.CALIBRATION, Cause.SPEED, Cause.MOVED}
 

@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 
 from xagu.errors import BadInput
 from xagu.mission.orders import Race
 from xagu.planning.line import ROOM
 from xagu.robot.profile import FASTEST, Profile
 
-# Of the grip that is measured, drag takes some. Past this share of the rest, the inner tyre lets go.
+# Drag takes some of the measured grip. Past this share of the rest, the inner tyre lets go.
 DRAG_MM_S2, USABLE_GRIP = 750, 0.88
 SLOWEST = 0.6  # that a slippery floor is allowed to make it
-# Shares of the room that its line leaves: it gains speed below the first, and loses it past the last.
+# Shares of the room that its line leaves. It gains speed below the first, and loses it past both.
 STEADY, WIDE = 0.42, 0.6
 GAIN, MOST_STEP, BACK_STEP = 0.4, 0.08, 0.04  # of speed, for each share in hand, and in one race
 LAGGING_MM = 4  # that a wheel falls behind, when its motor has no more to give
@@ -41,7 +42,7 @@ def next_speed(profile: Profile, races: Sequence[Race], highest: float) -> tuple
     if last.lag_mm >= LAGGING_MM:
         return last.speed, "its motors could not keep up with more"
     # What made it slow down once will do so again.
-    backed = [a.speed for a, b in zip(races, races[1:], strict=False) if b.speed < a.speed]
+    backed = [a.speed for a, b in pairwise(races) if b.speed < a.speed]
     if share >= STEADY or backed:
         return last.speed, strayed
     speed = round(last.speed + min(MOST_STEP, GAIN * (STEADY - share)), 2)

@@ -54,7 +54,8 @@ class Races:
                 self._first_speed = min(self._first_speed, grip_speed(device.profile, grip))
                 mouse.set_speed(self.usual_speed)
                 mouse.face(heading)
-                return mouse.rest()
+                mouse.rest()
+                return
 
     def run_next(self, find_goal: Callable[[], None]) -> list[Cell]:
         """Returns the cells of the best race so far."""

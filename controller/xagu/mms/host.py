@@ -3,44 +3,50 @@
 import re
 import time
 
-from xagu.errors import RobotFault
-from xagu.maze.geometry import Cell, Turn
+from xagu.errors import Cause, RobotFault
+from xagu.maze.geometry import HEADINGS, Cell, Heading
 from xagu.maze.model import Course
-from xagu.maze.walls import Wall, describe
+from xagu.maze.walls import Side, Wall, describe
 from xagu.mission.errands import travel
 from xagu.mission.events import Decided, Noted
 from xagu.mission.mouse import Mouse
+from xagu.mms.halves import Spot
 from xagu.mms.program import Program
 from xagu.mms.stats import Stats
 from xagu.planning.planner import GaveUp, Outcome, most_moves
+from xagu.robot.profile import Profile
+from xagu.robot.racing import shape_of
 
 HANG_S = 10.0
 THINKING_S = 0.2  # a program that takes longer over a command finds the robot at rest
 POLL_S = 0.02
 POLLS_A_MOVE = 3  # a program that asks `wasReset` more often than this is waiting for it
 MAX_TEXT = 10
+# In eighths of a turn, clockwise.
 WALLS = {
-    "wallFront": Turn.NONE,
-    "wallRight": Turn.RIGHT,
-    "wallBack": Turn.ABOUT,
-    "wallLeft": Turn.LEFT,
+    f"wall{name}": eighths
+    for eighths, name in enumerate(
+        ("Front", "FrontRight", "Right", "BackRight", "Back", "BackLeft", "Left", "FrontLeft")
+    )
 }
-CORNERS = {"wallFrontRight", "wallFrontLeft", "wallBackRight", "wallBackLeft"}
 TURNS = {
-    f"turn{turn.name.title()}{size}": turn
-    for turn in (Turn.LEFT, Turn.RIGHT)
-    for size in ("", "90")
+    f"turn{name}{size}": way * eighths
+    for name, way in (("Left", -1), ("Right", 1))
+    for size, eighths in (("", 2), ("90", 2), ("45", 1))
 }
 COLOURS = "kbacgorwyBCAGRY"
 _NOTE = re.compile(r" *(set|clear)(Color|Text) +(\d{1,6}) +(\d{1,6})(?: (.*))?")
 
 
 class Host:
-    """A turn is made together with the move after it, so that the robot can take an arc."""
+    """The robot may be behind the program's mouse. A turn is made with the move after it, so that
+    it can be an arc, and moves over known ground are gathered into one racing line."""
 
-    def __init__(self, program: Program, mouse: Mouse, course: Course) -> None:
+    def __init__(self, program: Program, mouse: Mouse, course: Course, profile: Profile) -> None:
         self._program, self._mouse, self._course = program, mouse, course
-        self._heading = course.start.heading
+        self._profile = profile
+        self._spot = Spot.of(course.start)
+        self._owed: list[Cell] = []  # that the program has entered, and the robot has not
         self._stats = Stats()
         self._notes: dict[tuple[str, Cell], str] = {}
         self._polls, self._polled_s = 0, 0.0  # of `wasReset`, since the last move or turn
@@ -49,8 +55,8 @@ class Host:
     def run(self, *, past_goal: bool) -> None:
         """Until the program ends, waits for a reset or, unless `past_goal`, is in the goal."""
         mouse = self._mouse
-        checked, moves, moved_s, heard_s = 0, 0, time.monotonic(), time.monotonic()
-        while past_goal or self._course.goal.isdisjoint(mouse.trail[checked:]):
+        checked, moves, moved_s, heard_s = 0, (0, 0), time.monotonic(), time.monotonic()
+        while past_goal or self._course.goal.isdisjoint(mouse.trail[checked:] + self._owed):
             checked = len(mouse.trail) - 1
             # A simulator's clock waits for the program. A real robot needs its heartbeat.
             command = self._program.next_command(POLL_S)
@@ -62,9 +68,9 @@ class Host:
                 heard_s = time.monotonic()
             elif time.monotonic() > heard_s + THINKING_S:
                 self._settle()
-            if moves != len(mouse.trail):
-                moves, moved_s, self._polls = len(mouse.trail), time.monotonic(), 0
-            if moves > most_moves(self._course):
+            if (progress := (len(mouse.trail), len(self._owed))) != moves:
+                moves, moved_s, self._polls = progress, time.monotonic(), 0
+            if sum(moves) > most_moves(self._course):
                 raise GaveUp(Outcome.LOOPED)
             if time.monotonic() > moved_s + HANG_S:
                 self.awaits_reset = self._polls > 1 and self._polled_s > moved_s + HANG_S / 2
@@ -77,8 +83,10 @@ class Host:
         self._settle()
 
     def _settle(self) -> None:
-        if self._heading != self._mouse.pose.heading:
-            self._mouse.face(self._heading)
+        self._catch_up(rolls_on=False)
+        heading, diagonal = divmod(self._spot.eighths, 2)
+        if self._spot.is_centre and not diagonal and heading != self._mouse.pose.heading:
+            self._mouse.face(Heading(heading))
         self._mouse.rest()
         self._mouse.idle()
 
@@ -99,8 +107,6 @@ class Host:
             return None
         if name in WALLS:
             return str(self._is_walled(WALLS[name], count)).lower()
-        if name in CORNERS:
-            return "true"  # from a cell's centre, a post is in the way
         if name in ("moveForward", "moveForwardHalf"):
             return self._move(count * (2 if name == "moveForward" else 1))
         if name == "getStat" and arguments:
@@ -109,14 +115,10 @@ class Host:
 
     def _obey_plain(self, name: str) -> str | None:
         if name in TURNS:
-            self._heading = self._heading.turned(TURNS[name])
+            self._spot = self._spot.turned(TURNS[name])
             self._stats.turn()
             self._polls = 0
             return "ack"
-        if name in ("turnLeft45", "turnRight45"):
-            raise RobotFault(
-                f"the algorithm asked for {name}, but the robot cannot turn 45 degrees yet"
-            )
         if name == "wasReset":
             self._polls, self._polled_s = self._polls + 1, time.monotonic()
             if self._polls > POLLS_A_MOVE:  # such a loop leaves no pause for the heartbeat
@@ -124,8 +126,9 @@ class Host:
                 time.sleep(POLL_S)
             return "false"
         if name == "ackReset":
+            self._catch_up(rolls_on=False)
             travel(self._mouse, self._course.start.cell)
-            self._heading = self._course.start.heading
+            self._spot = Spot.of(self._course.start)
             self._stats.abandon(by_reset=True)
             return "ack"
         if name in ("clearAllColor", "clearAllText"):
@@ -134,38 +137,91 @@ class Host:
         width, height = map(str, self._course.size)
         return {"mazeWidth": width, "mazeHeight": height}.get(name)
 
-    def _is_walled(self, turn: Turn, half_steps: int) -> bool:
-        mouse, way = self._mouse, self._heading.turned(turn)
-        mouse.look_around()
-        for cells in range(max(1, (half_steps + 1) // 2)):
-            side = mouse.pose.cell.step(way, cells), way
-            if mouse.map.known[side] is Wall.UNKNOWN:
-                raise RobotFault(
-                    f"the algorithm asked about {describe(side)}, which is out of sight"
-                )
-            if mouse.map.known[side] is Wall.CLOSED:
+    def _is_walled(self, eighths: int, half_steps: int) -> bool:
+        spot = self._spot.turned(eighths)
+        for step in range(max(1, half_steps)):
+            if spot.stepped().is_post:
                 return True
+            if (side := spot.side_ahead) and self._wall_at(side, nearest=step < 2) is Wall.CLOSED:
+                return True
+            spot = spot.stepped()
         return False
 
+    def _wall_at(self, side: Side, *, nearest: bool) -> Wall:
+        """From a cell's side, the program may ask of its walls. The robot goes in to look."""
+        mouse = self._mouse
+        if mouse.map.needs_a_look(side):
+            if nearest and not self._spot.is_centre:
+                self._enter(side[0])
+            self._catch_up()
+        if not self._owed:
+            mouse.look_around()
+        if mouse.map.known[side] is Wall.UNKNOWN:
+            raise RobotFault(f"the algorithm asked about {describe(side)}, which is out of sight")
+        return mouse.map.known[side]
+
     def _move(self, half_steps: int) -> str:
-        mouse, (_, start, goal) = self._mouse, self._course
-        if half_steps < 1 or self._is_walled(Turn.NONE, 1):
+        _, start, goal = self._course
+        if half_steps < 1 or self._is_walled(0, 1):
             return "crash"
-        if half_steps % 2:
-            raise RobotFault("the algorithm asked for a half step, which the robot cannot make yet")
-        if mouse.pose.cell == start.cell:
+        if self._spot.eighths % 2:
+            self._require_room_on_diagonals()
+        if self._spot.counted_cell == start.cell:
             self._stats.set_off()
         self._stats.move(half_steps)
-        end = mouse.pose.cell.step(self._heading, half_steps // 2)
-        while mouse.pose.cell != end and not self._is_walled(Turn.NONE, 1):
-            cells = [mouse.pose.cell.step(self._heading)]
-            mouse.tell(Decided(cells, ()))
-            mouse.follow(cells)
-        if mouse.pose.cell in goal:
+        while half_steps and not self._is_walled(0, 1):
+            if not self._enter(self._spot.cell_ahead):  # from nearer, it saw a wall after all
+                self._spot = Spot.of(self._mouse.pose)._replace(eighths=self._spot.eighths)
+                break
+            self._spot, half_steps = self._spot.stepped(), half_steps - 1
+        if self._spot.counted_cell in goal:
             self._stats.finish()
-        elif mouse.pose.cell == start.cell:
+        elif self._spot.counted_cell == start.cell:
             self._stats.abandon()
-        return "ack" if mouse.pose.cell == end else "crash"
+        return "crash" if half_steps else "ack"
+
+    def _enter(self, cell: Cell) -> bool:
+        """Where it has a racing line to gain, it waits for more, until there is a wall to read."""
+        mouse = self._mouse
+        route = [mouse.pose.cell, *self._owed]
+        if cell == route[-1]:
+            return True
+        if route[-2:-1] == [cell]:  # no line turns about
+            self._catch_up()
+        unread = any(mouse.map.needs_a_look((cell, way)) for way in HEADINGS)
+        at_once = unread or not self._profile.cornering_mm_s2
+        if at_once and not self._owed:
+            mouse.tell(Decided([cell], ()))
+            return mouse.follow([cell])
+        self._owed.append(cell)
+        if at_once:
+            self._catch_up()
+        return True
+
+    def _catch_up(self, *, rolls_on: bool = True) -> None:
+        mouse, cells, self._owed = self._mouse, self._owed, []
+        if not cells:
+            return
+        mouse.tell(Decided(cells, ()))
+        if not mouse.follow(cells, fast=len(cells) > 1, rolls_on=rolls_on):
+            travel(mouse, cells[-1])  # the program has been told that it is there
+
+    def _require_room_on_diagonals(self) -> None:
+        profile, shape = self._profile, shape_of(self._profile)
+        asked = "the algorithm asked for a diagonal move, but"
+        if shape.width_mm > shape.widest_on_diagonals_mm:
+            raise RobotFault(
+                f"{asked} {profile.name} is {shape.width_mm:.0f} mm wide, and only "
+                f"{shape.widest_on_diagonals_mm:.0f} mm fits between the posts of "
+                f"{shape.cell_mm:g} mm cells; use square turns, or larger cells",
+                Cause.OTHER,
+            )
+        if not profile.cornering_mm_s2:
+            raise RobotFault(
+                f"{asked} {profile.name} stops to turn, and cannot follow one; diagonals need "
+                "infrared sensors, and motion.cornering_mm_s2 above 0",
+                Cause.OTHER,
+            )
 
     def _note(self, kind: str, cell: Cell, value: str | None, setting: bool) -> None:
         if setting and kind == "color":

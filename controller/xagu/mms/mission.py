@@ -46,14 +46,14 @@ class ProgramMission(Mission):
                 self.result.to_goal_s = self.result.to_goal_s or seconds
 
         super().__init__(device, orders, note_arrival)
-        self._program, self._past_goal = program, past_goal
+        self._program, self._past_goal, self._profile = program, past_goal, device.profile
 
     def _perform(self) -> None:
         mouse, (_, start, goal) = self._mouse, self._course
         mouse.tell(Began(Phase.EXPLORE))
         mouse.face(start.heading)
         mark = self._place.mark()
-        host = Host(self._program, mouse, self._course)
+        host = Host(self._program, mouse, self._course, self._profile)
         host.run(past_goal=self._past_goal)
         self.result.trail, self.result.explore_s = list(mouse.trail), mouse.seconds
         arrival = next((index for index, cell in enumerate(mouse.trail) if cell in goal), None)

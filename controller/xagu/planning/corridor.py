@@ -6,7 +6,7 @@ Every side that the route does not cross counts as a wall, and every corner as a
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +15,7 @@ from xagu.maze.geometry import Cell, Turn
 from xagu.robot.handling import Shape
 
 Floats = NDArray[np.float64]
-Points = NDArray[np.complex128]
+Points = NDArray[np.complexfloating[Any, Any]]
 Indices = NDArray[np.intp]
 
 _SIDES = np.array([1, 1j, -1, -1j])
@@ -74,8 +74,8 @@ class Corridor:
         edge = outside[pose, post].argmax(axis=1)
         near = pose, outside[pose, post, edge], normals[edge], posts[pose, post]
 
-        pose, mm, toward, at = map(np.concatenate, zip(walls, near, strict=True))
-        return Gaps(pose, mm, -toward.imag, -(toward * at.conj()).imag)
+        poses, gaps, toward, at = (np.r_[a, b] for a, b in zip(walls, near, strict=True))
+        return Gaps(poses, gaps, -toward.imag, -(toward * at.conj()).imag)
 
     def ahead_mm(self, places: Points, facings: Points, cells: Indices) -> Floats:
         """The longer of the front beams' ranges, at the least."""

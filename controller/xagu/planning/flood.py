@@ -1,140 +1,154 @@
 """Flood fill that searches until it has proved a shortest route, for as little effort as it can.
 
-Floods take unseen walls to be open. A route is proved when the best such hope is no shorter than
-the best route seen. For speed, cells are numbered y * width + x here.
+A route is proved when the best such hope is no shorter than
+the best route seen.
 """
 
 import heapq
 import math
+from collections.abc import Callable
+from functools import cached_property
 from typing import NamedTuple
 
 from xagu.maze.geometry import Cell, Pose
-from xagu.maze.routes import shortest_route
-from xagu.maze.walls import Wall
+from xagu.maze.model import Course
+from xagu.maze.walls import Walls
 from xagu.planning.planner import GaveUp, Outcome, Planner
+from xagu.planning.water import CLOSED, FAR, OPEN_ODDS, UNKNOWN, Water
 
 # The effort of a step, in straight cells, by its quarter turns to the right.
 STEP_EFFORT = (1, 1.25, 4, 1.25)
-OPEN_ODDS = 0.5  # of an unseen wall
 # The effort that it will spend to make its way to the goal e times likelier to be open,
 # and to test a wall that every rival route crosses.
 EFFORT_FOR_ODDS = 2
 EFFORT_FOR_RIVALS = 20
+# So that a decision takes no longer in a large maze: it weighs no cell that is this much effort
+# past the best that it has found, and counts on no unseen wall past this much.
+FURTHER_EFFORT, HOPED_EFFORT = 12, 40
+CELLS_A_DECISION = 256  # of the maze, for which it may count all the rival routes afresh
 
-_FAR = 1 << 30
-_UNKNOWN, _CLOSED = int(Wall.UNKNOWN), int(Wall.CLOSED)
 
-
-class Water(NamedTuple):
-    moves: list[int]
-    odds: list[float]  # how many of the shortest hoped-for routes are expected to be open
+class _Count(NamedTuple):
+    moves: int
+    odds: float
+    age: int  # in decisions
 
 
 class Flood(Planner):
+    def __init__(self, course: Course, known: Walls) -> None:
+        super().__init__(course, known)
+        self._water = Water(known, course.goal)
+        self._rivals = _Count(FAR, 0, 0)
+
+    @cached_property
+    def _from_home(self) -> tuple[Water, Water]:
+        """As it hopes, and as it has seen."""
+        home = {self.course.start.cell}
+        return Water(self.known, home), Water(self.known, home, hopeful=False)
+
     def toward_goal(self, pose: Pose) -> list[Cell]:
         """Head for the edge of the map, where the way on is both short and likely."""
-        self._survey()
-        goal = self._numbers(self.course.goal)
-        moves, odds = self._flood(goal)
-        if moves[self._number(pose.cell)] == _FAR:
+        water = self._water
+        water.update()
+        if water.moves[water.number(pose.cell)] == FAR:
             raise GaveUp(Outcome.NO_PATH)
-        prices = dict.fromkeys(goal, 0.0)
-        for cell, near in self._unseen_passages():
-            if moves[near] < moves[cell]:
-                prices[cell] = moves[cell] - EFFORT_FOR_ODDS * math.log(max(odds[cell], 1e-300))
-        return self._cheapest(pose, prices, through_unknown=False)
+
+        def price(cell: int) -> float:
+            if not water.moves[cell]:
+                return 0
+            if UNKNOWN not in water.walls[cell] or all(p == 1 for _, p in water.downhill(cell)):
+                return math.inf
+            return water.moves[cell] - EFFORT_FOR_ODDS * math.log(max(water.odds(cell), 1e-300))
+
+        if not (cells := self._cheapest(pose, price, water.moves.__getitem__)):
+            raise GaveUp(Outcome.NO_PATH)
+        return cells
 
     def toward_home(self, pose: Pose) -> list[Cell]:
         """First look at the unseen walls of every route that could beat the best one seen."""
-        self._survey()
-        _, start, goal = self.course
-        home = self._number(start.cell)
-        on = self._flood(self._numbers(goal))
-        seen = shortest_route(self.known, start, goal)
-        if not (seen and shortest_route(self.known, pose, {start.cell})):
-            # A wall has been put across the way that it came.
+        on, (back, seen) = self._water, self._from_home
+        for water in (on, back, seen):
+            water.update()
+        home, here = on.number(self.course.start.cell), on.number(pose.cell)
+        fewest = min(seen.moves[cell] for cell in on.sources)
+        if FAR in (fewest, seen.moves[here]):  # a wall has been put across the way that it came
             return super().toward_home(pose)
-        if len(seen) - 1 == on.moves[home]:
-            return (
-                []
-                if pose.cell == start.cell
-                else self._cheapest(pose, {home: 0}, through_unknown=False)
+        if fewest == on.moves[home]:
+            if here == home:
+                return []
+            return self._cheapest(
+                pose, lambda c: math.inf if c != home else 0, seen.moves.__getitem__
             )
-        back, shares = self._flood([home]), dict[int, float]()
-        for cell, near in self._unseen_passages():
-            if back.moves[cell] + 1 + on.moves[near] == on.moves[home]:
-                share = back.odds[cell] * OPEN_ODDS * on.odds[near] / max(on.odds[home], 1e-300)
-                for end in (cell, near):
-                    shares[end] = shares.get(end, 0) + share
-        prices = {cell: -EFFORT_FOR_RIVALS * min(1, share) for cell, share in shares.items()}
-        return self._cheapest(pose, prices, through_unknown=True)
+        every = self._count_rivals(home)
 
-    def _survey(self) -> None:
-        width = self.course.size.width
-        self._walls = self.known.by_cell()
-        self._steps = width, 1, -width, -1
+        def price(cell: int) -> float:
+            if UNKNOWN not in on.walls[cell] or back.moves[cell] + on.moves[cell] != on.moves[home]:
+                return math.inf
+            odds = [
+                OPEN_ODDS * behind.odds(cell) * ahead.odds(near)
+                for ahead, behind in ((on, back), (back, on))
+                for near, chance in ahead.downhill(cell)
+                if chance < 1
+            ]
+            return -EFFORT_FOR_RIVALS * min(1, sum(odds) / every) if odds else math.inf
 
-    def _number(self, cell: Cell) -> int:
-        return cell.y * self.course.size.width + cell.x
+        def least(cell: int) -> float:
+            return -EFFORT_FOR_RIVALS
 
-    def _numbers(self, cells: frozenset[Cell]) -> list[int]:
-        return [self._number(cell) for cell in sorted(cells)]
+        return self._cheapest(pose, price, least, HOPED_EFFORT) or self._cheapest(
+            pose, price, least
+        )
 
-    def _unseen_passages(self) -> list[tuple[int, int]]:
-        """Each one both ways round."""
-        return [
-            (cell, cell + step)
-            for cell, walls in enumerate(self._walls)
-            if _UNKNOWN in walls
-            for wall, step in zip(walls, self._steps, strict=True)
-            if wall == _UNKNOWN
-        ]
-
-    def _flood(self, sources: list[int]) -> Water:
-        walls, steps = self._walls, self._steps
-        moves, odds = [_FAR] * len(walls), [0.0] * len(walls)
-        for cell in sources:
-            moves[cell], odds[cell] = 0, 1.0
-        wet = list(sources)
-        for cell in wet:
-            onward = moves[cell] + 1
-            for wall, step in zip(walls[cell], steps, strict=True):
-                if wall != _CLOSED and moves[near := cell + step] >= onward:
-                    if moves[near] == _FAR:
-                        moves[near] = onward
-                        wet.append(near)
-                    odds[near] += odds[cell] * (OPEN_ODDS if wall == _UNKNOWN else 1)
-        return Water(moves, odds)
+    def _count_rivals(self, home: int) -> float:
+        """The shortest hoped-for routes that are expected to be open, as last counted."""
+        water, (moves, odds, age) = self._water, self._rivals
+        if moves != water.moves[home] or age * CELLS_A_DECISION >= len(water.moves):
+            moves, odds, age = water.moves[home], max(water.odds(home), 1e-300), 0
+        self._rivals = _Count(moves, odds, age + 1)
+        return odds
 
     def _cheapest(
-        self, pose: Pose, prices: dict[int, float], *, through_unknown: bool
+        self,
+        pose: Pose,
+        price: Callable[[int], float],
+        least_price: Callable[[int], float],
+        hoped_effort: float = 0,
     ) -> list[Cell]:
-        """The way to the cell whose effort plus price is least, as far as the next thing to see."""
-        walls, steps, here = self._walls, self._steps, self._number(pose.cell)
-        barred = {_CLOSED} if through_unknown else {_CLOSED, _UNKNOWN}
-        lowest_price = min(prices.values(), default=0)
+        """The way to the cell whose effort plus price is least, as far as the next thing to see.
+
+        No cell beyond one costs less, with the moves to it, than that one's `least_price`.
+        With a `hoped_effort` it goes no further than that, but may pass unseen walls.
+        """
+        water = self._water
+        walls, steps, here = water.walls, water.steps, water.number(pose.cell)
+        barred = {CLOSED} if hoped_effort else {CLOSED, UNKNOWN}
         came_from: dict[int, int] = {}  # by cell * 4 + heading
-        queue = [(0.0, here * 4 + pose.heading, -1)]
+        queue = [(least_price(here), 0.0, here * 4 + pose.heading, -1)]
+        priced = {here}
         best, best_total = None, math.inf
-        while queue and queue[0][0] + lowest_price < best_total:
-            effort, state, previous = heapq.heappop(queue)
+        enough = least_price(here) + hoped_effort if hoped_effort else math.inf
+        while queue and queue[0][0] < enough:
+            least, effort, state, previous = heapq.heappop(queue)
             if state in came_from:
                 continue
             came_from[state] = previous
             cell, heading = divmod(state, 4)
-            if cell != here and effort + prices.get(cell, math.inf) < best_total:
-                best, best_total = state, effort + prices[cell]
+            is_new = cell not in priced  # the first way to it is the least effort
+            priced.add(cell)
+            if is_new and (total := effort + price(cell)) < best_total:
+                best, best_total, enough = state, total, min(total, least + FURTHER_EFFORT)
             for way, wall in enumerate(walls[cell]):
-                following = (cell + steps[way]) * 4 + way
+                near = cell + steps[way]
                 # Turning about pays only where the mouse stands.
                 if (
                     wall not in barred
-                    and following not in came_from
+                    and near * 4 + way not in came_from
                     and (previous < 0 or way != heading ^ 2)
                 ):
-                    heapq.heappush(queue, (effort + STEP_EFFORT[way - heading], following, state))
+                    after = effort + STEP_EFFORT[way - heading]
+                    heapq.heappush(queue, (after + least_price(near), after, near * 4 + way, state))
         if best is None:
-            raise GaveUp(Outcome.NO_PATH)
+            return []
 
         way_there = []
         while came_from[best] >= 0:
@@ -142,7 +156,7 @@ class Flood(Planner):
             best = came_from[best]
         cells = []
         for cell in reversed(way_there):
-            cells.append(Cell(*divmod(cell, self.course.size.width)[::-1]))
-            if _UNKNOWN in walls[cell]:
+            cells.append(water.cell(cell))
+            if UNKNOWN in walls[cell]:
                 break
         return cells

@@ -4,12 +4,11 @@ Wide turns, sweeping U-turns and diagonals all come out of one sum of squares: c
 of change, and whatever room is lacking. Gauss-Newton steps slide points across the curve.
 """
 
-from functools import lru_cache
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import cache, lru_cache, partial
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.interpolate import CubicSpline
-from scipy.linalg import solveh_banded
 
 from xagu.maze.geometry import Turn
 from xagu.planning.corridor import Corridor, Floats, Gaps, Indices, Points
@@ -28,7 +27,7 @@ _BAND = 4
 
 class Line(NamedTuple):
     corridor: Corridor
-    curve: CubicSpline  # from mm along it, to a point
+    curve: Callable[..., Points]  # from mm along it to a point, or to a derivative
     gates_mm: Floats  # along it, where it enters each cell and leaves the last
 
     @property
@@ -39,15 +38,25 @@ class Line(NamedTuple):
         return np.searchsorted(self.gates_mm[1:-1], along_mm)
 
 
+@cache
+def load_scipy() -> Any:
+    """That takes a second, which only a robot with a racing line should spend, and at rest."""
+    import scipy.integrate
+    import scipy.interpolate
+    import scipy.linalg
+
+    return scipy
+
+
 @lru_cache(maxsize=64)
 def racing_line(turns: tuple[Turn, ...], shape: Shape, short_mm: float = 0) -> Line:
     """From the middle of the first cell's side to `short_mm` before the last's, square to both."""
     corridor, cell_mm = Corridor(turns, shape), shape.cell_mm
     gates, last_way = corridor.gates.copy(), corridor.ways[-1]
     gates[-1] -= short_mm * last_way
-    ends = ((1, 1 + 0j), (1, last_way))
+    spline = partial(load_scipy().interpolate.CubicSpline, bc_type=((1, 1 + 0j), (1, last_way)))
     along_mm = _lengths(gates)
-    curve, gates_mm = CubicSpline(along_mm, gates, bc_type=ends), along_mm
+    curve, gates_mm = spline(along_mm, gates), along_mm
     for _ in range(STEPS):
         length_mm = gates_mm[-1]
         along_mm = np.linspace(0, length_mm, round(length_mm / cell_mm / SPACING) + 1)
@@ -56,7 +65,7 @@ def racing_line(turns: tuple[Turn, ...], shape: Shape, short_mm: float = 0) -> L
         cells = np.pad(Line(corridor, curve, gates_mm).cells_at(along_mm), 1, "edge")
         points = _smoothed(points, corridor, cells, cell_mm)[1:-1]
         moved_mm = _lengths(points)
-        curve = CubicSpline(moved_mm, points, bc_type=ends)
+        curve = spline(moved_mm, points)
         gates_mm = np.interp(gates_mm, along_mm, moved_mm)
     return Line(corridor, curve, gates_mm)
 
@@ -65,7 +74,7 @@ def _lengths(points: Points) -> Floats:
     """Along arcs through them."""
     chords = np.diff(points)
     turned = np.pad(np.angle(chords[1:] / chords[:-1]), 1)
-    return np.r_[0, np.cumsum(abs(chords) * (1 + (turned[:-1] + turned[1:]) ** 2 / 96))]
+    return np.pad(np.cumsum(abs(chords) * (1 + (turned[:-1] + turned[1:]) ** 2 / 96)), (1, 0))
 
 
 def _smoothed(points: Points, corridor: Corridor, cells: Indices, cell_mm: float) -> Points:
@@ -83,7 +92,9 @@ def _smoothed(points: Points, corridor: Corridor, cells: Indices, cell_mm: float
     stretching = np.tile(np.array([-1, 1]) * (SHORTNESS / 2) ** 0.5 / step, (count - 1, 1))
     smooth = (
         _normal_equations(count, first, bending, bend)
-        + _normal_equations(count, first[:-1], swinging * SWING / step, np.diff(bend) * SWING / step)
+        + _normal_equations(
+            count, first[:-1], swinging * SWING / step, np.diff(bend) * SWING / step
+        )
         + _normal_equations(count, np.arange(count - 1), stretching, np.zeros(count - 1))
     )
     # A point that moves inward also shortens the curve.
@@ -102,11 +113,12 @@ def _offsets(smooth: Floats, gaps: Gaps, step: float, cell_mm: float) -> Floats:
     slope = gaps.per_rad / cell_mm / (2 * step)
     rows = weight * np.c_[-slope, gaps.per_left_mm, slope]
     spare = weight * (gaps.mm / cell_mm - ROOM)
+    solve = load_scipy().linalg.solveh_banded
     offsets, tight = np.zeros(count), spare < 0
     for _ in range(MOST_TRIES):
         system = smooth + _normal_equations(count, gaps.pose[tight], rows[tight], spare[tight])
         free = system[:, _HELD:-_HELD]
-        offsets[_HELD:-_HELD] = solveh_banded(free[:_BAND], free[_BAND], lower=True)
+        offsets[_HELD:-_HELD] = solve(free[:_BAND], free[_BAND], lower=True)
         before = tight
         tight = spare + (rows * offsets[gaps.pose[:, None] + np.arange(3)]).sum(axis=1) < 0
         if (tight == before).all():

@@ -1,6 +1,7 @@
 """The highest speeds along a line that the tyres and the motors allow."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 
@@ -18,7 +19,7 @@ def speeds_along(
     limits[[0, -1]] = np.minimum(limits[[0, -1]], ends_mm_s**2)
     squares, places, bends, swinging = (a.tolist() for a in (limits, along_mm, curvatures, swings))
     for order in (range(len(squares) - 1, -1, -1), range(len(squares))):
-        for here, there in zip(order, order[1:], strict=False):
+        for here, there in pairwise(order):
             square = squares[here]
             spare = math.sqrt(max(0, grip**2 - (square * bends[here]) ** 2))
             rate = min(handling.acceleration_mm_s2, spare - square * swinging[here])
@@ -26,4 +27,4 @@ def speeds_along(
                 rate = min(rate, (handling.free_mm_s - math.sqrt(square)) / handling.lag_s)
             reached = square + 2 * max(0, rate) * abs(places[there] - places[here])
             squares[there] = min(squares[there], reached)
-    return np.sqrt(np.array(squares))
+    return np.array([math.sqrt(square) for square in squares])

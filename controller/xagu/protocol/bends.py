@@ -1,4 +1,4 @@
-"""The curve that a run of Bends describes. Points are complex, and it starts along the real axis."""
+"""The curve that a run of Bends describes. Points are complex; it starts along the real axis."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

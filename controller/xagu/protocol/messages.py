@@ -201,7 +201,13 @@ class State:
     fault: Annotated[Fault, Wire("u8", "the first cause")]
     finished: Annotated[int, Wire("u8", "number of the last motion that is over")]
     leg: Annotated[int, Wire("u8", "number of the leg in which the walls were read")]
-    cell: Annotated[int, Wire("u8", "which cell of that leg; 0 is where it turned. If OBSTRUCTED, units into that bend")]
+    cell: Annotated[
+        int,
+        Wire(
+            "u8",
+            "which cell of that leg; 0 is where it turned. If OBSTRUCTED, units into that bend",
+        ),
+    ]
     walls: Annotated[
         int, Wire("u8", "a Wall in each two bits, from the lowest: left, front, right")
     ]
@@ -232,7 +238,12 @@ class Belief:
     """The board's estimate, and how well its senses fit. It follows Readings, once legs begin."""
 
     pose: Annotated[
-        tuple[int, ...], Wire("i16", "from the centre of its cell, or where its line began: mm ahead, mm left, degrees", 3)
+        tuple[int, ...],
+        Wire(
+            "i16",
+            "from the centre of its cell, or where its line began: mm ahead, mm left, degrees",
+            3,
+        ),
     ]
     wheels: Annotated[
         tuple[int, ...],

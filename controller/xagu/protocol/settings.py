@@ -10,8 +10,6 @@ from xagu.protocol.messages import CHUNK_BYTES, Arm, Command, Configure
 from xagu.protocol.records import Wire, pack
 
 NO_PIN = 255
-CURVE_MM = (25, 50, 85, 140)
-NO_CURVE = (0.0,) * len(CURVE_MM)
 # An arc leaves the straight a reach before a cell's centre, and joins the next a reach past it.
 # The board makes it of three bends: its curvature rises, holds and falls.
 ARC_RAMP, ARC_HOLD, ARC_CURVATURE = 9, 5, 108
@@ -50,6 +48,18 @@ class WheelSettings:
 
 
 @dataclass(frozen=True)
+class Curve:
+    """From a reading of light to a range: offset + gain / sqrt(reading), in three pieces."""
+
+    joins: Annotated[tuple[int, ...], Wire("i16", "the readings below which the next applies", 2)]
+    gains: Annotated[tuple[int, ...], Wire("u16", "nearest first", 3)]
+    offsets_mm: Annotated[tuple[int, ...], Wire("i16", "likewise", 3)]
+
+
+NO_CURVE = Curve((0, 0), (0, 0, 0), (0, 0, 0))
+
+
+@dataclass(frozen=True)
 class SensorSettings:
     """A range sensor, placed from the middle of the axle."""
 
@@ -59,9 +69,7 @@ class SensorSettings:
     left_mm: Annotated[float, Wire("f32", "position")]
     aim_forward: Annotated[float, Wire("f32", "cosine of its angle")]
     aim_left: Annotated[float, Wire("f32", "sine of its angle")]
-    faintness: Annotated[
-        tuple[float, ...], Wire("f32", "infrared: 1/sqrt(reading) at CURVE_MM", len(CURVE_MM))
-    ]
+    curve: Annotated[Curve, Wire("record", "all 0 for a sonar")]
 
 
 @dataclass(frozen=True)

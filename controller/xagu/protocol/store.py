@@ -6,11 +6,19 @@ from dataclasses import dataclass, replace
 from typing import Annotated
 
 from xagu.protocol.messages import Command, Leg, PartKind, Save, Step
-from xagu.protocol.records import Wire, pack, size_of
+from xagu.protocol.records import Wire, pack, size_of, unpack
 from xagu.protocol.settings import Settings, configuring
 
 STORE_FORMAT = 1
 STORE_BYTES = 1024  # an ATmega328P's
+# With infrared and any of these, an ATmega328P has no flash left for a store.
+CROWDING_PARTS = int(
+    PartKind.PWM_ON_INPUTS
+    | PartKind.CHOPPED_SPEED_PIN
+    | PartKind.SHIFT_REGISTER
+    | PartKind.ENCODERS_ON_ANY_PIN
+    | PartKind.GYRO
+)
 _CHECKSUM_BYTES = 4
 _SAVED_AT_ONCE = 240
 
@@ -22,7 +30,9 @@ class Starter:
     hand_mm: Annotated[int, Wire("u8", "anything nearer to the front sensor is a hand")]
     button_pin: Annotated[int, Wire("u8", "or NO_PIN")]
     pressed_high: Annotated[bool, Wire("u8", "if not, the pin is pulled up")]
-    blind_ticks: Annotated[int, Wire("u8", "with no wall in sight for this long it stops; 0: never")]
+    blind_ticks: Annotated[
+        int, Wire("u8", "with no wall in sight for this long it stops; 0: never")
+    ]
 
 
 @dataclass(frozen=True)
@@ -39,6 +49,17 @@ class StoreHeader:
 MOST_STEPS = (STORE_BYTES - size_of(StoreHeader) - size_of(Settings)) // size_of(Leg)
 
 
+def why_no_store(parts: PartKind) -> str | None:
+    if not parts & (PartKind.QUADRATURE | PartKind.XOR_ENCODERS):
+        return "it has no two-wire encoders, so it must learn its motors from a laptop in each run"
+    if PartKind.INFRARED in parts and parts & CROWDING_PARTS and PartKind.MEGA not in parts:
+        return (
+            "with infrared, an Uno or a Nano has room for that only with a TB6612 on timer pins, "
+            "encoders on D2 and D3, and no gyro; a Mega has room for any"
+        )
+    return None
+
+
 def store_image(
     parts: PartKind, starter: Starter, settings: Settings, steps: Sequence[Step]
 ) -> bytes:
@@ -48,8 +69,12 @@ def store_image(
     return pack(replace(header, checksum=checksum)) + body
 
 
-def checksum_of(image: bytes) -> int:
-    return int.from_bytes(image[:_CHECKSUM_BYTES], "little")
+def stored_checksum(eeprom: bytes | bytearray) -> int:
+    """0 unless it holds a whole store."""
+    header = unpack(StoreHeader, bytes(eeprom[: size_of(StoreHeader)]))
+    end = size_of(StoreHeader) + size_of(Settings) + header.steps * size_of(Leg)
+    whole = zlib.crc32(eeprom[_CHECKSUM_BYTES:end]) == header.checksum
+    return header.checksum if whole and header.format == STORE_FORMAT else 0
 
 
 def saving_commands(image: bytes) -> Iterator[Command]:

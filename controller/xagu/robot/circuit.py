@@ -124,6 +124,7 @@ def _is_wired_as(robot: Profile, kit: str) -> bool:
 
     def wiring(profile: Profile) -> object:
         pins = {use.pin for part in profile.parts for use in part.uses()}
+        pins -= {profile.button.pin} if profile.button else set()  # it need not be listed
         return profile.board, profile.drive.driver, profile.part_kinds, pins
 
     return wiring(robot) == wiring(load_profile(kit))
@@ -133,7 +134,7 @@ def _on_a_ukmarsbot(
     robot: Profile, board: str, modules: list[Module], warnings: list[str]
 ) -> Circuit:
     """Its printed boards have every resistor, gate and inverter."""
-    modules = [*modules, *_printed_divider(robot)]
+    modules = [*map(_printed, modules), *_printed_divider(robot)]
     socket = [Wire("TXD", "D0"), Wire("RXD", "D1"), *SUPPLY]
     radio = Module("HC-05 socket", socket, note="has its own divider;\nadd no resistors")
     parts = Counter(
@@ -164,10 +165,7 @@ def _as_a_kit_car(
     robot: Profile, board: str, modules: list[Module], warnings: list[str]
 ) -> Circuit:
     """Its shield has a socket for everything."""
-    plugged = [
-        module._replace(wires=[Wire(wire.label, wire.to) for wire in module.wires])
-        for module in (*modules, *_printed_divider(robot))
-    ]
+    plugged = [*map(_printed, modules), *_printed_divider(robot)]
     socket = [Wire("TXD", "D0"), Wire("RXD", "D1"), *SUPPLY]
     radio = Module("radio socket", socket, note="unplug or switch\nit off for USB")
     parts = Counter({"the car, with its battery": 1, "USB cable, 3 m long, or an HC-05": 1})
@@ -178,6 +176,11 @@ def _as_a_kit_car(
         FIRST_RUN,
     ]
     return Circuit(board, [*plugged, radio], parts, steps, warnings, ready_made=True)
+
+
+def _printed(module: Module) -> Module:
+    """With no resistors to add."""
+    return module._replace(wires=[Wire(wire.label, wire.to) for wire in module.wires])
 
 
 def _printed_divider(robot: Profile) -> Iterator[Module]:

@@ -13,6 +13,7 @@ from xagu.errors import BadInput
 from xagu.protocol.messages import BEND_RAD_PER_CELL, PartKind
 from xagu.protocol.settings import ARC_CURVATURE
 from xagu.robot.parts.boards import BOARDS, Board
+from xagu.robot.parts.button import Button, ButtonSection
 from xagu.robot.parts.chassis import FourWheels, TwoWheels
 from xagu.robot.parts.driver import Driver
 from xagu.robot.parts.encoders import Encoders, XorEncoders
@@ -178,6 +179,7 @@ class Profile(Section):
     infrared: Infrareds | None = None
     servo: ServoSection | None = None
     gyro: GyroSection | None = None
+    button: ButtonSection | None = None
     motion: Motion
     reckoning: Reckoning | None = None
 
@@ -235,7 +237,8 @@ class Profile(Section):
     @property
     def parts(self) -> tuple[Part, ...]:
         gyro = [Gyro(self)] if self.gyro else []
-        return self.chassis, self.driver, self.odometer, self.ranger, *gyro
+        button = [Button(self)] if self.button else []
+        return self.chassis, self.driver, self.odometer, self.ranger, *gyro, *button
 
     @property
     def part_kinds(self) -> PartKind:

@@ -25,6 +25,7 @@ from xagu_sim.ideal.board import IdealBoard
 from xagu_sim.miswiring import miswired as miswired
 from xagu_sim.native.board import NativeBoard
 from xagu_sim.port import SimulatedPort as SimulatedPort
+from xagu_sim.starting import Solo, race_alone
 from xagu_sim.world.errors import WORLDS, Errors
 from xagu_sim.world.world import World
 
@@ -75,6 +76,13 @@ def hands_for(port: Port, wait: Callable[[float], object]) -> SimulatedHands | N
     """A simulated robot comes with a simulated person."""
     if isinstance(port, SimulatedPort) and isinstance(port.board, PhysicalBoard):
         return SimulatedHands(port.board.world, wait)
+    return None
+
+
+def rehearse_alone(port: Port) -> Solo | None:
+    """A simulated robot's stored race. The ideal board has no sensor to start one with."""
+    if isinstance(port, SimulatedPort) and isinstance(port.board, PhysicalBoard):
+        return race_alone(port.board)
     return None
 
 

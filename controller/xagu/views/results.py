@@ -33,6 +33,10 @@ def run_json(result: Result, contacts: int | None) -> dict[str, Any]:
     return solution_json(result.known.size, result) | {
         "proven": result.proven,
         "robot_seconds": {key: None if s is None else round(s, 3) for key, s in times.items()},
+        "races": [
+            {"speed": race.speed, "seconds": race.seconds and round(race.seconds, 3)}
+            for race in result.races
+        ],
         "contacts": contacts,
         "race_estimate_seconds": result.race_estimate_s and round(result.race_estimate_s, 3),
         "fault": result.fault,
@@ -72,6 +76,22 @@ def run_details(result: Result, course: Course, contacts: int | None) -> str:
     if contacts is not None:
         times.append(count(contacts, "contact"))
     return f"{proof}\nRobot time: {', '.join(times)}."
+
+
+def race_table(result: Result) -> Iterator[str]:
+    """For a run of several races."""
+    yield "race  speed     time  expected  off its line"
+    for number, race in enumerate(result.races, 1):
+        time = "no time" if race.seconds is None else f"{race.seconds:.2f} s"
+        strayed = "" if race.seconds is None else f"{race.stray_mm} mm"
+        row = f"{number:4}  {race.speed:5.2f} {time:>8}  {race.estimate_s:6.2f} s  {strayed:>12}"
+        yield (row + "  best" * (race is result.best_race)).rstrip()
+    if result.grip_mm_s2:
+        yield f"Its tyres gripped up to {result.grip_mm_s2 / 1000:.1f} m/s² on this floor."
+    if result.held_back:
+        yield f"It went no faster, because {result.held_back}."
+    if best := result.best_race:
+        yield f"Best: {best.seconds:.2f} s, at --speed {best.speed:g}."
 
 
 def surprises(result: Result) -> Iterator[str]:

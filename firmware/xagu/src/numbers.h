@@ -11,6 +11,7 @@ constexpr float kDegree = kQuarterTurnRad / 90;
 // A member that only some images need. In the rest it takes no RAM, and must not be touched.
 template <typename Value, bool kNeeded>
 struct Optional {
+  Value& operator*() { return *value; }
   Value* operator->() { return value; }
   const Value* operator->() const { return value; }
 

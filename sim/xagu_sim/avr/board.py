@@ -2,6 +2,9 @@
 
 from pathlib import Path
 
+from numpy.ctypeslib import as_array
+
+from xagu.protocol.store import STORE_BYTES
 from xagu_sim.avr.chip import Chip
 from xagu_sim.board import PhysicalBoard
 from xagu_sim.world.world import World
@@ -14,6 +17,10 @@ class AvrBoard(PhysicalBoard):
 
     def reset(self) -> None:
         self.chip.reset()
+
+    @property
+    def eeprom(self) -> memoryview:
+        return as_array(self.chip.eeprom, (STORE_BYTES,)).data
 
     def enter_bootloader(self) -> None:
         self.chip.reset(self.chip.model.bootloader_at)

@@ -77,7 +77,9 @@ class Chip:
         assert shim.chip_gauges_size() == ctypes.sizeof(Gauges)
         shim.chip_new.restype = c_void_p
         shim.chip_gauges.restype = POINTER(Gauges)
-        shim.chip_ram.restype = shim.chip_flash.restype = POINTER(c_uint8)
+        shim.chip_ram.restype = shim.chip_flash.restype = shim.chip_eeprom.restype = POINTER(
+            c_uint8
+        )
         try:
             memory = IntelHex(io.StringIO(decode(read_bytes(image, 8 * model.flash_bytes))))
             memory.merge(IntelHex(str(_BOOTLOADERS / model.bootloader)), overlap="replace")
@@ -93,6 +95,7 @@ class Chip:
         self.gauges: Gauges = shim.chip_gauges(self._chip).contents
         self.ram = shim.chip_ram(self._chip)
         self.flash = shim.chip_flash(self._chip)
+        self.eeprom = shim.chip_eeprom(self._chip)
         # RAM powers up with anything in it, and a pattern shows how deep the stack has been.
         for address in model.ram:
             self.ram[address] = _UNTOUCHED

@@ -2,6 +2,7 @@
 // Where simavr is kinder than the chip, this follows the datasheet or measures the difference.
 #include <math.h>
 #include <simavr/avr_adc.h>
+#include <simavr/avr_eeprom.h>
 #include <simavr/avr_extint.h>
 #include <simavr/avr_ioport.h>
 #include <simavr/avr_uart.h>
@@ -187,6 +188,7 @@ double countsOn(Chip& chip, int pin) {
     const double gain = lit ? reflected(*chip.world, sensor) : 0;
     return convert(optics, ambientCounts(optics, chip.avr->cycle / kHz) + gain);
   }
+  if (pin == chip.world->button.pin) return countsOf(chip.world->button);
   return pin == chip.world->battery.pin ? batteryCounts(chip.world->battery) : 0;
 }
 
@@ -251,6 +253,10 @@ void runSlice(Chip* chip) {
     chip->fromQuarters[side] = chip->toQuarters[side];
     chip->toQuarters[side] = quartersOf(physics.encoders[side], physics.motors[side]);
     if (isSlotted(physics.encoders[side])) showSlot(chip, side);
+  }
+  if (physics.button.pin >= 0 && physics.button.pin < chip->mcu->digitalPins) {
+    avr_raise_irq(irqOf(chip, physics.button.pin),
+                  countsOf(physics.button) > world::kFullScale / 2);
   }
   while (avr->cycle < until) {
     while (chip->waitingFrom != chip->waitingTo && !chip->uartFull) {
@@ -323,6 +329,12 @@ size_t chip_gauges_size() { return sizeof(Gauges); }
 Gauges* chip_gauges(Chip* chip) { return &chip->gauges; }
 uint8_t* chip_ram(Chip* chip) { return chip->avr->data; }
 uint8_t* chip_flash(Chip* chip) { return chip->avr->flash; }
+
+uint8_t* chip_eeprom(Chip* chip) {
+  avr_eeprom_desc_t all = {nullptr, 0, 1};
+  avr_ioctl(chip->avr, AVR_IOCTL_EEPROM_GET, &all);
+  return all.ee;
+}
 
 // As if by the reset pin. `address` is 0, or the bootloader's.
 void chip_reset(Chip* chip, uint32_t address) {

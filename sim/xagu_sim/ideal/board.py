@@ -11,19 +11,21 @@ from xagu.maze.walls import Wall
 from xagu.protocol import firmata
 from xagu.protocol.frames import NO_CONNECTION, Frame, decode, encode
 from xagu.protocol.messages import (
-    STEP_QUEUE,
     PATIENCE_MS,
     SILENCE_MS,
+    STEP_QUEUE,
     SYSEX_ID,
     TICK_US,
     Arm,
     Belief,
+    Bend,
     Build,
     Command,
     Configure,
     Fault,
     Hello,
     Leg,
+    Limits,
     Look,
     Mode,
     Nudge,
@@ -33,18 +35,23 @@ from xagu.protocol.messages import (
     Readings,
     Report,
     Resume,
+    Save,
     State,
+    Step,
     Stop,
     pack_walls,
 )
 from xagu.protocol.records import size_of, unpack
 from xagu.protocol.settings import NO_PIN, Beam, Settings
+from xagu.protocol.store import STORE_BYTES, stored_checksum
 from xagu_sim.board import Board
 from xagu_sim.faults import Incident, Mishap
 from xagu_sim.ideal.queries import ANSWERS
+from xagu_sim.ideal.racer import Racer
 from xagu_sim.ideal.senses import Senses
 from xagu_sim.ideal.walker import Walker
 
+WAIT_S = 0.02
 _FRAME_START = bytes([firmata.START_SYSEX, SYSEX_ID])
 _NOTHING_SENSED = (0,) * len(Beam)
 _FIRST_FAULT_OF = {
@@ -57,6 +64,7 @@ _FIRST_FAULT_OF = {
 
 class IdealBoard(Board):
     _state: State
+    _settings: Settings  # once it is armed
     _step_s: float  # until the motion next does something
 
     def __init__(self, maze: Maze, baud: int, look_s: float) -> None:
@@ -66,6 +74,7 @@ class IdealBoard(Board):
         self._output = b""
         self._heard_s = self._moves_until_s = self._lifted_until_s = 0.0
         self._broken = Fault.NONE
+        self._eeprom = bytearray(b"\xff" * STORE_BYTES)
         self._blind_ticks = 0
         self._entered_s: float | None = None  # a cell for which it has given no Readings yet
         self.reset()
@@ -107,7 +116,7 @@ class IdealBoard(Board):
                     self._take(frame)
                     self._send(self._state)
                     if isinstance(frame.message, Hello):
-                        self._send(self._build)
+                        self._send(replace(self._build, stored=stored_checksum(self._eeprom)))
                     elif isinstance(frame.message, Probe) and self._is_ours(frame):
                         self._answer_probe()
             elif message[0] == firmata.SYSTEM_RESET:
@@ -144,7 +153,7 @@ class IdealBoard(Board):
     def _begin(self, connection: int) -> None:
         self._connection = connection
         self._accepted = 0
-        self._legs: deque[tuple[int, Leg]] = deque()
+        self._legs: deque[tuple[int, Step]] = deque()
         self._motion: Iterator[float] | None = None
         self._step_s = 0.0
         self._state = State(Mode.DISARMED, Fault.NONE, 0, 0, 0, 0, 0)
@@ -187,16 +196,21 @@ class IdealBoard(Board):
     def _run(self, command: Command) -> None:
         match command, self._state.mode:
             case Configure(offset, data), Mode.DISARMED:
-                piece = data[: max(0, len(self._held) - offset)]
+                piece = bytearray(data[: max(0, len(self._held) - offset)])
                 self._held[offset : offset + len(piece)] = piece
             case Arm(checksum), Mode.DISARMED:
                 self._arm(checksum)
-            case Leg() | Power() | Nudge() | Look(), Mode.DISARMED:
+            case Save(address, length), Mode.DISARMED:
+                piece = self._held[: min(length, max(0, STORE_BYTES - address))]
+                self._eeprom[address : address + len(piece)] = piece
+            case Leg() | Bend() | Power() | Nudge() | Look() | Limits(), Mode.DISARMED:
                 self._halt(Fault.NOT_ARMED)
+            case Limits() as limits, _:
+                self._settings = replace(self._settings, **vars(limits))
             case Power() | Nudge() | Look(), _:  # it has no wheels to turn
                 self._state = replace(self._state, finished=self._accepted)
-            case Leg() as leg, Mode.RESTING | Mode.MOVING:
-                self._legs.append((self._accepted, leg))
+            case (Leg() | Bend()) as step, Mode.RESTING | Mode.MOVING:
+                self._legs.append((self._accepted, step))
                 self._state = replace(self._state, mode=Mode.MOVING)
                 self._motion = self._motion or self._run_legs()
             case Resume(), Mode.BLOCKED:
@@ -212,15 +226,17 @@ class IdealBoard(Board):
         self._state = replace(self._state, mode=Mode.RESTING, battery_mv=battery_mv)
 
     def _run_legs(self) -> Iterator[float]:
+        entered = 0  # cells of the leg, by the line before it
         while self._legs:
             number, leg = self._legs[0]
-            steps = self._walker.walk(leg, self._settings, self._arc_follows)
+            if isinstance(leg, Bend):  # it came too late
+                return self._halt(Fault.NONE, Mode.BLOCKED)
+            steps = self._walker.walk(leg, entered, self._settings, self._arc_follows)
             yield next(steps)
-            for cell in range(leg.cells + 1):
+            for cell in range(entered, leg.cells + 1):
                 step_s = next(steps, None)
                 if cell and self._walker.obstructed:
-                    self._halt(Fault.LOST)
-                    return
+                    return self._halt(Fault.LOST)
                 if cell:
                     self._entered_s = self.now_s
                 seen = self._walker.look()
@@ -231,16 +247,38 @@ class IdealBoard(Board):
                     )
                 if blocked:
                     self._state = replace(self._state, finished=number)
-                    self._halt(Fault.NONE, Mode.BLOCKED)
-                    return
+                    return self._halt(Fault.NONE, Mode.BLOCKED)
                 if step_s is not None:
-                    yield step_s
+                    yield step_s * (0.6 if self._line_follows() else 1)
+            entered = int(self._line_follows())
             self._legs.popleft()
             self._state = replace(self._state, finished=number)
-        self._halt(Fault.NONE)
+            if entered:
+                yield from self._run_line(leg.speed_mm_s)
+        return self._halt(Fault.NONE)
+
+    def _run_line(self, speed_mm_s: float) -> Iterator[float]:
+        racer = Racer(self._walker, self._settings.cell_mm, max(speed_mm_s, 1))
+        while isinstance(bend := self._legs[0][1], Bend):
+            for seconds in racer.drive(bend):
+                self._entered_s = self.now_s
+                yield seconds
+            if racer.obstructed:
+                self._state = replace(self._state, leg=self._legs[0][0], cell=racer.units)
+                yield WAIT_S
+                self._halt(Fault.OBSTRUCTED)
+                yield 0
+            while len(self._legs) == 1:
+                yield WAIT_S
+            self._state = replace(self._state, finished=self._legs.popleft()[0])
+        racer.leave()
+
+    def _line_follows(self) -> bool:
+        return len(self._legs) > 1 and isinstance(self._legs[1][1], Bend)
 
     def _arc_follows(self) -> bool:
-        return len(self._legs) > 1 and self._legs[1][1].cells > 0 and self._legs[1][1].turn % 2 == 1
+        following = self._legs[1][1] if len(self._legs) > 1 else None
+        return isinstance(following, Leg) and following.cells > 0 and following.turn % 2 == 1
 
     def _halt(self, fault: Fault, mode: Mode | None = None) -> None:
         self._legs.clear()

@@ -1,16 +1,15 @@
 """What the ideal robot's range sensors read, from the centre of a cell."""
 
 import math
-from bisect import bisect
 
 from xagu.maze.geometry import Cell, Heading, Pose
 from xagu.maze.walls import Wall, Walls
 from xagu.protocol.messages import PULSES_PER_TICK
-from xagu.protocol.settings import CURVE_MM, NO_CURVE, NO_PIN, SensorSettings, Settings
+from xagu.protocol.settings import NO_CURVE, NO_PIN, SensorSettings, Settings
 
 REACH_MM = 3000  # about as far as the firmware waits for an echo
 FULL_SCALE_COUNTS = 1023
-_FORWARD = (1j, 1, -1j, -1)  # by Heading, with east as the real axis
+FORWARD = dict(zip(Heading, (1j, 1 + 0j, -1j, -1 + 0j), strict=True))  # east is the real axis
 
 
 class Senses:
@@ -30,13 +29,13 @@ class Senses:
     def _reading(self, sensor: SensorSettings, pose: Pose) -> int:
         if sensor.input_pin == NO_PIN:
             return 0
-        forward, cell_mm = _FORWARD[pose.heading], self._settings.cell_mm
+        forward, cell_mm = FORWARD[pose.heading], self._settings.cell_mm
         place = complex(*pose.cell) + forward * complex(sensor.forward_mm, sensor.left_mm) / cell_mm
         aim = forward * complex(sensor.aim_forward, sensor.aim_left)
         range_mm = cell_mm * self._cast(place, aim, REACH_MM / cell_mm)
         if range_mm > REACH_MM:
             return 0
-        return max(1, round(range_mm if sensor.faintness == NO_CURVE else _light(sensor, range_mm)))
+        return max(1, round(range_mm if sensor.curve == NO_CURVE else _light(sensor, range_mm)))
 
     def _cast(self, place: complex, aim: complex, reach: float) -> float:
         """To the first wall's face, in cells. Cells' centres are at whole numbers."""
@@ -56,7 +55,7 @@ class Senses:
 
     def _is_wall(self, face: complex, heading: Heading) -> bool:
         """A wall reaches over the post at each of its ends."""
-        along = 1j * _FORWARD[heading] * self._half_wall
+        along = 1j * FORWARD[heading] * self._half_wall
         for point in (face - along, face + along):
             cell = Cell(round(point.real), round(point.imag))
             if self._walls.size.holds(cell) and self._walls[cell, heading] is not Wall.OPEN:
@@ -66,7 +65,10 @@ class Senses:
 
 def _light(sensor: SensorSettings, range_mm: float) -> float:
     """The sensor's own curve, read backwards."""
-    far = bisect(CURVE_MM, range_mm, 1, len(CURVE_MM) - 1)
-    share = (range_mm - CURVE_MM[far - 1]) / (CURVE_MM[far] - CURVE_MM[far - 1])
-    faintness = (1 - share) * sensor.faintness[far - 1] + share * sensor.faintness[far]
-    return PULSES_PER_TICK / max(faintness, 1 / math.sqrt(FULL_SCALE_COUNTS)) ** 2
+    curve, light = sensor.curve, 0.0
+    for gain, offset_mm, least in zip(
+        curve.gains, curve.offsets_mm, (*curve.joins, 0), strict=True
+    ):
+        if (light := (gain / max(range_mm - offset_mm, 1)) ** 2) >= least:
+            break
+    return min(light, PULSES_PER_TICK * FULL_SCALE_COUNTS)

@@ -27,23 +27,25 @@ class Walker:
         return {side: Wall.OPEN if self._is_open(side) else Wall.CLOSED for side in SEEN_ORDER}
 
     def walk(
-        self, leg: Leg, settings: Settings, arc_follows: Callable[[], bool]
+        self, leg: Leg, entered: int, settings: Settings, arc_follows: Callable[[], bool]
     ) -> Iterator[float]:
         """Yields how long the turn takes, then each cell. It moves when it is resumed."""
         pace = pace_of(settings, self._look_s, max(leg.speed_mm_s, MIN_SPEED_MM_S))
         from_rest = not (self._rolling and leg.turn % 2)
-        if quarters := min(leg.turn, 4 - leg.turn):
+        if entered:  # by a racing line, which ends half a cell short
+            yield pace.straight_s(1, first=True, last=True) * 0.6
+        elif quarters := min(leg.turn, 4 - leg.turn):
             yield spin_s(settings, self._look_s, quarters) if from_rest else pace.turn_s
         else:
             yield LOOK_S
         clockwise_mm = ((leg.turn + 1) % 4 - 1) * math.pi / 2 / settings.rad_per_mm
-        self._roll(clockwise_mm, -clockwise_mm)
+        self.roll(clockwise_mm, -clockwise_mm)
         if not self.lifted:
             self.pose = Pose(self.pose.cell, self.pose.heading.turned(leg.turn))
         self._rolling = bool(leg.cells and pace.turn_mm_s and arc_follows())
-        for _ in range(leg.cells):
+        for _ in range(entered, leg.cells):
             yield pace.straight_s(leg.cells, first=from_rest, last=not self._rolling) / leg.cells
-            self._roll(settings.cell_mm, settings.cell_mm)
+            self.roll(settings.cell_mm, settings.cell_mm)
             self.obstructed = not self._is_open(Turn.NONE)
             if not (self.lifted or self.obstructed):
                 self.pose = Pose(self.pose.cell.step(self.pose.heading), self.pose.heading)
@@ -57,7 +59,7 @@ class Walker:
             cell, cells = cell.step(way), cells - 1
         self.pose = Pose(cell, heading)
 
-    def _roll(self, left_mm: float, right_mm: float) -> None:
+    def roll(self, left_mm: float, right_mm: float) -> None:
         self.travel_mm = [self.travel_mm[0] + left_mm, self.travel_mm[1] + right_mm]
 
     def _is_open(self, side: Turn) -> bool:

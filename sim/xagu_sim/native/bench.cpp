@@ -104,6 +104,10 @@ void sense(Bench& bench) {
   if (physics.battery.pin >= 0) {
     wires.analog[physics.battery.pin] = fmin(batteryCounts(physics.battery), world::kFullScale);
   }
+  if (physics.button.pin >= 0) {
+    wires.analog[physics.button.pin] = countsOf(physics.button);
+    wires.levels[physics.button.pin] = countsOf(physics.button) > world::kFullScale / 2;
+  }
   if (wires.servoUs && wires.servoPin == physics.servo.pin && bench.ticks % 2) {
     pulse(bench.world->servo, wires.servoUs * 1e-6, physics.nowS);
   }
@@ -128,6 +132,8 @@ void act(Bench& bench) {
 extern "C" {
 
 size_t bench_size() { return sizeof(Bench); }
+
+uint8_t* bench_eeprom(Bench* bench) { return bench->chip.eeprom; }
 
 void bench_reset(Bench* bench, world::Physics* physics, uint32_t baud) {
   bench->world = physics;

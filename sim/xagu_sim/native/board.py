@@ -1,12 +1,15 @@
 """The core and the world, joined in C++ by bench.cpp."""
 
 import ctypes
-from ctypes import c_char_p, c_double, c_size_t, c_uint32, c_void_p
+from ctypes import POINTER, c_char_p, c_double, c_size_t, c_uint8, c_uint32, c_void_p
 from functools import cache
 from pathlib import Path
 
+from numpy.ctypeslib import as_array
+
 from xagu.firmware.sketch import core_files
 from xagu.protocol.messages import PartKind
+from xagu.protocol.store import STORE_BYTES
 from xagu_sim.board import PhysicalBoard
 from xagu_sim.world.physics import load_with_world
 from xagu_sim.world.world import World
@@ -17,6 +20,7 @@ def _library(parts: PartKind) -> ctypes.CDLL:
     own = [Path(__file__).with_name(name) for name in ("bench.cpp", "shim.cpp", "shim.h")]
     library = load_with_world("physics", (*own, *core_files()), (f"-DXAGU_PARTS={parts.value}",))
     library.bench_size.restype = c_size_t
+    library.bench_eeprom.restype = POINTER(c_uint8)
     library.bench_reset.argtypes = c_void_p, c_void_p, c_uint32
     library.bench_receive.argtypes = c_void_p, c_char_p, c_size_t
     library.bench_advance.argtypes = c_void_p, c_double, c_double, c_void_p
@@ -30,10 +34,15 @@ class NativeBoard(PhysicalBoard):
         self._bench = ctypes.create_string_buffer(self._library.bench_size())
         self._sent = ctypes.create_string_buffer(256)
         self._baud = baud
+        self.eeprom[:] = b"\xff" * STORE_BYTES
         self.reset()
 
     def reset(self) -> None:
         self._library.bench_reset(self._bench, ctypes.byref(self.world.physics), self._baud)
+
+    @property
+    def eeprom(self) -> memoryview:
+        return as_array(self._library.bench_eeprom(self._bench), (STORE_BYTES,)).data
 
     def _receive(self, data: bytes) -> None:
         self._library.bench_receive(self._bench, data, len(data))

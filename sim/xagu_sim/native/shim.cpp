@@ -83,8 +83,8 @@ void hal::ping(const SensorSettings& sonar) {
   chip->wires.echoPin = sonar.inputPin;
 }
 
-uint8_t hal::recall(uint16_t address) { return ~chip->eeprom[address % kStoreBytes]; }
-void hal::keep(uint16_t address, uint8_t byte) { chip->eeprom[address % kStoreBytes] = ~byte; }
+uint8_t hal::recall(uint16_t address) { return chip->eeprom[address % kStoreBytes]; }
+void hal::keep(uint16_t address, uint8_t byte) { chip->eeprom[address % kStoreBytes] = byte; }
 
 uint8_t hal::sendRoom() { return chip->wires.sendRoom - chip->wires.sentCount; }
 void hal::send(uint8_t byte) {
@@ -101,7 +101,7 @@ static void transmit() {
 }
 
 void chip_reset(Chip* memory, uint32_t baud) {
-  memset(static_cast<void*>(memory), 0, sizeof *memory - sizeof memory->eeprom);
+  memset(static_cast<void*>(memory), 0, memory->eeprom - reinterpret_cast<uint8_t*>(memory));
   asm volatile("" ::: "memory");  // or the zeros are dropped, as a constructor follows
   chip = new (memory) Chip(baud);
   chip->board.begin();

@@ -36,7 +36,7 @@ struct Chip {
   const GyroSettings* gyro;  // while it is being read
   uint8_t chopped[2];
   Board board;
-  uint8_t eeprom[kStoreBytes];  // inverted, as a new one is all ones. It outlasts a reset
+  uint8_t eeprom[kStoreBytes];  // last, as it outlasts a reset
 
   explicit Chip(uint32_t baud) : board(baud) {}
 };

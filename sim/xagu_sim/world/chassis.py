@@ -31,7 +31,12 @@ class Chassis(Structure):
 
 
 def draw_chassis(
-    build: Profile, hardware: Hardware, caster: Caster, errors: Errors, random: Random, tyres: Random
+    build: Profile,
+    hardware: Hardware,
+    caster: Caster,
+    errors: Errors,
+    random: Random,
+    tyres: Random,
 ) -> Chassis:
     body = build.body
     kg = hardware.kg_per_m2 * body.width_mm * (body.nose_mm + body.tail_mm) / 1e6

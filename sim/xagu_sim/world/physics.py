@@ -10,6 +10,7 @@ from typing import Annotated
 from xagu_sim.compiling import load_library
 from xagu_sim.world.arena import Arena
 from xagu_sim.world.battery import Battery
+from xagu_sim.world.button import Button
 from xagu_sim.world.caster import Caster
 from xagu_sim.world.chassis import Chassis
 from xagu_sim.world.driver import Bridge, Waveform
@@ -42,6 +43,7 @@ class Physics(Structure):
     acoustics: Acoustics
     gyro: Gyro
     servo: Servo
+    button: Button
     pins: Annotated[list[Waveform], PINS] = ZERO
     now_s: float = ZERO
     steps: int = ZERO

@@ -17,6 +17,10 @@ constexpr int kFirstShiftedPin = kPinCount - 8;  // the outputs of a shield's re
 
 inline bool isLifted(const Physics& world) { return world.nowS < world.liftedUntilS; }
 
+inline double countsOf(const Button& button) {
+  return button.down ? button.countsDown : button.countsUp;
+}
+
 inline bool isStill(const Physics& world) {
   const Chassis& chassis = world.chassis;
   double mmS = fabs(chassis.velocity.x) + fabs(chassis.velocity.y) + fabs(chassis.turnRadS) * 100;

@@ -12,6 +12,7 @@ from xagu_sim.faults import Incident, Mishap
 from xagu_sim.line import LinkQuality
 from xagu_sim.world.arena import Standing, draw_arena
 from xagu_sim.world.battery import draw_battery
+from xagu_sim.world.button import fit_button
 from xagu_sim.world.caster import draw_caster
 from xagu_sim.world.catalogue import hardware_of
 from xagu_sim.world.chassis import draw_chassis
@@ -69,13 +70,16 @@ class World:
                 fit_encoder(build, wheel, motor, errors, discs)
                 for wheel, motor in zip(build.wheels, motors, strict=True)
             ),
-            chassis=draw_chassis(build, hardware, caster, errors, stream("chassis"), stream("tyres")),
+            chassis=draw_chassis(
+                build, hardware, caster, errors, stream("chassis"), stream("tyres")
+            ),
             caster=caster,
             hull=hull_of(build.body),
             optics=draw_optics(build, errors, stream("infrared")),
             acoustics=draw_acoustics(build, errors, stream("sonar")),
             gyro=draw_gyro(build, errors, stream("gyro")),
             servo=draw_servo(build, errors, stream("servo")),
+            button=fit_button(build),
         )
         self.arena = self.physics.arena
         self.track_at_s = math.inf

@@ -28,6 +28,7 @@ class Evidence:
         self.orders, self.profile, self.map, self.upsets = orders, profile, chart, upsets
         self.now_s = 0.0
         self.phase: Phase | None = None
+        self.speed = 1.0  # of its last race
         self.readings: list[tuple[float, Readings]] = []
         self.beliefs: list[tuple[float, Belief]] = []
         self.entered_s: list[float] = []
@@ -43,8 +44,8 @@ class Evidence:
                 self.readings.append((at_s, readings))
             case Heard(Belief() as belief):
                 self.beliefs.append((at_s, belief))
-            case Began(phase):
-                self.phase = phase
+            case Began(phase, _, speed):
+                self.phase, self.speed = phase, speed or self.speed
             case Moved(pose):
                 self.entered_s += [at_s] * (pose.cell != self.pose.cell)
                 self.pose = pose

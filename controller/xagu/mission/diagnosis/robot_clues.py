@@ -129,12 +129,14 @@ def power(evidence: Evidence) -> Clues:
 
 
 def speed(evidence: Evidence) -> Clues:
-    motion, times = evidence.profile.motion, evidence.orders.speed
+    motion, times = evidence.profile.motion, evidence.speed
     load = max(motion.acceleration_mm_s2, motion.cornering_mm_s2 or 0)
     if not evidence.set_off:
         return
     if times > 1:
-        yield Clue(Cause.SPEED, Weight.NEARLY_SURE - 1, f"it ran with --speed {times:g}")
+        yield Clue(
+            Cause.SPEED, Weight.NEARLY_SURE - 1, f"it raced at {times:g} times its usual pace"
+        )
     elif load > GRIP_MM_S2:
         words = f"the profile asks for {load:.0f} mm/s², and tyres give about {GRIP_MM_S2}"
         yield Clue(Cause.SPEED, Weight.NEARLY_SURE - 1, words)

@@ -11,12 +11,13 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from xagu.protocol.messages import PULSES_PER_TICK, PartKind, Readings
-from xagu.protocol.settings import CURVE_MM, Beam, SensorSettings
+from xagu.protocol.settings import Beam, Curve, SensorSettings
 from xagu.robot.parts.part import SUPPLY, Floats, Module, Need, Use, Wire
 from xagu.robot.parts.ranger import HAND_MM, Ranger, RangeSensor
 from xagu.robot.pins import Pin
 from xagu.robot.schema import Changes, Length, Section
 
+JOINS_MM = (25, 50, 85, 140)  # of the board's curve, with its ends
 SHOWN_MM = (40, 70, 120)
 SHORTEST_CURVE_MM = 15
 NOISE_COUNTS = 5  # twice that of one conversion
@@ -48,6 +49,20 @@ class Infrared(RangeSensor):
         (near_mm, near), (far_mm, far) = self.curve[index - 1 : index + 1]
         share = (beam_mm - near_mm) / (far_mm - near_mm)
         return (1 - share) / math.sqrt(near) + share / math.sqrt(far)
+
+    def for_board(self) -> Curve:
+        # Its readings are sums over a tick.
+        points = [(mm, max(self.faintness(mm), 1e-3) / PULSES_PER_TICK**0.5) for mm in JOINS_MM]
+        gains = [
+            min(0xFFFF, round((far_mm - near_mm) / max(far - near, 1e-9)))
+            for (near_mm, near), (far_mm, far) in pairwise(points)
+        ]
+        offsets = (mm - gain * faint for (mm, faint), gain in zip(points, gains, strict=False))
+        return Curve(
+            tuple(min(0x7FFF, round(faint**-2)) for _, faint in points[1:-1]),
+            tuple(gains),
+            tuple(max(-0x8000, round(mm)) for mm in offsets),
+        )
 
     def range_mm(self, counts: float) -> float:
         if counts < WALL_COUNTS:
@@ -111,9 +126,7 @@ class InfraredRanger(Ranger):
     def settings(self) -> dict[Beam, SensorSettings]:
         number = self.robot.controller.number
         return {
-            beam: SensorSettings(
-                number(s.pin), number(s.emitter_pin), *s.mounting, tuple(map(s.faintness, CURVE_MM))
-            )
+            beam: SensorSettings(number(s.pin), number(s.emitter_pin), *s.mounting, s.for_board())
             for beam, s in zip(Beam, self.sensors.values(), strict=True)
         }
 

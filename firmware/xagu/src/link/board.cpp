@@ -11,11 +11,11 @@ constexpr uint16_t kPatienceTicks = kPatienceMs * 1000UL / kTickUs;
 }  // namespace
 
 void Board::begin() {
-  if (!kStores || !store_.open()) return;
-  store_.load(settings_);
+  if (!kStores || !store_->open()) return;
+  store_->load(settings_);
   robot_.arm();
   armed_ = true;
-  solo_.begin(store_);
+  solo_.begin(*store_);
 }
 
 void Board::receive(uint8_t byte) {
@@ -38,11 +38,11 @@ OUT_OF_LINE void Board::tick() {
   ++ticks_;
   parser_.tick();
   obeyReset();
-  if (kStores) store_.tick(&settings_);
+  if (kStores) store_->tick(&settings_);
   if (!armed_) return pins_.tick();
   if (solo_.on()) {
     silentTicks_ = 0;
-    if (fault_ == Fault::None) fail(solo_.tick(store_, robot_));
+    if (fault_ == Fault::None) fail(solo_.tick(*store_, robot_));
   }
   if (silentTicks_ < kPatienceTicks) ++silentTicks_;
   // Whoever set it going may have walked away, so an old motion is never taken up again.
@@ -61,7 +61,7 @@ void Board::transmit() {
     send(frame, Type::State, sizeof(State));
   } else if (buildDue_) {
     buildDue_ = false;
-    frame.build = {baud_, XAGU_PARTS, true, kStores ? store_.open() : 0};
+    frame.build = {baud_, XAGU_PARTS, true, kStores ? store_->open() : 0};
     send(frame, Type::Build, sizeof(Build));
   } else if (readingsDue_) {
     readingsDue_ = false;
@@ -96,7 +96,7 @@ void Board::take(const Frame& frame) {
   silentTicks_ = 0;
   readingsDue_ |= frame.type == Type::Probe;
   const bool isNext = frame.type >= Type::Configure && frame.number == uint8_t(accepted_ + 1);
-  if (!isNext || (kStores && store_.busy()) || !robot_.hasRoomFor(frame.type)) return;
+  if (!isNext || (kStores && store_->busy()) || !robot_.hasRoomFor(frame.type)) return;
   accepted_ = frame.number;
   if (fault_ == Fault::None) run(frame);
 }
@@ -111,7 +111,7 @@ void Board::run(const Frame& frame) {
   } else if (frame.type == Type::Arm) {
     if (!armed_) arm(frame.arm.checksum);
   } else if (frame.type == Type::Save) {
-    if (kStores && !armed_) store_.save(frame.save);
+    if (kStores && !armed_) store_->save(frame.save);
   } else if (frame.type == Type::Resume) {
     robot_.pilot.resume();
   } else if (!armed_) {
@@ -143,7 +143,7 @@ void Board::disarm() {
   solo_.end();
 }
 
-void Board::fail(Fault fault) {
+OUT_OF_LINE void Board::fail(Fault fault) {
   if (fault == Fault::None) return;
   if (armed_) robot_.halt();
   if (fault_ == Fault::None) fault_ = fault;

@@ -31,7 +31,7 @@ class Board {
   Pins pins_;
   Settings settings_;
   Robot robot_;
-  Store store_;
+  Optional<Store, kStores> store_;
   Solo solo_;
   State reported_;
   uint16_t connection_;

@@ -29,8 +29,8 @@ constexpr uint8_t kKickMm = 140;
 constexpr uint8_t kSideLookDeg = 86;
 constexpr uint8_t kStoreFormat = 1;
 constexpr uint16_t kStoreBytes = 1024;
+constexpr uint16_t kCrowdingParts = 5568;
 constexpr uint8_t kMostSteps = 176;
-constexpr uint8_t kCurveMm[] = {25, 50, 85, 140};
 constexpr char kFirmwareName[] = "Xagu/3";
 
 #define XAGU_PWM_AND_DIRECTION 1
@@ -260,6 +260,13 @@ struct __attribute__((packed)) WheelSettings {
 };
 static_assert(sizeof(WheelSettings) == 18, "layout");
 
+struct __attribute__((packed)) Curve {
+  int16_t joins[2];
+  uint16_t gains[3];
+  int16_t offsetsMm[3];
+};
+static_assert(sizeof(Curve) == 16, "layout");
+
 struct __attribute__((packed)) SensorSettings {
   uint8_t inputPin;
   uint8_t outputPin;
@@ -267,7 +274,7 @@ struct __attribute__((packed)) SensorSettings {
   float leftMm;
   float aimForward;
   float aimLeft;
-  float faintness[4];
+  Curve curve;
 };
 static_assert(sizeof(SensorSettings) == 34, "layout");
 

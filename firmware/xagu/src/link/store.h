@@ -3,8 +3,10 @@
 #include "../boards/hal.h"
 #include "frame.h"
 
-// Other robots must learn their motors from a host before each run.
-constexpr bool kStores = HAS_PART(XAGU_QUADRATURE | XAGU_XOR_ENCODERS);
+// Robots with no such encoders must learn their motors from a host before each run.
+constexpr bool kCrowded =
+    HAS_PART(XAGU_INFRARED) && HAS_PART(kCrowdingParts) && !HAS_PART(XAGU_MEGA);
+constexpr bool kStores = HAS_PART(XAGU_QUADRATURE | XAGU_XOR_ENCODERS) && !kCrowded;
 
 class Store {
  public:

@@ -73,7 +73,8 @@ OUT_OF_LINE Wall Beams::look(uint8_t beam, float rangeMm, float lateMm, bool may
   const Quantity across = Quantity(size(aim[1]) > size(aim[0])), along = Quantity(!across);
   // Lengths across are taken the way that it looks, to the next face that is turned toward it.
   const int8_t way = aim[across] < 0 ? -1 : 1, turning = across ? way : -way;
-  const Ratio squareness = size(aim[across]), secant = over(kOne, squareness);
+  const Ratio squareness = size(aim[across]), lack = kOne - squareness;
+  const Ratio secant = kOne + lack + times(lack, lack) / 5 * 7;  // to 0.5 %, as far as 45 degrees
   const Ratio slant = times(aim[along], secant);
   const Fine gap = folded(face - cell / 2 - way * (place_[across] + lens[across]), cell) + cell / 2;
   const Fine slide = times(gap, slant), lever = lens[along] + slide;

@@ -82,8 +82,7 @@ float DeadReckoning::follow(Travel measured) {
   }
   speed_ = {gather(speed_.forward, forward_ * known.speedMmS, forward_),
             gather(speed_.turn, askedSteerMmS_, true)};
-  const float mm = speed_.forward * kTickS,
-              steeredRad = speed_.turn * kTickS * settings_.radPerMm;
+  const float mm = speed_.forward * kTickS, steeredRad = speed_.turn * kTickS * settings_.radPerMm;
   if (mm == 0) return 0;
   if (forward_) stillMm_ += fabsf(mm);
   float variance = fabsf(steeredRad) * kSteerVariancePerRad;

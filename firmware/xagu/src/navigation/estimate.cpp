@@ -26,7 +26,7 @@ ProcessNoise noiseOf(uint8_t quantity) {
 
 }  // namespace
 
-void Estimate::begin() {
+OUT_OF_LINE void Estimate::begin() {
   for (uint8_t i = 0; i < kQuantities; ++i) {
     renew(Quantity(i), i < kOdometerQuantities ? noiseOf(i).firstSpread : 0);
   }
@@ -186,7 +186,7 @@ void Estimate::carry(Quantity target, Quantity source, float weight) {
   couple(target, source, weight);
 }
 
-float& Estimate::covariance(uint8_t a, uint8_t b) {
+OUT_OF_LINE float& Estimate::covariance(uint8_t a, uint8_t b) {
   const uint8_t row = a > b ? a : b, column = a > b ? b : a;
   return covariances_[uint8_t(uint8_t(row * (row + 1)) / 2 + column)];
 }

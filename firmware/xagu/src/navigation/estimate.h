@@ -57,7 +57,7 @@ class Estimate {
   float advance(Travel travel, float sidewaysMmS2 = 0);
   // Grows the uncertainty by all travel since the last call. Each stage takes as long as a fix.
   static constexpr uint8_t kStages = kCurves ? 3 : 1;
-  void growCovariance(uint8_t stage);
+  void growCovariance(uint8_t stage = 0);
   // Turns the frame to the left about the cell's centre, for a spin.
   void turnFrame(int8_t quarters);
   // `surprise` is the measurement minus what the estimate predicts for it.

@@ -27,7 +27,7 @@ void Exercise::begin(const Frame& command) {
   ticksLeft_ = nudging_ ? kLongestNudgeTicks : power_.ticks + 1;
 }
 
-bool Exercise::tick(bool hostSilent) {
+OUT_OF_LINE bool Exercise::tick(bool hostSilent) {
   if (!--ticksLeft_ || hostSilent || (looking() && ranger_.looked()) || (nudging_ && !nudge())) {
     halt();
     motion_.halt();

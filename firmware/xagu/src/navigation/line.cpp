@@ -36,7 +36,7 @@ bool Line::pass(const Bend& bend) {
 }
 
 // The heading comes from the bends alone, so that the line does not drift however long it is.
-void Line::place(const Bend& bend) {
+OUT_OF_LINE void Line::place(const Bend& bend) {
   const float share = clamp(doneMm_ / mmIn(bend.length), 0, 1);
   curvature_ = between(knot_.curvature, curvatureOf(bend), share);
   const float headingRad = knotRad_ + (knot_.curvature + curvature_) / 2 * doneMm_;

@@ -63,7 +63,7 @@ void Motion::cruise(float topMmS, float curvature) {
   if (strayMm > strayMm_) strayMm_ = strayMm;
 }
 
-void Motion::beginLine(float alongMm, float cellMm) {
+OUT_OF_LINE void Motion::beginLine(float alongMm, float cellMm) {
   line->begin(alongMm, cellMm, speed_.forward);
   course_ = Course::Curve;
 }
@@ -98,7 +98,7 @@ float Motion::approachMmS(float distanceMm, float endMmS) const {
 
 // A tighter arc must also swing the body round sooner. To hold the sideways load its speed would
 // go as the root of its reach, and to hold the swing, as the reach itself. This is midway.
-float Motion::arcMmS(float reachMm) const {
+OUT_OF_LINE float Motion::arcMmS(float reachMm) const {
   return (reachMm / settings_.cellMm * (0.75f / kWidestArcCells) + 0.25f) * settings_.arcMmS;
 }
 

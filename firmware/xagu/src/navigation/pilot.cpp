@@ -25,7 +25,7 @@ void Pilot::halt() {
   phase_ = Phase::Begin;
 }
 
-void Pilot::forget() {
+OUT_OF_LINE void Pilot::forget() {
   blocked_ = false;
   // One each way tells its heading from the width of its beam, if no warm-up has.
   rounds_ = Odometer::kDrifts ? 1 : 2;

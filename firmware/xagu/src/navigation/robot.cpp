@@ -16,7 +16,7 @@ void Robot::disarm() {
   if (Gyro::kFitted) gyro_->end();
 }
 
-void Robot::halt() {
+OUT_OF_LINE void Robot::halt() {
   motion_.halt();
   pilot.halt();
   exercise.halt();

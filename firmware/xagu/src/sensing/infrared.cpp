@@ -4,22 +4,18 @@
 
 namespace {
 
-constexpr uint8_t kCurvePoints = sizeof kCurveMm;
+constexpr float kUnreadMm = 140;
 
-float rangeOfLight(const SensorSettings& sensor, int16_t light) {
-  const float faintness = 1 / sqrtf((light < 1 ? 1 : light) * (1.f / kPulsesPerTick));
-  uint8_t far = 1;
-  while (far < kCurvePoints - 1 && faintness > sensor.faintness[far]) ++far;
-  const float share =
-      (faintness - sensor.faintness[far - 1]) / (sensor.faintness[far] - sensor.faintness[far - 1]);
-  return kCurveMm[far - 1] + share * (kCurveMm[far] - kCurveMm[far - 1]);
+float rangeOfLight(const Curve& curve, int16_t light) {
+  const uint8_t piece = (light < curve.joins[0]) + (light < curve.joins[1]);
+  return curve.offsetsMm[piece] + curve.gains[piece] / sqrtf(light < 1 ? 1 : light);
 }
 
 }  // namespace
 
 void Infrared::begin(const Settings& settings) {
   takePins(settings);
-  rangeMm_[kFront] = rangeMm_[kFrontRight] = kCurveMm[kCurvePoints - 1];
+  rangeMm_[kFront] = rangeMm_[kFrontRight] = kUnreadMm;
   hal::startEmitters(settings);
 }
 
@@ -29,7 +25,7 @@ void Infrared::read(const Settings& settings) {
   for (uint8_t beam = 0; beam < kBeams; ++beam) {
     raw_[beam] = hal::light(beam);
     if (beam < kFront || beam == turn_)
-      rangeMm_[beam] = rangeOfLight(settings.sensors[beam], raw_[beam]);
+      rangeMm_[beam] = rangeOfLight(settings.sensors[beam].curve, raw_[beam]);
   }
 }
 

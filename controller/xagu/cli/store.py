@@ -1,0 +1,97 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from xagu.cli import options as opt
+from xagu.cli.keyboard import agrees, at_terminal
+from xagu.cli.terminal import FAULT, err, out, printable
+from xagu.cli.where import takes_where
+from xagu.device import storing
+from xagu.device.device import Device
+from xagu.device.steps import race_route
+from xagu.errors import BadInput
+from xagu.maze.check import list_cells
+from xagu.maze.model import Maze
+from xagu.robot.profile import Profile
+from xagu.session.mazes import DEFAULT_MAZE, load_saved, maze_named
+from xagu.session.simulation import rehearse_alone
+from xagu.session.where import Where
+from xagu.views.results import count
+
+
+@takes_where(port=True)
+def store(
+    where: Where,
+    source: Annotated[
+        Path | None,
+        typer.Argument(metavar="JOURNAL|MAP", help="A run's journal, or a maze in any format."),
+    ] = None,
+    robot: opt.Robot = None,
+    cell_mm: opt.CellSize = None,
+    start: opt.Start = None,
+    goal: opt.Goal = None,
+    speed: opt.Speed = 1.0,
+    erase: Annotated[bool, typer.Option("--erase", help="Remove the stored race.")] = False,
+    yes: opt.Yes = False,
+) -> None:
+    """Put the profile and the best route into the board, to race with no laptop."""
+    if where.port is None and where.sim is None:
+        raise BadInput("give --port PORT for a robot, or --sim physics to rehearse")
+    if erase == (source is not None):
+        raise BadInput("give a journal or a map to store, or else --erase")
+    saved = load_saved(source) if source else None
+    profile = where.robot(robot, cell_mm, saved.robot if saved else None)
+    storing.require_storable(profile)
+    if saved is None:
+        with where.connect(profile, maze_named(DEFAULT_MAZE)) as device:
+            storing.erase(device)
+        out.print("The board now holds no race.")
+        return
+
+    maze = opt.remarked(saved.name, opt.with_ends(saved.mapped, start, goal))
+    route = race_route(profile, maze.walls, maze.start.cell, maze.goal)
+    if route[-1] not in maze.goal:
+        raise BadInput(
+            f"{source} has no known route to the goal; explore on with `xagu run --resume`"
+        )
+    if not route[1:]:
+        raise BadInput(f"the start {route[0]} is a goal, so there is no race; give --goal X,Y")
+    race = storing.plan_race(profile.at_speed(speed), maze.walls, maze.start, route)
+    true_maze = opt.with_ends(saved.true_maze or saved.mapped, start, goal)
+    with where.connect(profile, true_maze) as device:
+        _require_leave(device, yes=yes)
+        err.print("Writing. That takes up to 15 seconds, and the robot stays still.")
+        storing.store(device, speed, race)
+        port = device.link.port
+    out.print(_stored(profile, maze, len(route) - 1, race.seconds))
+    if where.port is None and (solo := rehearse_alone(port)):
+        end = "reached the goal" if solo.arrived else "did not reach the goal"
+        times = f"in {solo.seconds or 0:.1f} s, with {count(solo.contacts, 'contact')}"
+        out.print(f"Rehearsal: started by a hand, the simulated robot {end} {times}.")
+        raise typer.Exit(0 if solo.arrived else FAULT)
+
+
+def _require_leave(device: Device, *, yes: bool) -> None:
+    if yes or not device.link.build.stored:
+        return
+    if not at_terminal():
+        raise BadInput("the board already holds a race; add --yes to replace it")
+    if not agrees("The board already holds a race. Replace it?"):
+        raise KeyboardInterrupt
+    device.link.wake()
+
+
+def _stored(profile: Profile, maze: Maze, moves: int, seconds: float | None) -> str:
+    cell, heading = maze.start
+    time = (
+        f"about {seconds:.1f} s" if seconds else "by arcs, as its racing line is too long to store"
+    )
+    signal = "press its button, or hold" if profile.button else "hold"
+    return printable(
+        f"Stored: {count(moves, 'move')} from {cell} to {list_cells(maze.goal)}, {time}."
+    ) + (
+        f"\nTo race, unplug the robot, and put it in {cell} facing {heading.name.lower()}, with "
+        f"its tail on the wall. Press its reset button. Then {signal} a hand 5 cm before its nose "
+        "and take it away. It sets off 2 seconds later. To stop it, switch it off."
+    )

@@ -1,0 +1,51 @@
+"""A push button, which starts a stored race."""
+
+from collections.abc import Iterator
+from typing import Annotated, Literal
+
+from xagu.protocol.messages import PartKind
+from xagu.robot.parts.part import FIVE_VOLTS, GND, Module, Need, Part, Use, Wire
+from xagu.robot.pins import Pin
+from xagu.robot.schema import LOWER, Section
+
+
+class ButtonSection(Section):
+    pin: Pin
+    pressed: Annotated[Literal["low", "high"], LOWER] = "low"
+
+
+class Button(Part):
+    kind = PartKind(0)  # every sketch with a store can read one
+
+    @property
+    def section(self) -> ButtonSection:
+        assert self.robot.button
+        return self.robot.button
+
+    @property
+    def _is_analog(self) -> bool:
+        return self.section.pin in self.robot.controller.analog_only
+
+    def uses(self) -> Iterator[Use]:
+        yield Use("button.pin", self.section.pin, Need.ANALOG if self._is_analog else Need.DIGITAL)
+
+    def problems(self) -> Iterator[str]:
+        if self._is_analog and self.section.pressed == "low":
+            yield (
+                f"button.pin is {self.section.pin}, which has no pull-up; wire the button to 5V "
+                'with 10 kΩ to GND, and write pressed = "high"'
+            )
+
+    def modules(self) -> list[Module]:
+        pin, high = self.section.pin, self.section.pressed == "high"
+        wires = [Wire("1", pin), Wire("2", FIVE_VOLTS if high else GND)]
+        wires += [Wire("pull-down", GND, "10 kΩ")] * high
+        step = f"Wire the button between {pin} and the {wires[1].to} rail"
+        return [
+            Module(
+                "button",
+                wires,
+                ["push button"],
+                [f"{step}{', with 10 kΩ from that pin to GND' * high}."],
+            )
+        ]

@@ -1,0 +1,81 @@
+"""The ideal robot on a racing line: it is exactly where its bends say."""
+
+import cmath
+import math
+from collections.abc import Iterator
+
+from xagu.maze.geometry import Cell, Pose
+from xagu.maze.walls import Wall
+from xagu.protocol.bends import rad_per_cell
+from xagu.protocol.messages import BEND_MM_S, BEND_UNITS_PER_CELL, Bend
+from xagu_sim.ideal.senses import FORWARD
+from xagu_sim.ideal.walker import Walker
+
+NOSE_CELLS = 0.35
+
+
+class Racer:
+    """Points are complex, in cells, whose centres are at whole numbers."""
+
+    def __init__(self, walker: Walker, cell_mm: float, speed_mm_s: float) -> None:
+        """It joins the line where the walker entered its cell."""
+        self._walker, self._cell_mm = walker, cell_mm
+        self._way = FORWARD[walker.pose.heading]
+        self._cell = walker.pose.cell
+        self._place = complex(*self._cell) - self._way / 2
+        self._bent, self.speed_mm_s = 0.0, speed_mm_s
+        self.units = 0  # into its bend
+        self.obstructed = False
+
+    def drive(self, bend: Bend) -> Iterator[float]:
+        """Yields the time to each new cell, and to the end."""
+        bent, speed_mm_s = rad_per_cell(bend.curvature), max(1, bend.speed) * BEND_MM_S
+        seconds, step = 0.0, 1 / BEND_UNITS_PER_CELL
+        for units in range(bend.length):
+            self.units = units
+            # A hand that moves it moves its line too.
+            self._place += complex(*self._walker.pose.cell) - complex(*self._cell)
+            self._cell = self._walker.pose.cell
+            if self.obstructed or self._faces_a_wall():
+                self.obstructed = True
+                break
+            share = (self.units + 0.5) / bend.length
+            half = cmath.rect(1, (self._bent + (bent - self._bent) * share) * step / 2)
+            self._place += self._way * half * step * (not self._walker.lifted)
+            self._way *= half * half
+            mm = step * self._cell_mm
+            seconds += mm / (self.speed_mm_s + (speed_mm_s - self.speed_mm_s) * share)
+            self._walker.roll(mm, mm)
+            if _cell_at(self._place) != self._cell:
+                self._enter(_cell_at(self._place))
+                yield seconds
+                seconds = 0
+        self._bent, self.speed_mm_s = bent, speed_mm_s
+        yield seconds
+
+    def leave(self) -> None:
+        """Into the cell that the line ends at the side of."""
+        heading = max(FORWARD, key=lambda way: (self._way / FORWARD[way]).real)
+        if (cell := _cell_at(self._place + FORWARD[heading] / 2)) != self._cell:
+            self._enter(cell)
+        self._walker.pose = Pose(self._walker.pose.cell, heading)
+
+    def _faces_a_wall(self) -> bool:
+        walker, nose = self._walker, _cell_at(self._place + NOSE_CELLS * self._way)
+        cell = walker.pose.cell
+        if walker.lifted or cell == nose:
+            return False
+        if math.dist(cell, nose) != 1:  # it is rounding a post
+            return False
+        return walker.maze.walls[cell, cell.heading_to(nose)] is not Wall.OPEN
+
+    def _enter(self, cell: Cell) -> None:
+        before = self._walker.pose.cell
+        if cell in self._walker.maze.walls.exits(before):
+            self._cell, self._walker.pose = cell, Pose(cell, before.heading_to(cell))
+        else:
+            self.obstructed = True
+
+
+def _cell_at(point: complex) -> Cell:
+    return Cell(round(point.real), round(point.imag))

@@ -1,0 +1,26 @@
+"""A push button, as the chip's pin finds it."""
+
+from ctypes import Structure
+
+from xagu.robot.profile import Profile
+from xagu_sim.world.layout import ZERO, struct
+from xagu_sim.world.wiring import wire
+
+SWITCHES_COUNTS = 662  # the most that a UKMARSBOT's switches put on the same pin
+
+
+@struct
+class Button(Structure):
+    pin: int
+    counts_up: float
+    counts_down: float
+    down: bool = ZERO
+
+
+def fit_button(build: Profile) -> Button:
+    if not (button := build.button):
+        return Button(wire(build, None), 0, 0)
+    if button.pressed == "low":
+        return Button(wire(build, button.pin), 1023, 0)
+    shared = button.pin in build.controller.analog_only
+    return Button(wire(build, button.pin), SWITCHES_COUNTS * shared, 1023)

@@ -1,0 +1,166 @@
+"""Racing lines, and races that get faster."""
+
+from contextlib import nullcontext
+from dataclasses import replace
+
+import pytest
+
+from samples import BASIC, KIT, SIMS, UKMARSBOT, cardboard, maze_of
+from xagu.device.traffic import Sent
+from xagu.maze.geometry import Cell, Heading
+from xagu.maze.walls import Wall
+from xagu.mission.events import Began, Phase
+from xagu.mission.orders import Orders, Race
+from xagu.mission.pacing import next_speed
+from xagu.planning import PLANNERS
+from xagu.protocol.messages import Bend
+from xagu.session.running import run_mission
+from xagu.session.simulation import Sim, Simulation
+from xagu_sim.faults import Incident, Mishap
+from xagu_sim.world.errors import NOMINAL, exactly
+from xagu_trials.runs import connected, looped_maze, trial
+
+# A straight, a U-turn, a diagonal and a wide turn; and a longer way round by the east.
+COURSE = maze_of("""
++---+---+---+---+---+---+
+|       |   |         G |
++   +   +---+   +---+   +
+|   |   |       |   |   |
++   +   +   +---+---+   +
+|   |       |   |   |   |
++   +   +---+---+---+   +
+|   |                   |
++   +---+---+---+---+---+
+| S |   |   |   |   |   |
++---+---+---+---+---+---+
+""")
+
+
+def race(simulation, races=1, maze=COURSE, listener=lambda port, event: None):
+    """Over a map that is known."""
+    port = simulation.open(maze)
+    orders = Orders(COURSE.course, PLANNERS["flood"], COURSE.walls.copy(), False, races=races)
+    watcher = nullcontext(lambda seconds, event: listener(port, event))
+    connection = connected(port, simulation.build, simulation)
+    return run_mission(connection, orders, [lambda port: watcher]).result, port.board
+
+
+@pytest.mark.parametrize("sim", SIMS)
+def test_a_line_is_raced_cleanly_and_to_its_estimate(sim):
+    result, board = race(cardboard(UKMARSBOT, sim=sim))
+    assert (result.outcome, board.true_cell, board.contacts) == ("arrived", (5, 4), 0)
+    assert Cell(3, 3) in result.route
+    assert result.race_s == pytest.approx(result.race_estimate_s, rel=0.04)
+    assert result.race_s / (len(result.route) - 1) < 0.27
+
+
+def test_a_race_at_9600_baud_is_as_quick():
+    slow, quick = (race(Simulation(UKMARSBOT, Sim.PHYSICS, b, 30), 4)[0] for b in (9600, 115200))
+    assert slow.race_s == pytest.approx(quick.race_s, rel=0.05)
+
+
+@pytest.mark.parametrize("robot", [KIT, UKMARSBOT], ids=lambda robot: robot.name)
+def test_each_race_is_faster(robot):
+    result, board = race(Simulation(robot, Sim.PHYSICS), races=3)
+    times = [race.seconds for race in result.races]
+    assert (times, board.contacts) == (sorted(times, reverse=True), 0)
+    assert result.race_s == times[2] < 0.92 * times[0]
+
+
+@pytest.mark.parametrize("creep", [0.005, 0.08], ids=["tyres that give no warning", "soft tyres"])
+@pytest.mark.parametrize("grip", [0.6, 0.8, 1.2])
+def test_it_measures_the_floor_and_never_slides_into_a_wall(grip, creep):
+    errors = replace(NOMINAL, tyre_grip=exactly(grip), tyre_creep=exactly(creep))
+    result, board = race(Simulation(UKMARSBOT, Sim.PHYSICS, errors=errors), races=6)
+    assert result.grip_mm_s2 == pytest.approx(grip * 6000, rel=0.13)
+    assert (result.outcome, board.contacts) == ("arrived", 0)
+    assert result.races[-1].speed == result.races[-2].speed or grip > 1
+
+
+@pytest.mark.parametrize(
+    ("last", "speed", "reason"),
+    [
+        (Race(1, 9, 9, stray_mm=3), 1.08, None),
+        (Race(1, 9, 9, stray_mm=7), 1.04, None),
+        (Race(1.15, 9, 9, stray_mm=3), 1.2, "no grip to spare"),
+        (Race(1.1, 9, 9, stray_mm=10), 1.1, "10 mm off its line"),
+        (Race(1.1, 9, 9, stray_mm=15), 1.06, "15 mm off its line"),
+        (Race(1.1, 9, 9, lag_mm=5), 1.1, "motors"),
+        (Race(1.1, 9, 9, upset=True), 1.06, "upset"),
+        (Race(1.1, 9, None), 1.06, "upset"),
+    ],
+)
+def test_the_next_speed_follows_from_the_last_race(last, speed, reason):
+    chosen, why = next_speed(UKMARSBOT, [last], highest=1.2)
+    assert chosen == pytest.approx(speed)
+    assert (why is None) if reason is None else (reason in why)
+
+
+def test_a_robot_with_one_speed_keeps_it():
+    assert next_speed(BASIC, [Race(1, 9, 9)], 1.5)[0] == 1
+
+
+@pytest.mark.parametrize("sim", [Sim.IDEAL, Sim.PHYSICS])
+@pytest.mark.parametrize(
+    "side",
+    [(Cell(1, 2), Heading.EAST), (Cell(2, 3), Heading.EAST), (Cell(4, 4), Heading.EAST)],
+    ids=["after a turn", "on the diagonal", "on the last straight"],
+)
+def test_a_new_wall_across_the_line_costs_only_time(sim, side):
+    walled = replace(COURSE, walls=COURSE.walls.copy())
+    walled.walls[side] = Wall.CLOSED
+    result, board = race(Simulation(UKMARSBOT, sim), maze=walled)
+    assert (result.outcome, board.true_cell, board.contacts) == ("arrived", (5, 4), 0)
+    assert result.known[side] is Wall.CLOSED
+
+
+@pytest.mark.parametrize("sim", [Sim.IDEAL, Sim.PHYSICS])
+@pytest.mark.parametrize("bends", [1, 4, 9, 14])
+def test_when_the_link_drops_it_stops_on_its_line_and_then_goes_on(sim, bends):
+    sent = []
+
+    def cut(port, event):
+        if isinstance(event, Sent) and isinstance(event.command, Bend):
+            sent.append(event)
+            if len(sent) == bends:
+                port.cause(Incident(0, Mishap.CUT, lasts_s=3))
+
+    result, board = race(Simulation(UKMARSBOT, sim), listener=cut)
+    assert (result.outcome, board.true_cell, board.contacts) == ("arrived", (5, 4), 0)
+    assert result.race_s > result.race_estimate_s + 1.5
+
+
+def test_the_search_takes_a_line_over_known_ground():
+    phases, bends_in = [], set()
+
+    def listen(seconds, event):
+        if isinstance(event, Began):
+            phases.append(event.phase)
+        elif isinstance(event, Sent) and isinstance(event.command, Bend):
+            bends_in.add(phases[-1])
+
+    watchers = [lambda port: nullcontext(listen)]
+    assert trial(looped_maze(8, 1), cardboard(UKMARSBOT, 1), watchers=watchers).clean
+    assert Phase.HOME in bends_in
+
+
+def test_the_command_ends_with_a_table_and_the_best(xagu):
+    options = ("run", "tabletop", "--robot", "ukmarsbot", "--sim", "physics", "--races", 3)
+    report, said = xagu(*options, "--json").json, xagu(*options).out
+    assert [sorted(race) for race in report["races"]] == [["seconds", "speed"]] * 3
+    best = min(report["races"], key=lambda race: race["seconds"])
+    assert report["robot_seconds"]["race"] == best["seconds"]
+    assert f"Best: {best['seconds']:.2f} s, at --speed {best['speed']:g}." in said
+    assert "--races" in xagu("run", "--races", 2, "--algorithm", "true").refusal
+
+
+def test_a_race_that_fails_has_no_time_and_spares_the_others():
+    def lift(port, event):
+        if isinstance(event, Began) and (event.speed or 1) > 1:
+            port.cause(Incident(0, Mishap.STALL))
+
+    result, _ = race(Simulation(UKMARSBOT, Sim.PHYSICS), races=3, listener=lift)
+    assert (result.outcome, [bool(race.seconds) for race in result.races]) == (
+        "fault",
+        [True, False],
+    )
