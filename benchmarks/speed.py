@@ -1,4 +1,4 @@
-"""How fast the simulators run, and how `solve` grows with the maze."""
+"""How fast the simulators run, and how `solve` and `flood` grow with the maze."""
 
 import time
 from statistics import median
@@ -10,7 +10,7 @@ from xagu.planning import PLANNERS
 from xagu.planning.paper import solve
 from xagu.robot.loading import load_profile
 from xagu.session.simulation import Sim, Simulation, WorldName
-from xagu_trials.runs import looped_maze, trial
+from xagu_trials.runs import in_parallel, looped_maze, trial
 
 SIDES = (25, 64, 128, 256)
 
@@ -34,6 +34,28 @@ def microseconds_a_cell(planner: str, side: int) -> float:
     return median(times)
 
 
+def flood_run(job: tuple[Kind, int, int]) -> tuple[float, int]:
+    """The CPU seconds and the moves of a whole run on the ideal board."""
+    kind, side, seed = job
+    maze, simulation = generate(kind, Size(side, side), seed), Simulation(load_profile("kit"))
+    began = time.process_time()
+    run = trial(maze, simulation, planner="flood")
+    assert run.arrived
+    return time.process_time() - began, len(run.result.trail) + len(run.result.route)
+
+
+def report_flood() -> None:
+    for kind in Kind:
+        for side, seeds in (16, 20), (50, 4), (160, 2):
+            runs = in_parallel(flood_run, [(kind, side, seed) for seed in range(seeds)])
+            seconds, moves = zip(*runs, strict=True)
+            print(
+                f"flood, {kind}, {side}x{side}: {sum(seconds) / sum(moves) * 1000:.2f} ms a move; "
+                f"the longest run took {max(seconds):.1f} s",
+                flush=True,
+            )
+
+
 if __name__ == "__main__":
     for sim in Sim:
         for robot in ("kit", "ukmarsbot", "basic"):
@@ -41,3 +63,4 @@ if __name__ == "__main__":
     print("solve, microseconds a cell, at sides of", *SIDES)
     for planner in PLANNERS:
         print(f"  {planner:11}", *(f"{microseconds_a_cell(planner, side):5.1f}" for side in SIDES))
+    report_flood()

@@ -34,6 +34,7 @@ def test_it_fits_an_old_nano_and_builds_without_warnings(robot):
     assert flash <= 30_720
     assert ram <= 1500
     assert warnings == []
+    assert chip.misread_skips(load_profile(robot)) == []
 
 
 @each_robot

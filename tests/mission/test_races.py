@@ -15,7 +15,7 @@ from xagu.mission.pacing import next_speed
 from xagu.planning import PLANNERS
 from xagu.protocol.messages import Bend
 from xagu.session.running import run_mission
-from xagu.session.simulation import Sim, Simulation
+from xagu.session.simulation import Sim, Simulation, WorldName
 from xagu_sim.faults import Incident, Mishap
 from xagu_sim.world.errors import NOMINAL, exactly
 from xagu_trials.runs import connected, looped_maze, trial
@@ -110,8 +110,16 @@ def test_a_new_wall_across_the_line_costs_only_time(sim, side):
     walled = replace(COURSE, walls=COURSE.walls.copy())
     walled.walls[side] = Wall.CLOSED
     result, board = race(Simulation(UKMARSBOT, sim), maze=walled)
-    assert (result.outcome, board.true_cell, board.contacts) == ("arrived", (5, 4), 0)
+    assert (result.outcome, board.true_cell) == ("arrived", (5, 4))
     assert result.known[side] is Wall.CLOSED
+
+
+@pytest.mark.parametrize("world", WorldName)
+def test_on_a_straight_the_first_race_stops_short_of_a_new_wall(world):
+    walled = replace(COURSE, walls=COURSE.walls.copy())
+    walled.walls[Cell(0, 3), Heading.NORTH] = Wall.CLOSED
+    result, board = race(Simulation(UKMARSBOT, Sim.PHYSICS, world=world), maze=walled)
+    assert (result.outcome, board.true_cell, board.contacts) == ("no_path", (0, 0), 0)
 
 
 @pytest.mark.parametrize("sim", [Sim.IDEAL, Sim.PHYSICS])

@@ -25,7 +25,7 @@ while True:
     ask("moveForward")
 """
 DIAGONAL = """
-for command in "moveForwardHalf", "turnRight45", "moveForwardHalf":
+for command in "moveForwardHalf 3", "turnRight45", "moveForwardHalf":
     ask(command)
 """
 STAIRS = """

@@ -31,8 +31,8 @@ def test_after_any_changes_it_is_as_a_fresh_one(size, hopeful, data):
                 assert water.odds(cell) == pytest.approx(fresh.odds(cell))
 
 
-def test_a_search_pours_only_three_floods(monkeypatch):
+def test_a_search_pours_each_flood_once(monkeypatch):
     poured, pour = [], Water.__init__
     monkeypatch.setattr(Water, "__init__", lambda *a, **k: poured.append(pour(*a, **k)))
     assert trial(looped_maze(20, 0), Simulation(KIT), planner="flood").result.proven
-    assert len(poured) == 3
+    assert len(poured) == 4  # one on the way out, and three on the way home

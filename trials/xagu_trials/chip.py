@@ -3,11 +3,12 @@
 import math
 import operator
 import re
+import subprocess
 import tempfile
 from pathlib import Path
 
 from xagu.firmware.sketch import write_sketch
-from xagu.firmware.toolchain import compile_sketch
+from xagu.firmware.toolchain import build_hex, compile_sketch
 from xagu.maze.formats import parse
 from xagu.maze.geometry import Turn
 from xagu.maze.model import Maze
@@ -48,6 +49,14 @@ def sizes(robot: Profile) -> tuple[int, int, list[str]]:
         ram,
         [x for x in words.splitlines() if "warning" in x and "cores/arduino" not in x],
     )
+
+
+def misread_skips(robot: Profile) -> list[str]:
+    """simavr 1.6 takes some adiw and sbiw for instructions of two words, and skips one too many."""
+    command = ["avr-objdump", "-D", "-m", "avr5", build_hex(115200, robot.part_kinds)]
+    listing = subprocess.check_output(command, text=True)
+    skip = r"\t(?:sbrc|sbrs|sbic|sbis|cpse)\t.*\n"
+    return re.findall(skip + r"\s*(\w+):\t.[c-f] 9[67] +\t(?:adiw|sbiw)", listing)
 
 
 def emulated(robot: Profile) -> Simulation:

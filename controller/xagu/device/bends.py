@@ -15,7 +15,7 @@ from xagu.robot.handling import Handling
 LONGEST_BEND = 4 * BEND_UNITS_PER_CELL
 # How far a bend may depart from the plan.
 GRIP_SLACK, SPEED_SLACK, PLACE_SLACK_MM = 0.15, 0.04, 1.2
-CLEAR_SHARE, FURTHEST_CLEAR_MM = 0.7, 150  # a shiny wall looks nearer, and a far one is too faint
+CLEAR_SHARE, FURTHEST_CLEAR_MM = 0.75, 160  # a shiny wall looks nearer, and a far one is too faint
 _NOSE, _SMOOTHING = 0.3, 0.05  # in cells, and cells squared: the weights of heading and curvature
 
 

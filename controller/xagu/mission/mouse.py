@@ -1,6 +1,7 @@
 """The robot as the host knows it: legs go out, and a pose and a map come back."""
 
 import math
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import accumulate, pairwise
@@ -9,7 +10,7 @@ import numpy as np
 
 from xagu.device.device import Device
 from xagu.device.preparing import prepare
-from xagu.device.regaining import regain_centre
+from xagu.device.regaining import LATE_UNITS, regain_centre
 from xagu.device.steps import MOST_LINE_CELLS, can_sweep, joining_mm_s, leg_mm_s, sweep_for
 from xagu.device.traffic import Heard, Traffic
 from xagu.errors import Cause, Misplaced, Obstructed, RobotFault
@@ -41,6 +42,7 @@ class Mouse:
         self._began_s = self._progress_s = device.now_s
         self._sent = Progress()
         self._sighted = False  # whether the reported walls are those of its pose
+        self._recent: deque[State] = deque(maxlen=100)
         self._minding = True
         self.speed = 1.0
         self.beliefs: list[Belief] = []  # since this was last cleared
@@ -177,17 +179,19 @@ class Mouse:
         self._send_leg(self.pose.heading, Pose(route[0], poses[0].heading), 1, speed_mm_s)
         if not (sweep := sweep_for(device.paced, route, volts=device.volts, rolls_on=rolls_on)):
             return route[1:] if self._await_end() else []
-        knots, began_at = list(accumulate(b.length for b in sweep.bends)), {}
+        knots, began_at = [0, *accumulate(bend.length for bend in sweep.bends)], {}
+        # A side counts as open only once the wheels would have felt a wall there.
+        sure = [sweep.cell_at(max(0, at - LATE_UNITS)) + 1 for at in knots[:-1]]
+        sure.append(sweep.cell_at(knots[-1]) + 1)
+        self._recent.clear()
         try:
-            for bend, start, end in zip(sweep.bends, [0, *knots], knots, strict=False):
+            for bend, start, (first, last) in zip(sweep.bends, knots, pairwise(sure), strict=False):
                 # To stop short on a line would leave it nowhere, so even a lost robot goes on.
                 self._await_room(for_bend=True)
                 if self._blocked:
                     break
                 began_at[number := device.send(bend)] = start
-                self._sent.add_bend(
-                    number, poses[sweep.cell_at(start) + 1 : sweep.cell_at(end) + 1]
-                )
+                self._sent.add_bend(number, poses[first:last])
             self._await_room(for_bend=False)
             heading = poses[-1].heading
             self._send_leg(heading, Pose(route[-2], heading), 1, speed_mm_s)
@@ -195,12 +199,16 @@ class Mouse:
         except Obstructed:
             if device.state.leg not in began_at:
                 raise
-            units = min(began_at[device.state.leg] + device.state.cell, knots[-1])
-        cell = sweep.cell_at(units)
+        # While it brakes, each report says how far along a bend it is.
+        braking = [state for state in self._recent if state.leg in began_at]
+        noticed, stopped = (
+            min(began_at[s.leg] + s.cell, knots[-1]) for s in (braking[0], braking[-1])
+        )
         self._sent.clear()
-        self._pass(poses[len(self.trail) - entered : cell + 1])
         with self.moving_raw():
-            regain_centre(device, sweep, units)
+            cell = regain_centre(device, sweep, noticed, stopped)
+        self._pass(poses[len(self.trail) - entered : cell + 1])
+        self._move_to(Pose(self.pose.cell, poses[cell + 1].heading))
         return route[cell + 1 :]
 
     def _send_leg(self, heading: Heading, start: Pose, cells: int, speed_mm_s: int) -> None:
@@ -237,6 +245,7 @@ class Mouse:
                 raise RobotFault(f"the robot answers, but has been stuck for {NO_PROGRESS_S:.0f} s")
 
     def _hear(self, before: State, state: State) -> None:
+        self._recent.append(state)
         is_new = (state.leg, state.cell) != (before.leg, before.cell)
         if is_new and (poses := self._sent.by_walls(state)):
             self._pass(poses)

@@ -19,6 +19,7 @@ class _Sent(NamedTuple):
 class Progress:
     def __init__(self) -> None:
         self._sent: deque[_Sent] = deque()  # and not yet reported to their end
+        self._braking = False
 
     def __bool__(self) -> bool:
         return bool(self._sent)
@@ -37,13 +38,16 @@ class Progress:
 
     def clear(self) -> None:
         self._sent.clear()
+        self._braking = False
 
     def by_walls(self, state: State) -> list[Pose]:
         """Up to the cell whose walls it reports. Reports between may have been lost."""
         return list(self._up_to(state.leg, state.cell, is_bend=False))
 
     def by_bends(self, state: State) -> list[Pose]:
-        return list(self._up_to(state.finished, None, is_bend=True))
+        if any(sent.is_bend and sent.number == state.leg for sent in self._sent):
+            self._braking = True  # for a wall, against which its wheels may slide on
+        return [] if self._braking else list(self._up_to(state.finished, None, is_bend=True))
 
     def _up_to(self, number: int, cell: int | None, *, is_bend: bool) -> Iterator[Pose]:
         if (number, is_bend) not in [(sent.number, sent.is_bend) for sent in self._sent]:
@@ -55,4 +59,5 @@ class Progress:
             if len(poses) == len(sent.poses):
                 self._sent.popleft()
             if sent.number == number:
+                self._braking &= bool(self._sent)
                 return

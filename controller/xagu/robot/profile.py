@@ -37,7 +37,7 @@ ROOMY_MM = 50  # beyond its sweep, in a cell that is made for a robot
 SKIDDING_MM = 48  # more, as the centre of a spin on four wheels wanders
 FASTEST = 1.5  # times the profile's pace
 PLANNED_GRIP = 0.85  # the rest is for steering
-TOP_SPEED_GAIN = 6
+TOP_SPEED_GAIN = 8
 DRIVERS: dict[str, type[Driver]] = {
     "L298N": L298N,
     "L293D": L293D,

@@ -5,7 +5,9 @@ Ratio ratio(float value) { return fine(value * (kOne / kMm)); }
 float inMm(Fine length) { return length * (1.f / kMm); }
 
 // An AVR shifts by 16 bits at once, but by 12 one at a time.
-int16_t times(int16_t value, Ratio by) { return uint32_t(int32_t(value) * by) << 4 >> 16; }
+int16_t times(int16_t value, Ratio by) {
+  return uint32_t(int32_t(value) * by + kOne / 2) << 4 >> 16;
+}
 int16_t over(int16_t value, int16_t below) {
   return uint32_t(uint16_t(value)) * kOne / uint16_t(below | 1);
 }

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 
-from xagu.maze.geometry import Cell, Turn
+from xagu.maze.geometry import Cell, Heading, Pose, Turn
 from xagu.maze.model import Maze
 from xagu.maze.walls import Wall
 from xagu.protocol import firmata
@@ -76,6 +76,7 @@ class IdealBoard(Board):
         self._broken = Fault.NONE
         self._eeprom = bytearray(b"\xff" * STORE_BYTES)
         self._blind_ticks = 0
+        self._onward: Heading | None = None
         self._entered_s: float | None = None  # a cell for which it has given no Readings yet
         self.reset()
 
@@ -221,6 +222,8 @@ class IdealBoard(Board):
             self._halt(Fault.BAD_PROFILE)
             return
         settings = self._settings = unpack(Settings, bytes(self._held))
+        if self._onward is not None:  # a host brings it back to the centre, facing the wall
+            self._walker.pose, self._onward = Pose(self._walker.pose.cell, self._onward), None
         self._senses = Senses(self._walker.maze.walls, settings)
         battery_mv = 0 if settings.battery_pin == NO_PIN else round(settings.battery_volts * 1000)
         self._state = replace(self._state, mode=Mode.RESTING, battery_mv=battery_mv)
@@ -263,8 +266,9 @@ class IdealBoard(Board):
             for seconds in racer.drive(bend):
                 self._entered_s = self.now_s
                 yield seconds
-            if racer.obstructed:
+            if racer.barred_way is not None:
                 self._state = replace(self._state, leg=self._legs[0][0], cell=racer.units)
+                self._onward = racer.barred_way
                 yield WAIT_S
                 self._halt(Fault.OBSTRUCTED)
                 yield 0

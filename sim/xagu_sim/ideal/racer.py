@@ -4,7 +4,7 @@ import cmath
 import math
 from collections.abc import Iterator
 
-from xagu.maze.geometry import Cell, Pose
+from xagu.maze.geometry import Cell, Heading, Pose
 from xagu.maze.walls import Wall
 from xagu.protocol.bends import rad_per_cell
 from xagu.protocol.messages import BEND_MM_S, BEND_UNITS_PER_CELL, Bend
@@ -25,7 +25,7 @@ class Racer:
         self._place = complex(*self._cell) - self._way / 2
         self._bent, self.speed_mm_s = 0.0, speed_mm_s
         self.units = 0  # into its bend
-        self.obstructed = False
+        self.barred_way: Heading | None = None
 
     def drive(self, bend: Bend) -> Iterator[float]:
         """Yields the time to each new cell, and to the end."""
@@ -36,8 +36,9 @@ class Racer:
             # A hand that moves it moves its line too.
             self._place += complex(*self._walker.pose.cell) - complex(*self._cell)
             self._cell = self._walker.pose.cell
-            if self.obstructed or self._faces_a_wall():
-                self.obstructed = True
+            if not self._walker.lifted:
+                self._look(_cell_at(self._place + NOSE_CELLS * self._way))
+            if self.barred_way is not None:
                 break
             share = (self.units + 0.5) / bend.length
             half = cmath.rect(1, (self._bent + (bent - self._bent) * share) * step / 2)
@@ -60,21 +61,16 @@ class Racer:
             self._enter(cell)
         self._walker.pose = Pose(self._walker.pose.cell, heading)
 
-    def _faces_a_wall(self) -> bool:
-        walker, nose = self._walker, _cell_at(self._place + NOSE_CELLS * self._way)
-        cell = walker.pose.cell
-        if walker.lifted or cell == nose:
-            return False
-        if math.dist(cell, nose) != 1:  # it is rounding a post
-            return False
-        return walker.maze.walls[cell, cell.heading_to(nose)] is not Wall.OPEN
+    def _look(self, near: Cell) -> None:
+        cell, walls = self._walker.pose.cell, self._walker.maze.walls
+        if math.dist(cell, near) == 1 and walls[cell, cell.heading_to(near)] is not Wall.OPEN:
+            self.barred_way = cell.heading_to(near)
 
     def _enter(self, cell: Cell) -> None:
         before = self._walker.pose.cell
+        self._look(cell)
         if cell in self._walker.maze.walls.exits(before):
             self._cell, self._walker.pose = cell, Pose(cell, before.heading_to(cell))
-        else:
-            self.obstructed = True
 
 
 def _cell_at(point: complex) -> Cell:

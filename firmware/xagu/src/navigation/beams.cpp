@@ -11,12 +11,15 @@ constexpr Ratio kOnWall = 0.38f * kOne;  // of a cell, either side of a wall's m
 constexpr Fine kStanding = 30 * kMm;
 constexpr float kWallSpread = 0.11f, kWallNoise = 0.03f;
 
+constexpr Ratio kRootSlope =
+    0.57f * kOne;  // of range against the cosine of incidence, at about 30 degrees
+
 constexpr Fine kEndSlack = 40 * kMm;
 constexpr Fine kLatestStart = 20 * kMm;  // past where it expects the end, as a near post shows late
 constexpr Fine kEndNoise = 1.3f * kMm;   // as a wall's end is placed
-constexpr uint8_t kRangesPerNoise = 32;  // and as the beam is aimed, by 2 degrees
+constexpr Ratio kAimNoise = kOne / 32;   // and as the beam is aimed, by 2 degrees
 constexpr Ratio kDrift = 0.08f * kOne;   // of a wall's range a mm, as it stands askew
-constexpr uint8_t kEndsToLearn = 16;     // how late its ends show
+constexpr Ratio kLearning = kOne / 16;   // from each end, of how late they show
 
 }  // namespace
 
@@ -80,9 +83,8 @@ OUT_OF_LINE Wall Beams::look(uint8_t beam, float rangeMm, float lateMm, bool may
   const Fine slide = times(gap, slant), lever = lens[along] + slide;
   const Fine spot = folded(place_[along] + lever, cell), expected = times(gap, secant);
   // The curve was measured at the slant of a corridor's wall, and light goes as its cosine.
-  // Range goes as the root of that, which from 30 degrees is 9/16 as steep.
   const Fine beyond =
-      range + times(range + kDepth, (squareness - size(flank.aim[1])) / 16 * 9) - expected;
+      range + times(range + kDepth, times(squareness - size(flank.aim[1]), kRootSlope)) - expected;
   const Fine slack = times(cell, kWallSlack * kOne);
   const bool near = beyond < slack, inSight = near && range < kFurthest;
 
@@ -135,8 +137,8 @@ OUT_OF_LINE void Beams::watchForEnd(Flank& flank, Fine range, Fine step, Fine pa
     const Fine early = since - pastEnd + flank.late;
     if (size(early) < kEndSlack) {
       flank.endSurprise = step < 0 ? -early : early;
-      flank.endNoise = kEndNoise + flank.wall / kRangesPerNoise;
-      flank.late -= early / kEndsToLearn;
+      flank.endNoise = kEndNoise + times(flank.wall, kAimNoise);
+      flank.late -= times(early, kLearning);
     }
     flank.wall = 0;
   }

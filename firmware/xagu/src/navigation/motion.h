@@ -42,6 +42,7 @@ class Motion {
   float spinLagRad() const { return kEchoAgeS * settings_.spinMmS * settings_.radPerMm; }
   float speedMmS() const { return speed_.forward; }
   OUT_OF_LINE float leftMm() const { return onLine() ? line->leftMm() : estimate_[kLeftMm]; }
+  bool heldUp() const { return wheels_.struggling(); }
   Course course() const { return course_; }
   void read(Belief& belief);
 

@@ -124,9 +124,10 @@ Pilot::Outcome Pilot::line() {
   }
   const Bend& bend = queue_[0].step.bend;
   line->place(bend);
-  const bool obstructed = persists(
-      obstructedTicks_, obstructedTicks_ == kObstructedTicks || walls_.aheadMm() < bend.clearMm,
-      kObstructedTicks);
+  // Across a diagonal a wall shows late or never, and then the wheels feel it.
+  const bool barred = walls_.aheadMm() < bend.clearMm || (bend.clearMm && motion_.heldUp());
+  const bool obstructed =
+      persists(obstructedTicks_, barred || obstructedTicks_ == kObstructedTicks, kObstructedTicks);
   if (obstructed) {
     entered_ = line->unitsDone();
     report(0);

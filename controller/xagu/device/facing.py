@@ -1,0 +1,30 @@
+"""What a pair of front sensors say of the wall that a robot faces at rest."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from xagu.device.device import Device
+from xagu.protocol.settings import Beam
+
+
+class Facing(NamedTuple):
+    """NaN for what a sensor that sees nothing would tell."""
+
+    gap_mm: float  # from the middle of the axle
+    turned_rad: float  # to the left of square
+    nearest_mm: float  # from a lens
+    counts: tuple[int, ...]  # of the encoders
+
+
+def look_ahead(device: Device) -> Facing:
+    ranger, readings = device.profile.ranger, device.wait_for_readings(3)[1:]
+    values = ranger.values(np.mean([reading.sensors for reading in readings], axis=0))
+    ranges_mm = ranger.ranges_mm(values)[Beam.FRONT :]
+    left, right = (
+        complex(*sensor.mounting[:2]) + complex(*sensor.mounting[2:]) * mm
+        for sensor, mm in zip([*ranger.sensors.values()][Beam.FRONT :], ranges_mm, strict=True)
+    )
+    turned_rad = float(np.angle(1j / (left - right))) if left != right else 0.0
+    gap_mm = (left * np.exp(1j * turned_rad)).real
+    return Facing(float(gap_mm), turned_rad, float(np.fmin(*ranges_mm)), readings[-1].counts)
