@@ -36,6 +36,11 @@ class Output:
         return self.err
 
 
+def pytest_xdist_auto_num_workers():
+    """One to spare, as the tests in real time mostly wait."""
+    return (os.cpu_count() or 1) + 1
+
+
 def pytest_runtest_setup(item):
     """A user's machine may lack these tools. CI may not."""
     present = {

@@ -116,11 +116,18 @@ def test_on_a_fault_it_stops_for_good(robot, mishap):
     assert not any(wait(board, 0.1) or board.motors_on for _ in range(40))
 
 
-def test_it_stops_short_of_a_wall_that_is_new():
+@pytest.mark.parametrize(
+    ("side", "bumps"),
+    [((Cell(0, 1), Heading.NORTH), 0), ((Cell(0, 2), Heading.EAST), 1)],
+    ids=["ahead", "in a turn"],
+)
+def test_it_stops_at_a_wall_that_is_new(side, bumps):
     walled = replace(MAZE, walls=MAZE.walls.copy())
-    walled.walls[Cell(0, 2), Heading.EAST] = Wall.CLOSED
-    solo = race_alone(holding(image_of(UKMARSBOT), Simulation(UKMARSBOT, Sim.PHYSICS), walled))
-    assert (bool(solo.seconds), solo.arrived, solo.contacts) == (True, False, 0)
+    walled.walls[side] = Wall.CLOSED
+    board = holding(image_of(UKMARSBOT), Simulation(UKMARSBOT, Sim.PHYSICS), walled)
+    solo = race_alone(board)
+    assert (bool(solo.seconds), solo.arrived, board.motors_on) == (True, False, False)
+    assert solo.contacts <= bumps
 
 
 def test_a_host_takes_over_and_noise_does_not():

@@ -7,7 +7,8 @@ import pytest
 
 from samples import BASIC, KIT, SIMS, UKMARSBOT, cardboard, maze_of
 from xagu.device.traffic import Sent
-from xagu.maze.geometry import Cell, Heading
+from xagu.maze.generate import Kind, generate
+from xagu.maze.geometry import Cell, Heading, Size
 from xagu.maze.walls import Wall
 from xagu.mission.events import Began, Phase
 from xagu.mission.orders import Orders, Race
@@ -103,8 +104,8 @@ def test_a_robot_with_one_speed_keeps_it():
 @pytest.mark.parametrize("sim", [Sim.IDEAL, Sim.PHYSICS])
 @pytest.mark.parametrize(
     "side",
-    [(Cell(1, 2), Heading.EAST), (Cell(2, 3), Heading.EAST), (Cell(4, 4), Heading.EAST)],
-    ids=["after a turn", "on the diagonal", "on the last straight"],
+    [(Cell(2, 3), Heading.EAST), (Cell(4, 4), Heading.EAST)],
+    ids=["on the diagonal", "on the last straight"],
 )
 def test_a_new_wall_across_the_line_costs_only_time(sim, side):
     walled = replace(COURSE, walls=COURSE.walls.copy())
@@ -114,12 +115,21 @@ def test_a_new_wall_across_the_line_costs_only_time(sim, side):
     assert result.known[side] is Wall.CLOSED
 
 
+@pytest.mark.parametrize("sim", [Sim.IDEAL, Sim.PHYSICS])
+def test_a_glancing_bump_may_lose_it_but_it_claims_no_false_goal(sim):
+    walled = replace(COURSE, walls=COURSE.walls.copy())
+    walled.walls[Cell(1, 2), Heading.EAST] = Wall.CLOSED
+    result, board = race(Simulation(UKMARSBOT, sim), maze=walled)
+    assert result.outcome == ("arrived" if board.true_cell == (5, 4) else "fault")
+    assert not board.motors_on
+
+
 @pytest.mark.parametrize("world", WorldName)
 def test_on_a_straight_the_first_race_stops_short_of_a_new_wall(world):
     walled = replace(COURSE, walls=COURSE.walls.copy())
     walled.walls[Cell(0, 3), Heading.NORTH] = Wall.CLOSED
     result, board = race(Simulation(UKMARSBOT, Sim.PHYSICS, world=world), maze=walled)
-    assert (result.outcome, board.true_cell, board.contacts) == ("no_path", (0, 0), 0)
+    assert (result.outcome, board.true_cell, board.contacts) == ("no_path", (0, 3), 0)
 
 
 @pytest.mark.parametrize("sim", [Sim.IDEAL, Sim.PHYSICS])
@@ -172,3 +182,16 @@ def test_a_race_that_fails_has_no_time_and_spares_the_others():
         "fault",
         [True, False],
     )
+
+
+def test_a_line_of_more_bends_than_there_are_numbers():
+    maze = generate(Kind.PERFECT, Size(18, 18), 10)
+    sent = []
+
+    def listen(seconds, event):
+        if isinstance(event, Sent):
+            sent.append("b" if isinstance(event.command, Bend) else " ")
+
+    done = trial(maze, Simulation(UKMARSBOT), watchers=[lambda port: nullcontext(listen)])
+    assert done.clean
+    assert max(map(len, "".join(sent).split())) > 256

@@ -50,7 +50,13 @@ def _motors_by_sonar(raw: RawMoves, hands: Hands | None) -> Iterator[Verdict]:
         return
     if hands:
         hands.put_in_cell()
-    yield from _verdicts(raw.profile, *find_wiring(raw))
+    swapped, signs, odds = find_wiring(raw)
+    # Stray echoes now and then make it lose itself, which looks the same as two dead motors.
+    if hands and not signs.any():
+        hands.put_in_cell()
+        if (again := find_wiring(raw))[1].all():
+            swapped, signs, odds = again
+    yield from _verdicts(raw.profile, swapped, signs, odds)
 
 
 def _verdicts(profile: Profile, swapped: bool, signs: Floats, odds: float) -> Iterator[Verdict]:

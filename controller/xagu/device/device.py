@@ -8,6 +8,7 @@ from xagu.link.link import Link
 from xagu.link.port import Port
 from xagu.maze.geometry import Turn
 from xagu.protocol.messages import (
+    Bend,
     Command,
     Fault,
     Leg,
@@ -19,7 +20,7 @@ from xagu.protocol.messages import (
     Resume,
     State,
 )
-from xagu.protocol.settings import arming_commands
+from xagu.protocol.settings import arming_commands, configuring
 from xagu.robot.profile import Profile
 from xagu.robot.settings import settings_for
 
@@ -68,6 +69,9 @@ class Device:
 
     def send(self, command: Command) -> int:
         """Returns the number by which the board's reports will name it."""
+        # Numbers wrap on a long line, while the reports go on naming the last leg before it.
+        if isinstance(command, Bend | Leg) and self.link.next_number == self.state.leg:
+            self.link.send(next(configuring(b"\0")))  # which an armed board ignores
         number = self.link.send(command)
         self.listener(Sent(number, command))
         return number

@@ -12,7 +12,8 @@ from xagu.device.device import Device
 from xagu.device.facing import Facing, look_ahead
 from xagu.protocol.messages import Nudge, wrapped
 
-LAUNCH_MM_S2, LAUNCH_MM_S = 9000, 600
+LAUNCH_MM_S2, LAUNCH_MM_S = 8200, 700
+LAUNCH_STIFFNESS_RAD_S = 16
 LAUNCH_CELLS = 1
 CREEP_MM_S = 200
 MOST_SLIDE_MM = 50  # it first comes back this much short
@@ -25,8 +26,13 @@ def measure_grip(device: Device, pose: tuple[float, ...]) -> float | None:
 
     It rests at `pose` in its cell, facing a wall, with a passage behind it.
     """
-    profile, first = device.profile, look_ahead(device)
+    profile = device.profile
+    # A wheel that spins has no body to slow it, and the usual feedback would make it judder.
+    soft = min(LAUNCH_STIFFNESS_RAD_S, profile.motion.stiffness_rad_s)
+    device.arm(profile.changed({"motion.stiffness_rad_s": soft}), pose)
+    first = look_ahead(device)
     if math.isnan(first.gap_mm):
+        device.arm(profile, pose)
         return None
     back_mm = LAUNCH_CELLS * profile.maze.cell_mm
     device.perform(Nudge(-back_mm, 0, LAUNCH_MM_S, launch_mm_s2=LAUNCH_MM_S2))

@@ -107,10 +107,14 @@ class Link:
     def all_accepted(self) -> bool:
         return not self._pending
 
+    @property
+    def next_number(self) -> int:
+        return (self._number + 1) % 256
+
     def send(self, command: Command) -> int:
         """Returns the number by which the board's reports will name it."""
         self._require_awake()
-        self._number = (self._number + 1) % 256
+        self._number = self.next_number
         frame = Frame(self._connection, self._number, command)
         self._pending.append(_Pending(self._number, encode(frame)))
         self._transmit(again=False)
