@@ -1,4 +1,9 @@
-from xagu.cli.app import main
+"""The `xagu` command. No front imports another, so this is where the page joins it."""
+
+from xagu.cli.app import app, main
+from xagu.web.command import web
+
+app.command()(web)
 
 if __name__ == "__main__":
     main()

@@ -43,5 +43,12 @@ class Verdict:
     unattended: bool = False  # what was asked of the hands was not done, so nothing more is
     unsafe: bool = False  # so that the check ends here
 
+    @property
+    def mark(self) -> str:
+        return {True: "ok", False: "WRONG", None: "untried"}[self.passed]
+
+    def __str__(self) -> str:
+        return f"{self.part}: {self.words}".replace("front_", "front ")
+
 
 Step = Callable[[RawMoves, Hands | None], Iterator[Verdict]]

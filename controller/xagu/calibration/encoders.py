@@ -53,7 +53,7 @@ def calibrate(raw: RawMoves, announce: Callable[[str], None]) -> list[Finding]:
     announce("timing the motors")
     motors = measure_motors(wheels)
 
-    turn_quality = f"the view repeats to {repeat_misfit:.0%}"
+    turn_quality = f"after a full spin, readings came back to within {repeat_misfit:.0%}"
     findings.append(Finding("drive.track_mm", round(wheels.track_mm, 2), turn_quality))
     return [*findings, *_drive_findings(wheels, motors, length_quality), *sensors]
 
@@ -61,7 +61,7 @@ def calibrate(raw: RawMoves, announce: Callable[[str], None]) -> list[Finding]:
 def _drive_findings(wheels: Wheels, motors: list[Motor], length_quality: str) -> Iterator[Finding]:
     profile = wheels.raw.profile
     for name, motor, scale in zip(WHEELS, motors, map(float, wheels.scales), strict=True):
-        quality = f"volts fit to {motor.misfit:.1%}"
+        quality = f"predicts the volts to within {motor.misfit:.1%}"
         ratio = scale / profile.counts_per_mm(getattr(profile, name))
         surprise = f"it counts {ratio:.2f} times as fast; " if abs(ratio - 1) > 0.15 else ""
         yield Finding(f"{name}.counts_per_mm", round(scale, 4), surprise + length_quality)

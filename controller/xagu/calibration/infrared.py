@@ -102,7 +102,7 @@ def _measure(wheels: Wheels, pose: Floats, corridor: Floats) -> tuple[list[Findi
     wheels.head(distances[-1] - touch_mm, back, LAP_MM_S)
     wheels.turn_to(out)
 
-    quality = f"checked by the cell's width, matched by a last {abs(mismatch):.1%}"
+    quality = f"from the cell's width; the last lap changed it by {abs(mismatch):.1%}"
     across = (left + right) / 2
     curves = _curves(wheels, np.array(distances), np.array(lights), across, half_mm, corridor)
     return curves, quality
@@ -276,7 +276,9 @@ def _curves(
         points = [
             [round(float(mm), 1), round(float(counts * level), 1)] for mm, counts in sensor.curve
         ]
-        findings.append(Finding(f"infrared.{name}.curve", points, f"within {misfit:.1%} of smooth"))
+        findings.append(
+            Finding(f"infrared.{name}.curve", points, f"readings lie within {misfit:.1%} of it")
+        )
     return findings
 
 

@@ -81,7 +81,7 @@ def _measure(wheels: Wheels, pose: Floats, corridor: Floats) -> tuple[list[Findi
         )
         # A sensor that reads long sits further in than the profile says.
         place_mm -= error_mm * math.copysign(1, sensor.angle_deg)
-        quality = f"misses by {np.median(np.abs(row)):.1f} mm"
+        quality = f"predicts its echoes to within {np.median(np.abs(row)):.1f} mm"
         findings.append(Finding(f"sonar.{name}.{key}", round(place_mm, 1), quality))
     wheels.move(pose[0])
     wheels.spin(math.remainder(-pose[2], math.tau))

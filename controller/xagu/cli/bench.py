@@ -1,39 +1,29 @@
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated
 
 import typer
 from rich.progress import MofNCompleteColumn, Progress
+from rich.table import Table
+from rich.text import Text
 
 from xagu.cli import options as opt
 from xagu.cli.terminal import BAD_INPUT, STATUS, complain, err, log, out, print_json, printable
 from xagu.cli.where import takes_where
-from xagu.errors import BadCode, BadInput, Interrupted, RobotFault
+from xagu.errors import BadInput
+from xagu.files import require_target, write_atomically
 from xagu.maze.model import Maze
-from xagu.maze.walls import Walls
-from xagu.mission.orders import Orders, Result
 from xagu.mms.mission import steered_by
-from xagu.robot.profile import Profile
-from xagu.session.bench import in_parallel, maze_files
-from xagu.session.mazes import choose_maze, drawing_of
-from xagu.session.planners import DEFAULT_PLANNER, planner_named, seeded
+from xagu.planning import PLANNERS
+from xagu.session.bench import Job, maze_files, run_all, with_journals
+from xagu.session.mazes import choose_maze
+from xagu.session.planners import DEFAULT_PLANNER, planner_named, planners_in
 from xagu.session.robots import DEFAULT_ROBOT
-from xagu.session.running import run_mission
 from xagu.session.where import Where
-from xagu.views.comparison import failures, summary
-from xagu.views.results import run_json
-
-
-class Job(NamedTuple):
-    name: str
-    maze: Maze
-    robot: str
-    profile: Profile
-    planner: str
-    is_program: bool
-    where: Where
-    speed: float
-    races: int
+from xagu.views.comparison import Row, failures, row_of, summary
+from xagu.views.league import RANKED_BY, league_csv, league_table, standings
 
 
 @takes_where(port=False)
@@ -50,7 +40,11 @@ def bench(
     ] = None,
     planners: Annotated[
         list[str] | None,
-        typer.Option("--planner", metavar="P", help="As for run. Repeat it to compare several."),
+        typer.Option(
+            "--planner",
+            metavar="P|FOLDER",
+            help="As for run; repeat it to compare. A folder of them is ranked as a league.",
+        ),
     ] = None,
     algorithm: opt.Algorithm = None,
     size: opt.MazeSize = None,
@@ -65,59 +59,98 @@ def bench(
     jobs: Annotated[
         int | None, typer.Option(min=1, max=256, metavar="N", help="Default: one for each core.")
     ] = None,
+    csv: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write the ranking, for a spreadsheet.")
+    ] = None,
+    journals: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="A new folder, for a journal of each run.")
+    ] = None,
+    force: opt.Force = False,
     as_json: opt.AsJson = False,
 ) -> None:
     """Run many simulated mazes in parallel, and sum them up."""
     profiles = {name: where.robot(name, cell_mm) for name in robots or [DEFAULT_ROBOT]}
     for profile in profiles.values():
         profile.at_speed(speed)  # to refuse one that it cannot have
-    statuses, work, entrants = [], [], []
-    for planner in dict.fromkeys(planners or ([] if algorithm else [DEFAULT_PLANNER])):
+    if csv:
+        require_target(csv, overwrite=force, suffixes=[".csv"])
+    statuses, entrants, mazes, is_league = [], [], [], False
+    for planner in planners or ([] if algorithm else [DEFAULT_PLANNER]):
         try:
-            planner_named(planner)
-            entrants.append(planner)
+            if is_folder := bool(planner) and planner not in PLANNERS and Path(planner).is_dir():
+                entrants += planners_in(Path(planner))
+            else:
+                planner_named(planner)
+                entrants.append(planner)
+            is_league |= is_folder
         except BadInput as error:
             complain(str(error))
             statuses.append(BAD_INPUT)
-    entrants += [algorithm] if algorithm else []
+    programs = dict.fromkeys(entrants) | (
+        {algorithm: partial(steered_by, algorithm, log)} if algorithm else {}
+    )
     for name in maze_files(paths):
         try:
-            maze = _load(name, size, start, goal)
+            mazes.append((name, _load(name, size, start, goal)))
         except BadInput as error:
             complain(str(error))
             statuses.append(BAD_INPUT)
-            continue
-        work += [
-            Job(
-                name,
-                maze,
-                *robot,
-                entrant,
-                entrant == algorithm,
-                replace(where, seed=where.seed + n),
-                speed,
-                races,
-            )
-            for robot in profiles.items()
-            for entrant in entrants
-            for n in range(runs)
-        ]
+    work = [
+        Job(*maze, *robot, entrant, replace(where, seed=where.seed + n), speed, races, program)
+        for maze in mazes
+        for robot in profiles.items()
+        for entrant, program in programs.items()
+        for n in range(runs)
+    ]
+    # Each user's file gets processes of its own, so its runs are kept together.
+    work.sort(key=lambda job: "" if job.program or job.planner in PLANNERS else job.planner)
+    if journals:
+        work = with_journals(work, _new_folder(journals))
 
-    rows = []
+    rows = list(_rows(work, jobs, as_json=as_json))
+    if rows and not as_json:
+        for line in failures(rows):
+            out.print(printable(line))
+        out.print(_league(rows) if is_league else summary(rows))
+        if is_league:
+            out.print(RANKED_BY, soft_wrap=False)
+    if csv and rows:
+        write_atomically(csv, league_csv(standings(rows)), overwrite=force, suffixes=[".csv"])
+        err.print(printable(f"Wrote {csv}."))
+    raise typer.Exit(max(statuses + [STATUS[row["outcome"]] for row in rows]))
+
+
+def _rows(work: list[Job], jobs: int | None, *, as_json: bool) -> Iterator[Row]:
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     hidden = not err.is_terminal or (as_json and out.is_terminal)
     with Progress(
         *columns, console=err, transient=True, disable=hidden, redirect_stdout=False
     ) as bar:
-        for row in bar.track(in_parallel(_run, work, jobs), len(work), description="Running"):
-            rows.append(row)
+        runs = bar.track(run_all(work, jobs), len(work), description="Running")
+        for job, run in zip(work, runs, strict=True):
+            yield (row := row_of(job, run))
             if as_json:
                 print_json(row)
-    if rows and not as_json:
-        for line in failures(rows):
-            out.print(printable(line))
-        out.print(summary(rows))
-    raise typer.Exit(max(statuses + [STATUS[row["outcome"]] for row in rows]))
+
+
+def _league(rows: list[Row]) -> Table:
+    heading, *entries = league_table(standings(rows))
+    table = Table(*heading, box=None, pad_edge=False)
+    for column in table.columns:
+        column.justify, column.overflow = "left" if column.header == "entry" else "right", "fold"
+    for entry in entries:
+        table.add_row(*(Text(printable(cell)) for cell in entry))
+    return table
+
+
+def _new_folder(path: Path) -> Path:
+    try:
+        path.mkdir(exist_ok=True)
+    except OSError as error:
+        raise BadInput(f"cannot make the folder {path}: {error.strerror}") from error
+    if any(path.glob("*.jsonl")):
+        raise BadInput(f"{path} already holds journals; name a new folder")
+    return path
 
 
 def _load(name: str, size: str | None, start: str | None, goal: list[str] | None) -> Maze:
@@ -126,25 +159,3 @@ def _load(name: str, size: str | None, start: str | None, goal: list[str] | None
         return opt.remarked(name, opt.with_ends(maze, start, goal))
     except BadInput as error:
         raise BadInput(f"{name}: {error}") from error
-
-
-def _run(job: Job) -> dict[str, Any]:
-    """An entrant that fails loses only its own run."""
-    maze, where = job.maze, job.where
-    try:
-        with (
-            seeded(where.seed),
-            steered_by(job.planner if job.is_program else None, log) as mission,
-        ):
-            planner = planner_named(None if job.is_program else job.planner)
-            orders = Orders(
-                maze.course, planner, Walls(maze.size), True, drawing_of(maze), job.speed, job.races
-            )
-            result, contacts = run_mission(where.connect(job.profile, maze), orders, (), mission)
-    except BadCode as error:
-        result, contacts = Result(Walls(maze.size)), 0
-        result.fail(RobotFault(str(error)))
-    if isinstance(result.failure, Interrupted):
-        raise KeyboardInterrupt
-    names = {"maze": job.name, "seed": where.seed, "robot": job.robot, "planner": job.planner}
-    return names | run_json(result, contacts)

@@ -5,10 +5,11 @@ from xagu.cli import options as opt
 from xagu.cli.keyboard import at_terminal, keys, wait_for_go
 from xagu.cli.terminal import out, print_json, printable, say
 from xagu.cli.where import takes_where
-from xagu.cli.workbench import Saver, connected
 from xagu.robot.findings import Finding, changes_of
 from xagu.robot.profile import Profile
 from xagu.session.where import Where
+from xagu.session.workbench import Saver, connected
+from xagu.views.setting_up import calibration_briefing, findings_table
 
 
 @takes_where(port=True)
@@ -24,10 +25,7 @@ def calibrate(
     profile, saver = where.robot(robot, cell_mm), Saver(where, robot, save=save)
     with connected(where, profile) as device:
         if where.port and at_terminal() and not (yes or as_json):
-            wait_for_go(
-                f"Put {printable(profile.name)} in a {profile.maze.cell_mm:g} mm cell of three "
-                "walls, with its tail on the middle of the back wall and a cell's room ahead."
-            )
+            wait_for_go(printable(calibration_briefing(profile)))
             device.link.wake()
         with keys() as typed:
             began_s, device.listener = device.now_s, lambda traffic: typed()
@@ -42,23 +40,15 @@ def calibrate(
         print_json({"robot_seconds": seconds, "findings": [f._asdict() for f in findings]})
     else:
         out.print(_table(profile, findings))
-    say(f"It took {seconds:.0f} s. {saver.save(changes_of(findings))}", beside_json=as_json)
+    saved = printable(saver.save(changes_of(findings)))
+    say(f"It took {seconds:.0f} s. {saved}", beside_json=as_json)
 
 
 def _table(old: Profile, findings: list[Finding]) -> Table:
-    new = old.changed(changes_of(findings))
-    table = Table("setting", "old", "new", "fit", box=None, pad_edge=False)
+    heading, *rows = findings_table(old, findings)
+    table = Table(*heading, box=None, pad_edge=False, caption=old.ranger.caption)
     for column in table.columns[:3]:
         column.no_wrap = True
-    for key, _, quality in findings:
-        table.add_row(key, _shown(old, key), _shown(new, key), quality)
-    table.caption = old.ranger.caption
+    for row in rows:
+        table.add_row(*row)
     return table
-
-
-def _shown(profile: Profile, key: str) -> str:
-    shown = (part.shown(key) for part in profile.parts)
-    value = next((value for value in shown if value is not None), profile.value_of(key))
-    if value is None:
-        return "none"
-    return f"{value:.4g}" if isinstance(value, float) else str(value).lower()

@@ -12,12 +12,12 @@ from xagu.cli import options as opt
 from xagu.cli.keyboard import at_terminal, keys, wait_for_go
 from xagu.cli.terminal import out, printable
 from xagu.cli.where import PANEL, takes_where
-from xagu.cli.workbench import BENCH_MAZE, connected
 from xagu.device.device import Device
 from xagu.device.preparing import prepare
 from xagu.maze.geometry import Turn
 from xagu.protocol.messages import Mode
 from xagu.session.where import Where
+from xagu.session.workbench import BENCH_MAZE, connected
 from xagu.views.dashboard import dashboard
 
 KEYS = "w or up: a cell ahead   a, d or left, right: turn   s or down: turn about   q: quit"
@@ -43,7 +43,7 @@ def drive(
     """Move and turn by keys, and watch the sensors. Keys may be piped in too."""
     profile, by_hand = where.robot(robot), at_terminal()
     piped = "" if by_hand else sys.stdin.read(MAX_PIPED_KEYS) + "q"
-    with connected(where, profile, maze, needs_pins=False) as device:
+    with connected(where, profile, opt.load_maze(maze, None, None), needs_pins=False) as device:
         if by_hand and where.port and not yes:
             wait_for_go(
                 f"Put {printable(profile.name)} in a {profile.maze.cell_mm:g} mm cell of three "

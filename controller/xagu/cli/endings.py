@@ -17,14 +17,13 @@ from xagu.cli.terminal import (
     say,
 )
 from xagu.errors import Cause, Interrupted
-from xagu.maze.check import why_no_path
 from xagu.maze.model import Maze
 from xagu.maze.routes import shortest_route
 from xagu.mission.keeping import MISLED
 from xagu.mission.orders import Result
 from xagu.planning.planner import Outcome
 from xagu.views.picture import maze_picture
-from xagu.views.results import ending, race_table, run_details, run_json, surprises
+from xagu.views.results import ending, race_table, run_details, run_json, surprises, verdict_on
 
 
 def finish_run(
@@ -45,9 +44,7 @@ def finish_run(
     if result.fault:
         complain(result.fault)
     elif result.reason or result.outcome is not Outcome.ARRIVED:
-        # Only a simulator's maze is known to be the true one.
-        truth = contacts is not None and not shortest_route(maze.walls, maze.start, maze.goal)
-        say(ending(result, why_no_path(maze if truth else mapped)), beside_json=as_json)
+        say(verdict_on(maze, result, is_true=contacts is not None), beside_json=as_json)
     elif not as_json:
         out.print(ending(result, ""), run_details(result, maze.course, contacts))
 

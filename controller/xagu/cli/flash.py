@@ -8,10 +8,9 @@ from xagu.cli.terminal import out, printable
 from xagu.errors import BadInput
 from xagu.files import write_atomically
 from xagu.firmware.sketch import write_sketch
-from xagu.firmware.toolchain import build_hex, upload
+from xagu.firmware.toolchain import build_hex
 from xagu.link.client import BAUD_RATES
-from xagu.link.discovery import AUTO, usb_ports
-from xagu.link.port import SerialPort
+from xagu.session.flashing import flash_board
 from xagu.session.robots import require_named, robot_named
 
 
@@ -47,13 +46,7 @@ def flash(
         done = f"Wrote {hex_file}."
     else:
         assert port is not None
-        if port == AUTO:
-            port, *others = usb_ports()
-            if others:
-                raise BadInput(f"{port} and {others[0]} are both USB ports; name the robot's")
-        SerialPort(port, baud).close()  # it explains a missing or busy port better than avrdude
-        upload(build_hex(baud, parts), port, profile.board)
-        done = f"Uploaded to {port}."
+        done = f"Uploaded to {flash_board(profile, port, baud)}."
     out.print(
         printable(done),
         f"The sketch talks at {baud} baud.",

@@ -4,8 +4,9 @@ from typing import Annotated
 
 import typer
 
+from xagu.bringup.interview import interview
+from xagu.bringup.talk import Talk
 from xagu.cli import options as opt
-from xagu.cli.interview import interview
 from xagu.cli.keyboard import at_terminal
 from xagu.cli.terminal import err, out, printable
 from xagu.errors import BadInput
@@ -13,6 +14,17 @@ from xagu.files import require_target, write_atomically
 from xagu.robot.editing import starter_text
 from xagu.robot.loading import BUNDLED
 from xagu.session.robots import DEFAULT_ROBOT
+
+
+class Typist(Talk):
+    def say(self, words: str) -> None:
+        err.print(printable(words))
+
+    def answer(self, question: str, default: str) -> str:
+        return str(typer.prompt(question, default, err=True))
+
+    def confirm(self, question: str, *, default: bool) -> bool:
+        return typer.confirm(question, default, err=True)
 
 
 def init(
@@ -36,8 +48,9 @@ def init(
         text = starter_text(robot or DEFAULT_ROBOT, name)
         advice = "Make its pins and sizes match your robot."
     else:
+        err.print("Enter takes the answer in brackets. Ctrl-C stops, and writes nothing.")
         try:
-            text = interview(name)
+            text = interview(Typist(), name)
         except (KeyboardInterrupt, typer.Abort):
             err.print("\nNothing was written.")
             raise

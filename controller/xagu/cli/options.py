@@ -25,7 +25,7 @@ PlannerName = Annotated[
     typer.Option(
         "--planner",
         metavar="P",
-        help=f"{', '.join(PLANNERS)}, or FILE.py:Name. Default: backtrack.",
+        help=f"{', '.join(PLANNERS)}, or your FILE.py. Default: backtrack.",
     ),
 ]
 PortName = Annotated[

@@ -1,3 +1,4 @@
+from collections import defaultdict
 from pathlib import Path
 from typing import Annotated
 
@@ -28,15 +29,20 @@ def report(
         raise BadInput(f"{target} is a journal; give one journal, then a name such as run.html")
     try:
         content = _still(recording) if target.suffix.lower() == ".svg" else report_html(recording)
-    except (KeyError, IndexError, TypeError, ValueError, AttributeError) as error:
+    except BadInput as error:
+        raise BadInput(f"{journal}: {error}") from error
+    except (TypeError, ValueError) as error:
         raise BadInput(f"{journal}: one of its events is damaged ({error})") from error
     write_atomically(target, content, overwrite=force, suffixes=[".html", ".htm", ".svg"])
     out.print(printable(f"Wrote {target}."))
 
 
 def _still(recording: Recording) -> bytes:
-    run = digest(recording)
-    trail = [Cell(x, y) for _, x, y, _ in run["poses"]]
-    track = [(x / run["cellMm"], y / run["cellMm"]) for _, x, y, _ in run["track"]]
-    route = [Cell(*cell) for cell in run["route"][1]]
+    rows, cell_mm = (
+        defaultdict(list, digest(recording)["rows"]),
+        recording.header.robot.maze.cell_mm,
+    )
+    trail = [Cell(x, y) for _, x, y, _ in rows["poses"]]
+    track = [(x / cell_mm, y / cell_mm) for _, x, y, _ in rows["track"]]
+    route = [Cell(*cell) for *_, cells in rows["routes"][-1:] for cell in cells]
     return maze_svg(printable(recording.header.name), recording.mapped, trail, route, track)

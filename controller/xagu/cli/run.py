@@ -8,7 +8,7 @@ from xagu.cli import options as opt
 from xagu.cli.endings import finish_run
 from xagu.cli.keyboard import at_terminal
 from xagu.cli.terminal import log, out, printable
-from xagu.cli.watching import briefing, supervise, watch, watchable_pace
+from xagu.cli.watching import supervise, watch, watchable_pace
 from xagu.cli.where import Pace, takes_where
 from xagu.errors import BadInput
 from xagu.maze.model import Maze
@@ -22,6 +22,7 @@ from xagu.session.recording import JournalWriter, MapWriter, header_for
 from xagu.session.running import Watcher, run_mission
 from xagu.session.where import Where
 from xagu.views.live import RunView
+from xagu.views.setting_up import briefing
 
 
 def _file(words: str) -> object:
@@ -91,7 +92,7 @@ def run(
         raise BadInput(f"{race} has no known route to the goal; explore on with --resume")
 
     asking = on_port and at_terminal() and not (yes or as_json)
-    words = briefing(profile, maze) if on_port else None
+    words = printable(briefing(profile, maze)) if on_port else None
     watchers: list[Watcher] = [partial(supervise, words, asking)]
     writer = None
     if journal or on_port:

@@ -11,7 +11,7 @@ from xagu.maze.check import why_no_path
 from xagu.planning.planner import Outcome
 from xagu.session import planners
 from xagu.views.picture import DRAWING_KEY, MATRIX_KEY, maze_picture
-from xagu.views.results import ending, solution_json, trace_lines
+from xagu.views.results import ending, solution_json, trace_key, trace_lines
 from xagu.views.svg import maze_svg
 
 
@@ -43,6 +43,8 @@ def solve(
     else:
         if steps:
             print("\n".join(steps), end="\n\n")
+            if maze.obstacles is not None:
+                out.print(trace_key(maze), style="dim", soft_wrap=False)
         print_picture(maze_picture(maze, solution.trail, solution.route or ()))
         out.print(DRAWING_KEY if maze.obstacles is None else MATRIX_KEY, style="dim")
     if solution.route is None or not as_json:

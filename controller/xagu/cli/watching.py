@@ -7,29 +7,16 @@ from contextlib import contextmanager
 from rich.live import Live
 
 from xagu.cli.keyboard import keys, wait_for_go
-from xagu.cli.terminal import err, out, printable
+from xagu.cli.terminal import err, out
 from xagu.device.traffic import Polled
 from xagu.link.port import Port
-from xagu.maze.check import list_cells
 from xagu.maze.geometry import Size
-from xagu.maze.model import Maze
 from xagu.mission.events import Event, Listener
 from xagu.robot.profile import Profile
 from xagu.views.live import RunView
 
 WATCHED_CELLS_PER_S = 8
 FRAME_S = 1 / 15
-
-
-def briefing(profile: Profile, maze: Maze) -> str:
-    """All that the robot will take for granted."""
-    cell, heading = maze.start
-    default = "" if maze.marked_goal else ", the centre, as no --goal was given"
-    return printable(
-        f"The robot is {profile.name}, in a {maze.size} maze of {profile.maze.cell_mm:g} mm cells. "
-        f"The goal is {list_cells(maze.goal)}{default}. It starts in {cell}, facing "
-        f"{heading.name.lower()}, with its tail on the wall."
-    )
 
 
 @contextmanager

@@ -70,6 +70,7 @@ class Ended:
     lost: bool
     route: Sequence[Cell] | None
     causes: Sequence[str] = ()
+    reason: str | None = None  # for giving up, where the outcome does not say it all
 
 
 Event = Began | Raced | Decided | Moved | Mapped | Noted | Ended | Traffic

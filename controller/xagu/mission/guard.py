@@ -47,7 +47,9 @@ def call_blaming(
                     where = _place(file, traceback.extract_stack(frame))
                     raise BadCode(f"{where}: the planner hung: no answer for {HANG_S:.0f} s")
                 if time.monotonic() > began_s + THINKING_S:
+                    idled_s = time.monotonic()
                     idle()
+                    began_s += max(0, time.monotonic() - idled_s - 1)  # a simulator was paused
         finally:
             if not answer.done():  # or an endless loop would slow every later run of a bench
                 target = ctypes.c_ulong(thread.ident or 0)

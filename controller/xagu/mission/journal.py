@@ -2,6 +2,7 @@
 
 import json
 import operator
+from collections.abc import Callable
 from dataclasses import dataclass, fields, is_dataclass, replace
 from enum import Enum, auto
 from pathlib import Path
@@ -25,6 +26,7 @@ from xagu.robot.profile import Profile
 FORMAT = 1
 MAX_FILE_BYTES = 256 * 1024 * 1024
 LINK_PERIOD_S = 0.25
+Echo = Callable[[str], object]  # hears each line as it is written
 
 
 class Header(BaseModel):
@@ -53,11 +55,13 @@ class Opening(Enum):
 class Journal:
     """A listener. Each line is with the operating system before the run goes on."""
 
-    def __init__(self, path: Path, header: Header, opening: Opening) -> None:
+    def __init__(
+        self, path: Path, header: Header, opening: Opening, echo: Echo = lambda line: None
+    ) -> None:
         """Raises FileExistsError if it was to be new."""
-        self.path = path
+        self.path, self._echo = path, echo
         self._link_noted_s = -LINK_PERIOD_S
-        self._stack_depth = 0
+        self._stack: list[Cell] = []
         self._file = path.open("xb" if opening is Opening.NEW else "ab", buffering=0)
         try:
             portalocker.lock(self._file, portalocker.LOCK_EX | portalocker.LOCK_NB)
@@ -78,17 +82,19 @@ class Journal:
                 return
             self._link_noted_s = seconds
         if isinstance(event, Decided):
-            # A stack changes only at its top, so its depth and what is new there say it all.
-            kept = max(0, min(self._stack_depth, len(event.stack)) - 1)
-            self._stack_depth = len(event.stack)
+            # A stack mostly changes at its top, so only what is new there is written.
+            same = [*map(operator.eq, self._stack, event.stack), False]
+            kept, self._stack = same.index(False), list(event.stack)
             body = {"cells": event.cells, "stack_kept": kept, "stack_top": event.stack[kept:]}
         else:
             body = _plain(event)
         self.write({"t": round(seconds, 3), "event": type(event).__name__.lower(), **body})
 
     def write(self, record: dict[str, Any]) -> None:
+        line = json.dumps(record, separators=(",", ":"))
+        self._echo(line)
         try:
-            self._file.write(json.dumps(record, separators=(",", ":")).encode() + b"\n")
+            self._file.write(line.encode() + b"\n")
         except OSError as error:
             raise RobotFault(f"cannot write the journal {self.path}: {error.strerror}") from error
 
@@ -110,9 +116,13 @@ class Recording:
 def read_journal(path: Path) -> Recording:
     data = read_bytes(path, MAX_FILE_BYTES)
     try:
-        return _replay(_last_run(decode(data).splitlines()))
+        return recording_of(decode(data).splitlines())
     except BadInput as error:
         raise BadInput(f"{path}: {error}") from error
+
+
+def recording_of(lines: list[str]) -> Recording:
+    return _replay(_last_run(lines))
 
 
 def _plain(value: Any) -> Any:

@@ -30,6 +30,12 @@ class StackChange(NamedTuple):
     direction: int  # 1 to 8, clockwise from north-west
 
 
+class Try(NamedTuple):
+    cell: Cell
+    direction: int  # as in a StackChange, or 0 when none is left and it pops
+    finds: str  # "free", "marked", "obstacle" or "outside"; nothing when it pops
+
+
 def solve(maze: Maze, planner: type[Planner]) -> Solution:
     if planner is Flood:
         return _flood(maze)
@@ -46,6 +52,30 @@ def stack_changes(trail: list[Cell]) -> Iterator[StackChange]:
             direction = EIGHT_STEPS.index((following.x - cell.x, following.y - cell.y)) + 1
             stack.append(StackChange(True, cell, direction))
             yield stack[-1]
+
+
+def tries(maze: Maze, trail: list[Cell]) -> Iterator[Try]:
+    """Each direction that a backtracker looked in, on its trail through a matrix."""
+    tried = {maze.start.cell: 0}  # for each marked cell, the last direction
+
+    def look(cell: Cell, up_to: int) -> Iterator[Try]:
+        for direction in range(tried[cell] + 1, up_to + 1):
+            dx, dy = EIGHT_STEPS[direction - 1]
+            near = Cell(cell.x + dx, cell.y + dy)
+            if near in maze.eight_exits(cell):
+                yield Try(cell, direction, "marked" if near in tried else "free")
+            else:
+                yield Try(cell, direction, "obstacle" if maze.size.holds(near) else "outside")
+        tried[cell] = up_to
+
+    for (cell, following), change in zip(pairwise(trail), stack_changes(trail), strict=True):
+        yield from look(cell, change.direction if change.pushed else len(EIGHT_STEPS))
+        if change.pushed:
+            tried[following] = 0
+        else:
+            yield Try(cell, 0, "")
+    if trail[-1] not in maze.goal:
+        yield from look(trail[-1], len(EIGHT_STEPS))
 
 
 def _walk(maze: Maze, next_cells: Callable[[Pose], list[Cell]]) -> Solution:

@@ -2,6 +2,7 @@
 
 import re
 import stat
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -42,15 +43,24 @@ def require_editable(path: Path) -> None:
 
 def save_changes(path: Path, changes: Changes) -> Path:
     """Returns the backup of the file as it was."""
+
+    def edit(text: str) -> str:
+        if "maze.cell_mm" in changes and "maze" not in tomlkit.parse(text):
+            # The walls' thickness has a default only while the whole table is left out.
+            text = _with_value(text, "maze.wall_mm", parse_profile(text).maze.wall_mm)
+        for key, value in changes.items():
+            text = _with_value(text, key, value)
+        return text
+
+    return save_text(path, edit)
+
+
+def save_text(path: Path, edit: Callable[[str], str]) -> Path:
+    """Only if the new text is a sound profile. Returns the backup."""
     require_editable(path)
     before, mode = read_bytes(path, MAX_FILE_BYTES), stat.S_IMODE(path.stat().st_mode)
     old_text = decode(before)
-    text = tidied(old_text)
-    if "maze.cell_mm" in changes and "maze" not in tomlkit.parse(text):
-        # The walls' thickness has a default only while the whole table is left out.
-        changes = {"maze.wall_mm": parse_profile(text).maze.wall_mm} | changes
-    for key, value in changes.items():
-        text = _with_value(text, key, value)
+    text = edit(tidied(old_text))
     parse_profile(text)
     line_end = next(end for end in ("\r\n", "\n", "\r", "") if end in old_text) or "\n"
     names = (path.with_name(f"{path.name}{f'.{n}' if n else ''}.bak") for n in count())

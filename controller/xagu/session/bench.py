@@ -1,17 +1,40 @@
 """Many simulated runs at once."""
 
 import os
-import signal
 from collections.abc import Callable, Iterator, Sequence
-from multiprocessing import get_context
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple
 
-from xagu.errors import BadInput
+from xagu.errors import BadCode, BadInput, Interrupted, RobotFault
 from xagu.maze.formats import SUFFIXES
+from xagu.maze.model import Maze
+from xagu.maze.walls import Walls
+from xagu.mission.orders import Orders, Result
+from xagu.mission.run import Mission
+from xagu.planning import PLANNERS
+from xagu.robot.profile import Profile
+from xagu.session.mazes import drawing_of
+from xagu.session.planners import planner_named, seeded
+from xagu.session.recording import JournalWriter, header_for
+from xagu.session.running import MissionType, Run, run_mission
+from xagu.session.where import Where
+from xagu.session.workers import in_workers
 
-Job = TypeVar("Job")
-Row = TypeVar("Row")
+MOST_RUNS = 100_000
+
+
+class Job(NamedTuple):
+    name: str
+    maze: Maze
+    robot: str
+    profile: Profile
+    planner: str  # or, with a `program`, its command
+    where: Where
+    speed: float = 1
+    races: int = 1
+    program: Callable[[], AbstractContextManager[MissionType]] | None = None
+    journal: Path | None = None
 
 
 def maze_files(paths: list[Path]) -> list[str]:
@@ -27,11 +50,55 @@ def maze_files(paths: list[Path]) -> list[str]:
     return names
 
 
-def in_parallel(run: Callable[[Job], Row], work: Sequence[Job], jobs: int | None) -> Iterator[Row]:
+def with_journals(work: Sequence[Job], folder: Path) -> list[Job]:
+    def name(number: int, job: Job) -> str:
+        entrant = (
+            "program" if job.program else Path(job.planner.rpartition(".py")[0] or job.planner).name
+        )
+        return f"{number:03}-{entrant[:60]}-{Path(job.name).stem[:60]}.jsonl".replace(":", "-")
+
+    return [job._replace(journal=folder / name(n, job)) for n, job in enumerate(work, 1)]
+
+
+def run_all(work: Sequence[Job], jobs: int | None) -> Iterator[Run]:
+    """In order. An entrant that fails loses only its own runs."""
+    if len(work) > MOST_RUNS:
+        raise BadInput(f"that is {len(work)} runs, and the limit is {MOST_RUNS}")
     workers = min(jobs or os.cpu_count() or 1, len(work))
-    if workers <= 1:
-        yield from map(run, work)
+    if workers <= 1 and not any(map(_owner, work)):
+        yield from map(_run, work)
         return
-    # Ctrl-C reaches the whole group, and only this process should answer it.
-    with get_context("spawn").Pool(workers, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
-        yield from pool.imap(run, work)
+    for job, run in zip(work, in_workers(_run, work, workers, _owner), strict=True):
+        yield run or _failed(job, f"{job.planner}: the planner froze Python, or ended it")
+
+
+def _owner(job: Job) -> str:
+    """Of the code that it runs in this process."""
+    return "" if job.program or job.planner in PLANNERS else job.planner
+
+
+def _run(job: Job) -> Run:
+    maze, where, unknown = job.maze, job.where, Walls(job.maze.size)
+    watchers = []
+    if job.journal:
+        first_map = Maze(unknown, maze.start, maze.goal)
+        header = header_for(where, job.profile, job.planner, Path(job.name).name, maze, first_map)
+        watchers.append(JournalWriter(job.journal, header))
+    try:
+        with seeded(where.seed), job.program() if job.program else nullcontext(Mission) as mission:
+            planner = planner_named(None if job.program else job.planner)
+            orders = Orders(
+                maze.course, planner, unknown, True, drawing_of(maze), job.speed, job.races
+            )
+            run = run_mission(where.connect(job.profile, maze), orders, watchers, mission)
+    except BadCode as error:
+        return _failed(job, str(error))
+    if isinstance(run.result.failure, Interrupted) and not _owner(job):
+        raise KeyboardInterrupt
+    return run
+
+
+def _failed(job: Job, message: str) -> Run:
+    result = Result(Walls(job.maze.size))
+    result.fail(RobotFault(message))
+    return Run(result, 0)

@@ -16,6 +16,7 @@ from xagu.planning import PLANNERS, paper
 from xagu.planning.planner import GaveUp, Planner
 
 DEFAULT_PLANNER = "backtrack"
+RUN_NAME = "<planner>"
 
 
 def planner_named(name: str | type[Planner] | None) -> type[Planner]:
@@ -25,22 +26,48 @@ def planner_named(name: str | type[Planner] | None) -> type[Planner]:
         return name
     if name in PLANNERS:
         return PLANNERS[name]
-    file, _, class_name = str(name).rpartition(":")
+    file, class_name = split_name(str(name))
     if not file:
         raise BadInput(
-            f"there is no planner {name!r}; choose from {', '.join(PLANNERS)} or FILE.py:Name"
+            f"there is no planner {name!r}; choose from {', '.join(PLANNERS)}, or give FILE.py"
         )
     if not Path(file).is_file():
-        raise BadInput(f"there is no file {file}")
+        raise BadCode(f"there is no file {file}")
     if (folder := str(Path(file).resolve().parent)) not in sys.path:
         sys.path.append(folder)  # for the modules beside it
     try:
-        found = call_blaming(file, lambda: runpy.run_path(file).get(class_name))
+        names = call_blaming(file, lambda: runpy.run_path(file, run_name=RUN_NAME))
     except GaveUp as end:
         raise BadCode(f"{file}: GaveUp may be raised only inside a planner") from end
-    if not (isinstance(found, type) and issubclass(found, Planner)):
+    found = {n: v for n, v in names.items() if isinstance(v, type) and issubclass(v, Planner)}
+    if not class_name:
+        return _only_planner(file, {kind for kind in found.values() if kind.__module__ == RUN_NAME})
+    if class_name not in found:
         raise BadCode(f"{file} has no subclass of xagu.api.Planner called {class_name}")
-    return found
+    return found[class_name]
+
+
+def _only_planner(file: str, own: set[type[Planner]]) -> type[Planner]:
+    last = [kind for kind in own if own.isdisjoint(kind.__subclasses__())]
+    if not last:
+        raise BadCode(f"{file} has no subclass of xagu.api.Planner")
+    if len(last) > 1:
+        names = " and ".join(sorted(kind.__name__ for kind in last))
+        raise BadCode(f"{file} has the planners {names}; keep one, or choose with {file}:Name")
+    return last[0]
+
+
+def split_name(name: str) -> tuple[str, str]:
+    """A planner's file, and its class. Either may be empty."""
+    return (name, "") if name.lower().endswith(".py") else name.rpartition(":")[::2]
+
+
+def planners_in(folder: Path) -> list[str]:
+    """A file whose name begins with _ is not one, so that planners can share it."""
+    files = [p for p in folder.iterdir() if p.suffix.lower() == ".py" and p.name[0] not in "._"]
+    if not files:
+        raise BadInput(f"{folder} holds no planners; each is a file whose name ends in .py")
+    return sorted(map(str, files))
 
 
 @contextmanager

@@ -15,22 +15,32 @@ from xagu.link.port import Port
 from xagu.maze.formats import SUFFIXES, Format, dump
 from xagu.maze.model import Maze
 from xagu.mission.events import Listener
-from xagu.mission.journal import Header, Journal, Opening
+from xagu.mission.journal import Echo, Header, Journal, Opening
 from xagu.mission.keeping import Keeper
 from xagu.robot.profile import Profile
 from xagu.session.simulation import Sim, with_truth
 from xagu.session.where import Where
 
 
+def journals_folder() -> Path:
+    return user_data_path("xagu") / "journals"
+
+
 class JournalWriter:
     """A watcher. With no path, it takes a new name in the user's data folder."""
 
     def __init__(
-        self, path: Path | None, header: Header, *, source: Path | None = None, force: bool = False
+        self,
+        path: Path | None,
+        header: Header,
+        *,
+        source: Path | None = None,
+        force: bool = False,
+        echo: Echo = lambda line: None,
     ) -> None:
         """A journal that is also the `source` of the run's map is added to."""
         self.path: Path | None = None  # once it has been begun
-        self._target, self._header = path, header
+        self._target, self._header, self._echo = path, header, echo
         self._opening = Opening.REPLACE if force and path else Opening.NEW
         if path and source and path.exists() and path.samefile(source):
             self._opening = Opening.APPEND
@@ -39,9 +49,7 @@ class JournalWriter:
 
     def __call__(self, port: Port) -> AbstractContextManager[Listener]:
         try:
-            journal = (
-                Journal(self._target, self._header, self._opening) if self._target else self._new()
-            )
+            journal = self._open(self._target) if self._target else self._new()
         except OSError as error:
             raise BadInput(
                 f"cannot write {error.filename or self._target}: {error.strerror}; name another "
@@ -50,14 +58,17 @@ class JournalWriter:
         self.path = journal.path
         return with_truth(journal, port)
 
+    def _open(self, path: Path) -> Journal:
+        return Journal(path, self._header, self._opening, self._echo)
+
     def _new(self) -> Journal:
-        folder = user_data_path("xagu") / "journals"
+        folder = journals_folder()
         folder.mkdir(parents=True, exist_ok=True)
         stem = datetime.now().strftime("%Y%m%d-%H%M%S")
         names = (f"{stem}{f'-{n}' if n else ''}.jsonl" for n in count())
         while True:
             with suppress(FileExistsError):  # another run began in the same second
-                return Journal(folder / next(names), self._header, Opening.NEW)
+                return self._open(folder / next(names))
 
 
 class MapWriter:

@@ -55,8 +55,8 @@ def run_mission(
             raise
         finally:
             if mission:
-                end = Ended(result.outcome, result.fault, result.lost, result.route, result.causes)
-                tell(mission.seconds, end)
+                facts = result.fault, result.lost, result.route, result.causes, result.reason
+                tell(mission.seconds, Ended(result.outcome, *facts))
     if result.failure:
         result.known = keeper.walls
     return Run(result, port.board.contacts if isinstance(port, SimulatedPort) else None)

@@ -11,7 +11,7 @@ from xagu.errors import BadInput
 from xagu.firmware.toolchain import build_hex
 from xagu.link.port import Port
 from xagu.maze.model import Maze
-from xagu.mission.events import Ended, Event, Listener
+from xagu.mission.events import Ended, Event, Listener, Moved
 from xagu.mission.journal import Journal
 from xagu.robot.profile import Profile
 from xagu_sim import serving
@@ -41,7 +41,7 @@ class WorldName(StrEnum):
     CARDBOARD = "cardboard"
 
 
-TRACK_POINTS_A_LINE = 25
+TRACK_POINTS_A_LINE = 5  # few, as a live view waits for them
 
 
 @contextmanager
@@ -54,7 +54,7 @@ def with_truth(journal: Journal, port: Port) -> Iterator[Listener]:
         track = port.board.world.start_tracking()
 
         def listen(seconds: float, event: Event) -> None:
-            if len(track) >= TRACK_POINTS_A_LINE or isinstance(event, Ended):
+            if len(track) >= (1 if isinstance(event, Moved | Ended) else TRACK_POINTS_A_LINE):
                 late_s = port.now() - seconds
                 points = [
                     [

@@ -1,6 +1,8 @@
 """Many runs summed up, with a column for each robot and planner."""
 
+from collections import Counter
 from collections.abc import Callable
+from pathlib import Path
 from statistics import fmean
 from typing import Any
 
@@ -8,6 +10,10 @@ from rich.table import Table
 from rich.text import Text
 
 from xagu.planning.planner import Outcome
+from xagu.session.bench import Job
+from xagu.session.planners import split_name
+from xagu.session.running import Run
+from xagu.views.results import run_json
 
 Row = dict[str, Any]  # a run's JSON
 MAX_FAILURES_SHOWN = 10
@@ -17,6 +23,32 @@ MEANS: dict[str, Callable[[Row], float | None]] = {
     "search seconds": lambda row: row["robot_seconds"]["explore"],
     "race seconds": lambda row: row["robot_seconds"]["race"],
 }
+
+
+def row_of(job: Job, run: Run) -> Row:
+    names = {"maze": job.name, "seed": job.where.seed, "robot": job.robot, "planner": job.planner}
+    kept = {"journal": str(job.journal)} if job.journal and job.journal.exists() else {}
+    return names | run_json(*run) | kept
+
+
+def by_entry(rows: list[Row]) -> dict[str, list[Row]]:
+    """An entry is a robot and a planner. Its name is as short as tells it from the others."""
+    entries: dict[tuple[str, str], list[Row]] = {}
+    for row in rows:
+        entries.setdefault((row["robot"], row["planner"]), []).append(row)
+    short = {planner: _short_name(planner) for _, planner in entries}
+    uses = Counter(short.values())
+    names = {planner: name if uses[name] == 1 else planner for planner, name in short.items()}
+    several_robots = len({robot for robot, _ in entries}) > 1
+    return {
+        f"{robot} with " * several_robots + names[planner]: runs
+        for (robot, planner), runs in entries.items()
+    }
+
+
+def _short_name(planner: str) -> str:
+    file = Path(split_name(planner)[0])
+    return file.stem if file.suffix.lower() == ".py" and file.is_file() else planner
 
 
 def failures(rows: list[Row]) -> list[str]:
@@ -32,15 +64,11 @@ def failures(rows: list[Row]) -> list[str]:
 
 
 def summary(rows: list[Row]) -> Table:
-    entries: dict[tuple[str, str], list[Row]] = {}
-    for row in rows:
-        entries.setdefault((row["robot"], row["planner"]), []).append(row)
+    entries = by_entry(rows)
     columns = [_figures(entry) for entry in entries.values()]
-    several_robots = len({robot for robot, _ in entries}) > 1
     table = Table("", box=None, pad_edge=False)
-    for robot, planner in entries:
-        title = f"{robot}\n" * several_robots + planner.rpartition(":")[2]
-        table.add_column(Text(title), justify="right")
+    for name in entries:
+        table.add_column(Text(name.replace(" with ", "\n", 1)), justify="right")
     for label in columns[0]:
         table.add_row(label, *(column[label] for column in columns))
     return table

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from xagu.maze.check import why_no_path
 from xagu.maze.geometry import Cell, Size
 from xagu.maze.model import Course, Maze
 from xagu.maze.routes import shortest_route
@@ -107,6 +108,14 @@ def surprises(result: Result) -> Iterator[str]:
         yield f"The maze differs from its file: {', '.join(named + more)}."
 
 
+def verdict_on(maze: Maze, result: Result, *, is_true: bool) -> str:
+    """Of a run with no fault. Only a simulator's maze is known to be the true one."""
+    mapped = Maze(result.known, maze.start, maze.marked_goal)
+    hopeless = is_true and not shortest_route(maze.walls, maze.start, maze.goal)
+    no_path = result.outcome is Outcome.NO_PATH
+    return ending(result, why_no_path(maze if hopeless else mapped) if no_path else "")
+
+
 def trace_lines(maze: Maze, trail: Sequence[Cell]) -> Iterator[str]:
     """On a matrix: (column, row, direction), from 1 at the top left, as the classic has it."""
     for pushed, cell, direction in stack_changes(list(trail)):
@@ -115,6 +124,13 @@ def trace_lines(maze: Maze, trail: Sequence[Cell]) -> Iterator[str]:
         else:
             entry = f"({cell.x + 1},{maze.size.height - cell.y},{direction})"
         yield f"{'push' if pushed else 'pop'} {entry}"
+
+
+def trace_key(matrix: Maze) -> str:
+    return (
+        "The list gives (column, row, direction), from 1 at the top left. In the picture, "
+        f"x is the column less 1, and y is {matrix.size.height} less the row."
+    )
 
 
 def count(number: int, noun: str) -> str:

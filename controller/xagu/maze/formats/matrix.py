@@ -120,13 +120,13 @@ def _refuse_wall_bits(rows: list[Row]) -> None:
         )
 
 
-def write(maze: Maze) -> list[str]:
+def write(maze: Maze, *, marks_start: bool = False) -> list[str]:
     maze = as_matrix(maze)
     obstacles, (width, height) = maze.obstacles or frozenset(), maze.size
     values: dict[Cell, object] = dict.fromkeys(maze.goal, GOAL)
     values |= dict.fromkeys(obstacles, OBSTACLE)
     inset = int(obstacles.issuperset(border(maze.size)))
-    if Cell(inset, height - 1 - inset) in obstacles:
+    if marks_start or Cell(inset, height - 1 - inset) in obstacles:
         values[maze.start.cell] = "S"  # or it could not be read again
     return [
         ",".join(str(values.get(Cell(x, y), FREE)) for x in range(width))

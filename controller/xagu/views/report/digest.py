@@ -1,126 +1,190 @@
-"""A journal, boiled down to what the report draws. Every list begins with its time."""
+"""A journal, boiled down to what a replay draws. A live run is digested as its lines come.
+
+Each row begins with its time, and rows are only ever added.
+"""
 
 from collections import defaultdict
-from itertools import pairwise
 from typing import Any
 
-import numpy as np
-
-from xagu.maze.geometry import Heading
+from xagu.errors import BadInput, Cause
+from xagu.maze.geometry import Cell, Heading
 from xagu.maze.walls import Wall, Walls
+from xagu.mission.events import Phase
 from xagu.mission.journal import Recording
-from xagu.protocol.messages import TICK_US, wrapped
-from xagu.protocol.settings import Beam
-from xagu.robot.profile import Profile
+from xagu.planning import PLANNERS
+from xagu.views.report.series import Record, Rows, Series
 
-Record = dict[str, Any]
+APART_S = 0.001  # between moves that were heard of together, so that a step can stop at each
+
+
+class Digest:
+    def __init__(self, recording: Recording) -> None:
+        self._recording = recording
+        self._rows: Rows = defaultdict(list)
+        self._series = Series(recording.header, self._rows)
+        self._seconds, self._moved_s = 0.0, 0.0
+        self._cell = recording.first_map.start.cell
+        self._stack = _Stack()
+        self._race: list[Cell] | None = None  # as driven so far
+        self._race_began_s = 0.0
+        self._ending: Record | None = None
+
+    def facts(self) -> Record:
+        header, maze, true_maze = (
+            self._recording.header,
+            self._recording.first_map,
+            self._recording.true_maze,
+        )
+        robot, where = header.robot, header.port or f"the {header.sim} simulator"
+        started = header.started[:16].replace("T", " ")
+        return {
+            "name": header.name,
+            "about": f"{robot.name} with {header.planner}, on {where}, {started}",
+            "size": maze.size,
+            "start": [*maze.start.cell, maze.start.heading],
+            "goal": sorted(maze.goal),
+            "flood": header.planner == "flood",
+            "firstWalls": walls_text(maze.walls),
+            "trueWalls": true_maze and walls_text(true_maze.walls),
+            "cellMm": robot.maze.cell_mm,
+            "outline": [[round(mm, 1) for mm in corner] for corner in robot.body.outline],
+            "sensors": [[s.forward_mm, s.left_mm, s.angle_deg] for s in robot.sensors.values()],
+            "plots": self._series.plots,
+        }
+
+    def news(self) -> Record:
+        """What has been read since it was last asked."""
+        rows = dict(self._rows)
+        self._rows.clear()
+        return {"seconds": max(self._seconds, self._moved_s), "rows": rows, "ending": self._ending}
+
+    def read(self, event: Record) -> None:
+        rows, t = self._rows, float(event["t"])
+        self._seconds = max(self._seconds, t)
+        match event["event"]:
+            case "mapped":
+                heading, wall = Heading[event["heading"].upper()], Wall[event["wall"].upper()]
+                rows["walls"].append([t, *event["cell"], heading, wall])
+            case "moved":
+                self._move(t, Cell(*event["pose"][0]), Heading[event["pose"][1].upper()])
+            case "decided":
+                self._decide(t, event)
+            case "began":
+                self._end_race(t, None)
+                rows["phases"].append([t, str(event["phase"])])
+                if event["phase"] == Phase.RACE:
+                    self._race, self._race_began_s = [self._cell], t
+            case "raced":
+                self._end_race(t, event["seconds"])
+            case "noted":
+                rows["notes"].append([t, *event["cell"], event["kind"], event["value"]])
+            case "tracked":
+                rows["track"] += event["points"]
+            case "ended":
+                self._end(t, event)
+            case _:
+                self._series.read(t, event)
+
+    def _move(self, t: float, cell: Cell, heading: Heading) -> None:
+        t = self._moved_s = round(max(t, self._moved_s + APART_S), 3)
+        self._rows["poses"].append([t, *cell, heading])
+        if cell != self._cell:
+            self._cell = cell
+            self._series.enter_cell(t)
+            self._rows["stacks"] += ([t, *change] for change in self._stack.enter(cell))
+            if self._race:
+                self._race.append(cell)
+
+    def _decide(self, t: float, event: Record) -> None:
+        cells, top = ([Cell(*cell) for cell in event[key]] for key in ("cells", "stack_top"))
+        changes = self._stack.decide(self._cell, cells, event["stack_kept"], top)
+        self._rows["stacks"] += ([max(t, self._moved_s), *change] for change in changes)
+        if self._race:
+            self._rows["routes"].append([t, "planned", self._race + cells])
+
+    def _end_race(self, t: float, seconds: float | None) -> None:
+        if self._race:
+            self._rows["routes"].append([t, "driven", self._race])
+            if seconds is not None:
+                self._rows["races"].append([self._race_began_s, round(seconds, 2)])
+        self._race = None
+
+    def _end(self, t: float, event: Record) -> None:
+        outcome, was_racing = event["outcome"], bool(self._race)
+        # A journal of 0.1 or 0.2 does not say when its race ended, and has its plan for a route.
+        self._end_race(t, t - self._race_began_s if outcome == "arrived" else None)
+        if event.get("route") and not was_racing:
+            self._rows["routes"].append([t, "driven", event["route"]])
+        self._ending = ending_of(event, self._recording.header.planner)
+
+
+class _Stack:
+    """A planner pops all the way back before the mouse moves. This one keeps pace with the mouse.
+
+    A change is how many cells are kept, and those that go on top of them.
+    """
+
+    def __init__(self) -> None:
+        self._planners: list[Cell] = []
+        self._shown: list[Cell] = []
+        self._shared = 0  # cells at the bottom of both
+        self._bound_for: Cell | None = None
+
+    def decide(self, here: Cell, cells: list[Cell], kept: int, top: list[Cell]) -> list[Any]:
+        planners, shown = self._planners, self._shown
+        planners[kept:] = top
+        # A fresh planner's stack begins where the mouse is. Older journals left out that cell.
+        if len(planners) == 2 and cells == planners[1:]:
+            planners[0], kept = here, 0
+        self._shared = min(self._shared, kept)
+        while (
+            planners[self._shared : self._shared + 1]
+            == shown[self._shared : self._shared + 1]
+            != []
+        ):
+            self._shared += 1
+        self._bound_for = cells[-1] if planners and cells else None
+        if planners and not self._shared:
+            self._shown, self._shared = planners[:1], 1
+            return [(0, planners[:1])]
+        return []
+
+    def enter(self, cell: Cell) -> list[Any]:
+        shared, shown = self._shared, self._shown
+        if self._bound_for is None:  # the search is over, and its last stack stays
+            return []
+        if cell == self._bound_for:
+            shown[shared:] = self._planners[shared:]
+            self._shared, self._bound_for = len(shown), None
+            return [(shared, shown[shared:])]
+        if cell in shown[shared - 1 :]:
+            del shown[shown.index(cell, shared - 1) + 1 :]
+            return [(len(shown), [])]
+        return []
+
+
+def ending_of(event: Record, planner: str) -> Record:
+    outcome, causes = event["outcome"], event.get("causes") or []
+    words = str(event["fault"] or event.get("reason") or "")
+    if causes[:1] == [Cause.STOPPED] or words.startswith("interrupted"):
+        headline, words = "Stopped", ""
+    elif outcome == "no_path" and (words or not (planner in PLANNERS or "reason" in event)):
+        headline = "Gave up"
+    else:
+        headline = outcome.replace("_", " ").capitalize()
+    return {"headline": headline, "words": words, "causes": causes}
 
 
 def digest(recording: Recording) -> Record:
-    header, maze = recording.header, recording.first_map
-    robot, events = header.robot, by_kind(recording)
-    ended = events["ended"][-1] if events["ended"] else {"outcome": "unfinished", "fault": None}
-    return {
-        "about": [
-            header.planner,
-            robot.name,
-            header.port or f"{header.sim} simulator",
-            header.started,
-        ],
-        "outcome": ended["outcome"],
-        "fault": ended["fault"],
-        "seconds": max((event["t"] for event in recording.events), default=0),
-        "size": maze.size,
-        "start": [*maze.start.cell, maze.start.heading],
-        "goal": sorted(maze.goal),
-        "flood": header.planner == "flood",
-        "firstWalls": _walls(maze.walls),
-        "trueWalls": recording.true_maze and _walls(recording.true_maze.walls),
-        "cellMm": robot.maze.cell_mm,
-        "outline": [[round(mm, 1) for mm in corner] for corner in robot.body.outline],
-        "sensors": [[s.forward_mm, s.left_mm, s.angle_deg] for s in robot.sensors.values()],
-        "walls": [
-            [e["t"], *e["cell"], _heading(e["heading"]), Wall[e["wall"].upper()]]
-            for e in events["mapped"]
-        ],
-        "poses": [[e["t"], *e["pose"][0], _heading(e["pose"][1])] for e in events["moved"]],
-        "stacks": [[e["t"], e["stack_kept"], e["stack_top"]] for e in events["decided"]],
-        "phases": [[e["t"], e["phase"]] for e in events["began"]],
-        "notes": [[e["t"], *e["cell"], e["kind"], e["value"]] for e in events["noted"]],
-        "route": raced_route(recording),
-        "track": [point for event in events["tracked"] for point in event["points"]],
-        "plots": _plots(robot, events),
-    }
+    try:
+        digesting = Digest(recording)
+        for event in recording.events:
+            digesting.read(event)
+    except (KeyError, IndexError, TypeError, ValueError, AttributeError) as error:
+        raise BadInput(f"one of the journal's events is damaged ({error})") from error
+    return digesting.facts() | digesting.news()
 
 
-def by_kind(recording: Recording) -> dict[str, list[Record]]:
-    events: dict[str, list[Record]] = defaultdict(list)
-    for event in recording.events:
-        events[event["report"]["type"] if event["event"] == "heard" else event["event"]].append(
-            event
-        )
-    return events
-
-
-def raced_route(recording: Recording) -> list[Any]:
-    """When it was settled on, and its cells."""
-    for event, following in pairwise(recording.events):
-        if event.get("phase") == "racing" and following["event"] == "decided":
-            return [event["t"], [recording.first_map.start.cell, *following["cells"]]]
-    last = recording.events[-1] if recording.events else {}
-    return [last.get("t", 0), last.get("route") or []]
-
-
-def _heading(name: str) -> int:
-    return Heading[name.upper()]
-
-
-def _walls(walls: Walls) -> str:
+def walls_text(walls: Walls) -> str:
+    """A digit for each side of each cell."""
     return "".join(str(wall) for cell in walls.by_cell() for wall in cell)
-
-
-def _plots(robot: Profile, events: dict[str, list[Record]]) -> list[Record]:
-    readings = [(event["t"], event["report"]) for event in events["Readings"]]
-    ranger, times = robot.ranger, [t for t, _ in readings]
-    rows = np.array([r["sensors"] for _, r in readings], float).reshape(-1, len(Beam))
-    columns = np.maximum(np.nan_to_num(ranger.values(rows)), 0).T
-    sensors = {
-        name.replace("_", " "): [[t, round(value)] for t, value in zip(times, column, strict=True)]
-        for name, column in zip(ranger.sensors, columns, strict=True)
-    }
-    volts = [
-        [e["t"], round(e["report"]["battery_mv"] / 1000, 2)]
-        for e in events["State"]
-        if e["report"]["battery_mv"]
-    ]
-    delays = [[e["t"], round(e["round_trip_s"] * 1000)] for e in events["polled"]]
-    return [
-        {
-            "title": "Speed",
-            "unit": "mm/s",
-            "lines": {"": _speeds(robot, readings, events["moved"])},
-        },
-        {"title": "Sensors", "unit": ranger.unit, "lines": sensors},
-        {"title": "Battery", "unit": "V", "lines": {"": volts}},
-        {"title": "Link delay", "unit": "ms", "lines": {"": delays}},
-    ]
-
-
-def _speeds(robot: Profile, readings: list[tuple[float, Record]], moves: list[Record]) -> list[Any]:
-    """By the encoders or, with no readings, by the time from cell to cell."""
-    if not readings:
-        entered = [a["t"] for b, a in pairwise(moves) if a["pose"][0] != b["pose"][0]]
-        return [
-            [t, round(robot.maze.cell_mm / (t - before))]
-            for before, t in pairwise(entered)
-            if t > before
-        ]
-    speeds = []
-    for (_, before), (t, now) in pairwise(readings):
-        mm = 0.0
-        for wheel, was, counts in zip(robot.wheels, before["counts"], now["counts"], strict=True):
-            change = wrapped(counts - was)
-            mm += change / robot.counts_per_mm(wheel) * (-0.5 if wheel.encoder_reversed else 0.5)
-        if ticks := (now["ticks"] - before["ticks"]) % 65536:
-            speeds.append([t, max(0, round(mm / (ticks * TICK_US / 1e6)))])
-    return speeds

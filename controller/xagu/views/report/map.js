@@ -1,164 +1,157 @@
-const run = JSON.parse(document.getElementById("data").textContent);
-const [WIDTH, HEIGHT] = run.size;
-const CELL = 10;
-const UNKNOWN = 0, CLOSED = 2;
-const STEPS = [[0, 1], [1, 0], [0, -1], [-1, 0]];
+// A run's maze at any moment: what the mouse knew, and where it had been.
+
 const MMS_COLOURS = {
   k: "#000", b: "#00f", a: "#999", c: "#0cc", g: "#0b0", o: "#f90", r: "#f00", w: "#fff", y: "#ee0",
   B: "#007", C: "#077", A: "#444", G: "#060", R: "#700", Y: "#880",
 };
+const PIECE_POINTS = 60; // of the trail, so that a frame changes only its last piece
+const MOST_NUMBERED_CELLS = 64 * 64;
 
-const byId = (id) => document.getElementById(id);
-
-function add(parent, tag, attributes = {}, text = "") {
-  const element = document.createElementNS(parent.namespaceURI, tag);
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
-  element.textContent = text;
-  return parent.appendChild(element);
-}
-
-// How many rows, each of which begins with its time, have happened by then.
-function countUntil(rows, seconds) {
-  let low = 0, high = rows.length;
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (rows[middle][0] <= seconds) low = middle + 1;
-    else high = middle;
+class RunMap {
+  constructor(parent, run) {
+    const grid = (this.grid = new Grid(parent, run.size, "The maze as the mouse knew it"));
+    Object.assign(this, { run, counts: {}, texts: new Map() });
+    this.paths = grid.layers("visited ends");
+    this.colours = add(grid.below, "g", { class: "colours" });
+    Object.assign(this.paths, grid.layers("unknown unseen stack"));
+    this.trail = add(grid.below, "g");
+    Object.assign(this.paths, grid.layers("planned route walls beams body mouse fault"));
+    this.words = add(grid.above, "g", { class: "texts" });
+    grid.markEnds(add(grid.above, "g", { class: "letters" }), run.start, run.goal);
+    setPath(this.paths.ends, grid.squares([run.start, ...run.goal]));
+    if (run.trueWalls) setPath(this.paths.unseen, grid.wallPath(run.trueWalls, CLOSED));
   }
-  return low;
-}
-const until = (rows, seconds) => rows.slice(0, countUntil(rows, seconds));
 
-// Points are in cells from the south-west corner.
-const at = ([x, y]) => `${(x * CELL).toFixed(1)},${((HEIGHT - y) * CELL).toFixed(1)}`;
-const centre = ([x, y]) => [x + 0.5, y + 0.5];
-const line = (points) => (points.length ? "M" + points.map(at).join("L") : "");
-const squares = (cells) => cells.map((cell) => `M${at(cell)}v-${CELL}h${CELL}v${CELL}z`).join("");
-const inside = (x, y) => x >= 0 && y >= 0 && x < WIDTH && y < HEIGHT;
-const side = (x, y, heading) => (y * WIDTH + x) * 4 + heading;
-const draw = (id, path) => byId(id).setAttribute("d", path);
-const label = (parent, point, text, style = {}) =>
-  add(parent, "text", { transform: `translate(${at(point)})`, ...style }, text);
-
-function wallsAt(seconds) {
-  const walls = [...run.firstWalls].map(Number);
-  for (const [, x, y, heading, wall] of until(run.walls, seconds)) {
-    const [dx, dy] = STEPS[heading];
-    walls[side(x, y, heading)] = wall;
-    if (inside(x + dx, y + dy)) walls[side(x + dx, y + dy, heading ^ 2)] = wall;
+  show(seconds) {
+    const { grid, paths, run } = this;
+    const [walls, notes, stacks, poses, routes] = ["walls", "notes", "stacks", "poses", "routes"].map((name) => {
+      const before = this.counts[name];
+      return before !== (this.counts[name] = countUntil(run.rows[name], seconds));
+    });
+    if (walls) this.drawWalls();
+    if (notes || (walls && run.flood)) this.drawNotes();
+    if (stacks || walls) this.drawStack();
+    if (poses) {
+      const cells = [run.start, ...this.past("poses").map((row) => row.slice(1))];
+      setPath(paths.visited, grid.squares([...new Map(cells.map((cell) => [grid.side(cell, 0), cell])).values()]));
+      this.pose = cells.at(-1);
+    }
+    if (routes) {
+      const [, kind, cells] = this.past("routes").at(-1) ?? [];
+      setPath(paths.planned, kind === "planned" ? grid.through(cells) : "");
+      setPath(paths.route, kind === "driven" ? grid.through(cells) : "");
+    }
+    this.drawTrail(seconds);
+    this.drawMouse(seconds);
   }
-  return walls;
-}
 
-function wallPath(walls, kind) {
-  let path = "";
-  for (let y = 0; y < HEIGHT; y++) {
-    for (let x = 0; x < WIDTH; x++) {
-      if (+walls[side(x, y, 0)] === kind) path += `M${at([x, y + 1])}h${CELL}`;
-      if (+walls[side(x, y, 1)] === kind) path += `M${at([x + 1, y + 1])}v${CELL}`;
+  past(name) { return this.run.rows[name].slice(0, this.counts[name]); }
+
+  drawWalls() {
+    const { grid, paths } = this;
+    this.walls = Array.from(this.run.firstWalls, Number);
+    for (const [, x, y, heading, wall] of this.past("walls")) grid.setWall(this.walls, [x, y], heading, wall);
+    setPath(paths.walls, grid.wallPath(this.walls, CLOSED));
+    setPath(paths.unknown, grid.wallPath(this.walls, UNKNOWN));
+  }
+
+  drawStack() {
+    const stack = (this.stack = []);
+    for (const [, kept, top] of this.past("stacks")) stack.splice(kept, Infinity, ...top);
+    const pieces = stack.map((cell, index) => {
+      const [x, y] = stack[index - 1] ?? cell;
+      const heading = STEPS.findIndex(([dx, dy]) => sameCell([x + dx, y + dy], cell));
+      const joined = heading >= 0 && this.walls[this.grid.side([x, y], heading)] !== CLOSED;
+      return (joined ? "L" : "M") + this.grid.at(centre(cell));
+    });
+    setPath(this.paths.stack, pieces.join(""));
+  }
+
+  // Moves to the goal, for each cell by the number of its north side.
+  flood() {
+    const { grid, walls } = this;
+    const moves = new Map(this.run.goal.map((cell) => [grid.side(cell, 0), 0]));
+    const steps = STEPS.map((step) => grid.side(step, 0));
+    for (const [side, count] of moves) {
+      steps.forEach((step, heading) => {
+        if (walls[side + heading] !== CLOSED && !moves.has(side + step)) moves.set(side + step, count + 1);
+      });
+    }
+    return moves;
+  }
+
+  drawNotes() {
+    const { grid, texts } = this;
+    const numbered = this.run.flood && grid.width * grid.height <= MOST_NUMBERED_CELLS;
+    const notes = { color: new Map(), text: numbered ? this.flood() : new Map() };
+    for (const [, x, y, kind, value] of this.past("notes")) notes[kind]?.set(grid.side([x, y], 0), value);
+    const cellOf = (side) => [(side / 4) % grid.width, Math.floor(side / 4 / grid.width)];
+    this.colours.replaceChildren();
+    for (const [side, colour] of notes.color) {
+      if (!Object.hasOwn(MMS_COLOURS, colour)) continue;
+      add(this.colours, "path", { d: grid.squares([cellOf(side)]), style: `fill:${MMS_COLOURS[colour]}` });
+    }
+    for (const side of new Set([...texts.keys(), ...notes.text.keys()])) {
+      if (!texts.has(side)) texts.set(side, grid.label(this.words, centre(cellOf(side)), ""));
+      const words = String(notes.text.get(side) ?? ""), element = texts.get(side);
+      if (element.textContent === words) continue;
+      element.textContent = words;
+      element.style.fontSize = words.length > 3 ? `${14 / words.length}px` : "";
     }
   }
-  return path;
-}
 
-function floodNumbers(walls) {
-  const moves = new Map(run.goal.map(([x, y]) => [`${x},${y}`, 0]));
-  for (const [key, count] of moves) {
-    const [x, y] = key.split(",").map(Number);
-    STEPS.forEach(([dx, dy], heading) => {
-      const near = `${x + dx},${y + dy}`;
-      if (walls[side(x, y, heading)] !== CLOSED && !moves.has(near)) moves.set(near, count + 1);
-    });
+  drawTrail(seconds) {
+    const { grid, trail, run } = this;
+    const isTrue = run.rows.track.length > 0, rows = isTrue ? run.rows.track : run.rows.poses;
+    const pointOf = ([, x, y]) => (isTrue ? [x / run.cellMm, y / run.cellMm] : centre([x, y]));
+    const count = countUntil(rows, seconds), pieces = Math.ceil(count / PIECE_POINTS);
+    if (isTrue !== this.trailIsTrue) trail.replaceChildren();
+    this.trailIsTrue = isTrue;
+    while (trail.childElementCount > pieces) trail.lastChild.remove();
+    for (let piece = Math.max(0, trail.childElementCount - 1); piece < pieces; piece++) {
+      const first = piece * PIECE_POINTS;
+      const points = rows.slice(Math.max(0, first - 1), Math.min(count, first + PIECE_POINTS)).map(pointOf);
+      if (!piece && !isTrue) points.unshift(centre(run.start));
+      setPath(trail.children[piece] ?? add(trail, "path", { class: "trail" }), grid.line(points));
+    }
   }
-  return moves;
-}
 
-function drawNotes(seconds, walls) {
-  const notes = { color: new Map(), text: run.flood ? floodNumbers(walls) : new Map() };
-  for (const [, x, y, kind, value] of until(run.notes, seconds)) notes[kind]?.set(`${x},${y}`, value);
-  const cellOf = (key) => key.split(",").map(Number);
-  byId("colours").replaceChildren();
-  for (const [key, colour] of notes.color) {
-    if (!Object.hasOwn(MMS_COLOURS, colour)) continue;
-    add(byId("colours"), "path", { d: squares([cellOf(key)]), style: `fill:${MMS_COLOURS[colour]}` });
+  // The place in cells, and the heading in radians anticlockwise from east.
+  bodyAt(seconds) {
+    const { cellMm, rows: { track } } = this.run;
+    if (!track.length) return [...centre(this.pose), ((1 - this.pose[2]) * Math.PI) / 2];
+    const count = countUntil(track, seconds);
+    const before = track[Math.max(0, count - 1)], after = track[count] ?? before;
+    const share = after[0] > before[0] ? (seconds - before[0]) / (after[0] - before[0]) : 0;
+    const mix = (index) => before[index] + share * (after[index] - before[index]);
+    return [mix(1) / cellMm, mix(2) / cellMm, mix(3)];
   }
-  byId("texts").replaceChildren();
-  for (const [key, text] of notes.text) {
-    const style = `font-size:${Math.min(3.4, 14 / String(text).length)}px`;
-    if (text) label(byId("texts"), centre(cellOf(key)), text, { style });
+
+  beamEnd([x, y], angle) {
+    for (let steps = 0; steps < 80; steps++) {
+      const [nextX, nextY] = [x + Math.cos(angle) / 50, y + Math.sin(angle) / 50];
+      const [column, row] = [Math.floor(x), Math.floor(y)];
+      const shut = (heading) => +this.run.trueWalls[this.grid.side([column, row], heading)] !== OPEN;
+      if (nextY >= row + 1 ? shut(0) : nextY < row && shut(2)) break;
+      if (nextX >= column + 1 ? shut(1) : nextX < column && shut(3)) break;
+      [x, y] = [nextX, nextY];
+    }
+    return [x, y];
   }
-}
 
-// The true place in cells, and the heading in radians anticlockwise from east.
-function bodyAt(seconds, [x, y, heading]) {
-  if (!run.track.length) return [...centre([x, y]), ((1 - heading) * Math.PI) / 2];
-  const count = countUntil(run.track, seconds);
-  const before = run.track[Math.max(0, count - 1)], after = run.track[count] ?? before;
-  const share = after[0] > before[0] ? (seconds - before[0]) / (after[0] - before[0]) : 0;
-  const mix = (index) => before[index] + share * (after[index] - before[index]);
-  return [mix(1) / run.cellMm, mix(2) / run.cellMm, mix(3)];
-}
-
-function beamEnd([x, y], angle) {
-  for (let steps = 0; steps < 80; steps++) {
-    const [nextX, nextY] = [x + Math.cos(angle) / 50, y + Math.sin(angle) / 50];
-    const [column, row] = [Math.floor(x), Math.floor(y)];
-    const shut = (heading) => +run.trueWalls[side(column, row, heading)] !== 1;
-    if (nextY >= row + 1 ? shut(0) : nextY < row && shut(2)) break;
-    if (nextX >= column + 1 ? shut(1) : nextX < column && shut(3)) break;
-    [x, y] = [nextX, nextY];
+  drawMouse(seconds) {
+    const { grid, paths, run } = this;
+    const [x, y, angle] = this.bodyAt(seconds);
+    const [cos, sin] = [Math.cos(angle) / run.cellMm, Math.sin(angle) / run.cellMm];
+    const place = ([aheadMm, leftMm]) => [x + aheadMm * cos - leftMm * sin, y + aheadMm * sin + leftMm * cos];
+    setPath(paths.mouse, grid.arrow([x, y], angle));
+    if (run.trueWalls) {
+      setPath(paths.body, grid.line(run.outline.map(place)) + "z");
+      const beam = (s) => grid.line([place(s), this.beamEnd(place(s), angle + (s[2] * Math.PI) / 180)]);
+      setPath(paths.beams, run.sensors.map(beam).join(""));
+    }
+    const cross = [0.4, -0.4].map((dy) => grid.line([[x - 0.4, y - dy], [x + 0.4, y + dy]])).join("");
+    setPath(paths.fault, run.ending?.headline === "Fault" && seconds >= run.seconds ? cross : "");
+    grid.keepInView([x, y]);
   }
-  return [x, y];
-}
-
-function drawMouse(seconds, pose) {
-  const [x, y, angle] = bodyAt(seconds, pose);
-  const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
-  const place = (ahead, left) => [x + ahead * cos - left * sin, y + ahead * sin + left * cos];
-  const placeMm = ([ahead, left]) => place(ahead / run.cellMm, left / run.cellMm);
-  draw("mouse", line([place(0.22, 0), place(-0.12, 0.14), place(-0.12, -0.14)]) + "z");
-  if (run.trueWalls) {
-    draw("body", line(run.outline.map(placeMm)) + "z");
-    const beam = (s) => line([placeMm(s), beamEnd(placeMm(s), angle + (s[2] * Math.PI) / 180)]);
-    draw("beams", run.sensors.map(beam).join(""));
-  }
-  const cross = line([[x - 0.4, y - 0.4], [x + 0.4, y + 0.4]]) + line([[x - 0.4, y + 0.4], [x + 0.4, y - 0.4]]);
-  draw("fault", run.fault && seconds >= run.seconds ? cross : "");
-}
-
-let drawnChanges = "";
-
-function drawMap(seconds) {
-  const changes = [run.walls, run.notes].map((rows) => countUntil(rows, seconds)).join();
-  if (changes !== drawnChanges) {
-    drawnChanges = changes;
-    const walls = wallsAt(seconds);
-    draw("walls", wallPath(walls, CLOSED) + line([[0, HEIGHT], [0, 0], [WIDTH, 0]]));
-    draw("unknown", wallPath(walls, UNKNOWN));
-    drawNotes(seconds, walls);
-  }
-  const poses = [run.start, ...until(run.poses, seconds).map((row) => row.slice(1))];
-  const track = until(run.track, seconds).map(([, x, y]) => [x / run.cellMm, y / run.cellMm]);
-  const stack = [];
-  for (const [, kept, top] of until(run.stacks, seconds)) stack.splice(kept, Infinity, ...top);
-  draw("visited", squares(poses));
-  draw("trail", line(run.track.length ? track : poses.map(centre)));
-  draw("stack", line(stack.map(centre)));
-  draw("route", seconds >= run.route[0] ? line(run.route[1].map(centre)) : "");
-  drawMouse(seconds, poses.at(-1));
-}
-
-function buildMap() {
-  const map = byId("map");
-  map.setAttribute("viewBox", `-6 -1 ${WIDTH * CELL + 7} ${HEIGHT * CELL + 7}`);
-  const groups = ["colours", "letters", "texts"];
-  const layers = "visited ends colours unknown hidden trail stack route walls letters texts beams body mouse fault";
-  for (const id of layers.split(" ")) add(map, groups.includes(id) ? "g" : "path", { id });
-  draw("ends", squares([run.start, ...run.goal]));
-  if (run.trueWalls) draw("hidden", wallPath(run.trueWalls, CLOSED));
-  for (const cell of run.goal) label(byId("letters"), centre(cell), "G");
-  if (!run.flood) label(byId("letters"), centre(run.start), "S");
-  const every = Math.ceil(Math.max(WIDTH, HEIGHT) / 32);
-  for (let x = 0; x < WIDTH; x += every) label(map, [x + 0.5, -0.33], x);
-  for (let y = 0; y < HEIGHT; y += every) label(map, [-0.33, y + 0.5], y);
 }

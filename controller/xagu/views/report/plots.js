@@ -1,38 +1,53 @@
+// A plot of the seconds round a moment. A point with no value breaks its line.
+
 const WINDOW_S = 20;
-const LINE_COLOURS = ["#0060a8", "#b35400", "#007a59", "#a03d78"];
+const STALE_S = 5; // after which the last point is no guide
 
-// Returns a function that moves the plot to a moment.
-function buildPlot({ title, unit, lines }) {
-  const box = add(byId("plots"), "div");
-  add(box, "h2", {}, title);
-  const series = Object.entries(lines).filter(([, points]) => points.length);
-  if (!series.length) {
-    add(box, "small", {}, "This robot does not report it.");
-    return () => {};
+// Between two points, on the line that joins them.
+function valueAt(points, seconds) {
+  const count = countUntil(points, seconds);
+  const [from, before] = points[count - 1] ?? [], [to, after] = points[count] ?? [];
+  if (before == null || seconds - from > STALE_S) return null;
+  return after == null || to <= from ? before : before + ((after - before) * (seconds - from)) / (to - from);
+}
+
+class Plot {
+  constructor(parent, run, { title, unit, lines, missing }) {
+    Object.assign(this, { run, unit, missing, top: 1 });
+    const box = add(parent, "div", { class: "plot" });
+    const heading = add(box, "div");
+    add(heading, "h3", {}, title);
+    const key = addKey(heading, Object.keys(lines).map((_, index) => [`line${index}`, ""]));
+    this.svg = add(box, "svg", { preserveAspectRatio: "none", "aria-hidden": true });
+    this.lines = Object.entries(lines).map(([name, label], index) => ({
+      points: run.rows[name],
+      label,
+      weighed: 0,
+      path: add(this.svg, "path", { class: `line${index}` }),
+      readout: add(key.children[index], "output", { "aria-live": "off" }),
+    }));
+    this.cursor = add(this.svg, "path", { class: "cursor" });
+    this.range = add(box, "small");
   }
-  const top = series.reduce((most, [, points]) => points.reduce((m, p) => Math.max(m, p[1]), most), 1);
-  const legend = add(box, "p");
-  const svg = box.appendChild(document.createElementNS(byId("map").namespaceURI, "svg"));
-  svg.setAttribute("preserveAspectRatio", "none");
-  const range = add(box, "small");
-  const height = (value) => (100 - (value / top) * 94).toFixed(1);
-  const readouts = series.map(([, points], index) => {
-    const d = "M" + points.map(([seconds, value]) => `${seconds},${height(value)}`).join("L");
-    add(svg, "path", { d, stroke: LINE_COLOURS[index] });
-    return add(legend, "span", { style: `color:${LINE_COLOURS[index]}` });
-  });
-  if (run.fault) add(svg, "path", { d: `M${run.seconds},0v100`, stroke: "#b3261e", "stroke-dasharray": "4 3" });
-  const cursor = add(svg, "path", { class: "cursor", stroke: "#222" });
 
-  return (seconds) => {
-    const span = Math.min(WINDOW_S, run.seconds) * 1.02 || 1;
-    const from = Math.max(0, Math.min(seconds - span / 2, run.seconds - span / 1.02));
-    svg.setAttribute("viewBox", `${from} 0 ${span} 102`);
-    cursor.setAttribute("d", `M${seconds},0v102`);
-    range.textContent = `${from.toFixed(0)} to ${(from + span).toFixed(0)} s; 0 to ${top} ${unit}`;
-    series.forEach(([name, points], index) => {
-      const [, value] = points[Math.max(0, countUntil(points, seconds) - 1)];
-      readouts[index].textContent = `${name} ${value}${name ? "" : " " + unit}`;
-    });
-  };
+  show(seconds) {
+    for (const line of this.lines) {
+      for (; line.weighed < line.points.length; line.weighed++) this.top = Math.max(this.top, line.points[line.weighed][1]);
+    }
+    const from = Math.max(0, Math.min(seconds - WINDOW_S / 2, this.run.seconds - WINDOW_S * 0.98));
+    this.svg.setAttribute("viewBox", `${from} 0 ${WINDOW_S} 102`);
+    setPath(this.cursor, `M${seconds},0v102`);
+    const reports = this.lines.some(({ points }) => points.length);
+    const range = `${from.toFixed(0)} to ${(from + WINDOW_S).toFixed(0)} s; 0 to ${this.top} ${this.unit}`;
+    setText(this.range, reports ? range : "The robot has not reported it.");
+    for (const { points, label, path, readout } of this.lines) {
+      const shown = points.slice(Math.max(0, countUntil(points, from) - 1), countUntil(points, from + WINDOW_S) + 1);
+      const pieces = shown.map(([t, value], index) =>
+        value == null ? "" : `${shown[index - 1]?.[1] == null ? "M" : "L"}${t},${(100 - (value / this.top) * 94).toFixed(1)}h0`);
+      setPath(path, pieces.join(""));
+      const value = valueAt(points, seconds);
+      const words = value === null ? this.missing : `${value.toFixed(this.unit === "V" ? 1 : 0)}${label ? "" : " " + this.unit}`;
+      setText(readout, label ? `${label}: ${words}` : words);
+    }
+  }
 }

@@ -1,11 +1,13 @@
-"""What `xagu init` asks: the parts, then their pins, then the sizes."""
+"""What a new profile needs to be asked: the parts, then their pins, then the sizes."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from xagu.cli.prompts import as_in, ask, confirm, words_in
-from xagu.cli.terminal import err, printable
+from pydantic import TypeAdapter
+
+from xagu.bringup.talk import Talk
 from xagu.errors import BadInput
 from xagu.robot.circuit import KITS
 from xagu.robot.drafting import WHEELBASE, Draft
@@ -17,7 +19,7 @@ from xagu.robot.parts.part import Need
 from xagu.robot.parts.sonar import Sonars
 from xagu.robot.pins import Pin, pin_name
 from xagu.robot.profile import DRIVERS, ODOMETERS, Drive, Profile, Wheel
-from xagu.robot.schema import SIDES, WHEELS
+from xagu.robot.schema import SIDES, WHEELS, Section
 
 
 class Socket(NamedTuple):
@@ -32,49 +34,48 @@ class Socket(NamedTuple):
         return [f"the {self.part}'s {label}" for label in self.labels]
 
 
-def interview(name: str) -> str:
+def interview(talk: Talk, name: str) -> str:
     """The text of a profile that loads."""
-    err.print("Enter takes the answer in brackets. Ctrl-C stops, and writes nothing.")
     while True:
-        board = ask(f"\nBoard ({', '.join(BOARDS)}), or kit ({', '.join(KITS)})", "uno", _board)
+        board = talk.ask(f"Board ({', '.join(BOARDS)}), or kit ({', '.join(KITS)})", "uno", _board)
         if board in KITS:
             return starter_text(board, name)
         draft = Draft(name, board)
-        sockets = [*_driver(draft), *_encoders(draft), *_sonars(draft)]
-        _gyro(draft)
+        sockets = [*_driver(talk, draft), *_encoders(talk, draft), *_sonars(talk, draft)]
+        _gyro(talk, draft)
         needed = len(draft.fixed_pins()) + sum(len(socket.labels) for socket in sockets)
         if needed <= (present := len(BOARDS[board].able_to(Need.DIGITAL))):
             break
-        err.print(
+        talk.say(
             f"Error: these parts need {needed} pins, and {BOARDS[board].title} has {present} "
             "free; choose fewer, or a Mega"
         )
     while True:
-        _pins(draft, sockets)
-        _sizes(draft)
+        _pins(talk, draft, sockets)
+        _sizes(talk, draft)
         if not (cause := _fault(draft)):
             return draft.text()
-        err.print(printable(f"Error: {cause}"))
+        talk.say(f"Error: {cause}")
 
 
 def _board(answer: str) -> str:
     kit = "-".join(answer.lower().split())
-    return kit if kit in KITS else str(as_in(Profile, "board")(answer))
+    return kit if kit in KITS else str(_as_in(Profile, "board")(answer))
 
 
-def _driver(draft: Draft) -> Iterator[Socket]:
-    driver = ask(f"Motor driver ({', '.join(DRIVERS)})", "L298N", as_in(Drive, "driver"))
+def _driver(talk: Talk, draft: Draft) -> Iterator[Socket]:
+    driver = talk.ask(f"Motor driver ({', '.join(DRIVERS)})", "L298N", _as_in(Drive, "driver"))
     draft.answers["drive.driver"], labels = driver, DRIVERS[driver].labels
     if not labels.inputs:
-        _terminals(draft)
+        _terminals(talk, draft)
         return
-    speed = bool(labels.speed) and confirm(
+    speed = bool(labels.speed) and talk.confirm(
         f"Are {' and '.join(labels.speed)} wired to the Arduino"
         f"{', with their jumpers off' * labels.has_jumpers}?",
         default=True,
     )
-    both = not speed or confirm("Has each motor two direction pins, not one?", default=True)
-    enable = speed and confirm("Has each motor a second enable pin? Few have.", default=False)
+    both = not speed or talk.confirm("Has each motor two direction pins, not one?", default=True)
+    enable = speed and talk.confirm("Has each motor a second enable pin? Few have.", default=False)
     for channel, (side, wheel) in enumerate(zip(SIDES, WHEELS, strict=True)):
         motor = f"{side} motor"
         if speed:
@@ -82,15 +83,15 @@ def _driver(draft: Draft) -> Iterator[Socket]:
         yield Socket(motor, labels.inputs[channel][: 1 + both], (f"{wheel}.direction_pins",))
         if enable:
             yield Socket(motor, ("second enable",), (f"{wheel}.enable_pin",))
-    if labels.standby and confirm(f"Is {labels.standby} on a pin, not on 5V?", default=False):
+    if labels.standby and talk.confirm(f"Is {labels.standby} on a pin, not on 5V?", default=False):
         yield Socket("driver", (labels.standby,), ("drive.enable_pin",))
 
 
-def _terminals(draft: Draft) -> None:
+def _terminals(talk: Talk, draft: Draft) -> None:
     taken: list[str] = []
 
     def read(answer: str) -> list[str]:
-        names: list[str] = as_in(Wheel, "terminals")(words_in(answer))
+        names: list[str] = _as_in(Wheel, "terminals")(_words_in(answer))
         for name in names:
             if [*taken, *names].count(name) > 1:
                 raise BadInput(f"{name} is used twice")
@@ -98,49 +99,49 @@ def _terminals(draft: Draft) -> None:
 
     for side, wheel in zip(SIDES, WHEELS, strict=True):
         default = next(name for name in ("M1", "M2", "M3") if name not in taken)
-        names = ask(f"Terminals of the {side} motor, or of both on that side", default, read)
+        names = talk.ask(f"Terminals of the {side} motor, or of both on that side", default, read)
         draft.answers[f"{wheel}.terminals"] = names
         taken += names
 
 
-def _encoders(draft: Draft) -> Iterator[Socket]:
+def _encoders(talk: Talk, draft: Draft) -> Iterator[Socket]:
     kinds = sorted(ODOMETERS, key=lambda kind: ODOMETERS[kind].wires)
     counts = ("", " with one signal wire", " with two")
     choices = ", ".join(kind + counts[ODOMETERS[kind].wires] for kind in kinds)
-    kind = ask(f"Encoders ({choices})", kinds[0], as_in(Drive, "encoders"))
+    kind = talk.ask(f"Encoders ({choices})", kinds[0], _as_in(Drive, "encoders"))
     draft.answers["drive.encoders"] = kind
     if labels := getattr(ODOMETERS[kind], "labels", ()):
         for side, wheel in zip(SIDES, WHEELS, strict=True):
             yield Socket(f"{side} encoder", labels, (f"{wheel}.encoder_pins",))
 
 
-def _sonars(draft: Draft) -> Iterator[Socket]:
+def _sonars(talk: Talk, draft: Draft) -> Iterator[Socket]:
     def read(answer: str) -> list[str]:
-        names = words_in(answer.lower())
+        names = _words_in(answer.lower())
         if "front" not in names or not set(names) <= set(Sonars.model_fields):
             raise BadInput("write front, and left or right too if it has them")
         return [name for name in Sonars.model_fields if name in names]
 
-    names = ask(
+    names = talk.ask(
         "Sonars (front, and any of left and right; for one on a servo, front)",
         "front left right",
         read,
     )
-    two_wires = confirm("Has each a TRIG and an ECHO wire, not one for both?", default=True)
+    two_wires = talk.confirm("Has each a TRIG and an ECHO wire, not one for both?", default=True)
     for name in names:
         keys = (f"sonar.{name}.trigger_pin", f"sonar.{name}.echo_pin")
         yield Socket(f"{name} sonar", ("TRIG", "ECHO") if two_wires else ("SIG",), keys)
-    if names == ["front"] and draft.dashes and confirm("Is it on a servo?", default=False):
+    if names == ["front"] and draft.dashes and talk.confirm("Is it on a servo?", default=False):
         yield Socket("servo", ("signal",), ("servo.pin",))
 
 
-def _gyro(draft: Draft) -> None:
+def _gyro(talk: Talk, draft: Draft) -> None:
     def read(answer: str) -> str | None:
         if answer.lower() in ("none", "no", "n"):
             return None
-        return str(as_in(GyroSection, "chip")(GyroSection().chip if _is_yes(answer) else answer))
+        return str(_as_in(GyroSection, "chip")(GyroSection().chip if _is_yes(answer) else answer))
 
-    if chip := ask(f"Gyro (none, {GyroSection().chip})", "none", read):
+    if chip := talk.ask(f"Gyro (none, {GyroSection().chip})", "none", read):
         draft.answers["gyro.chip"] = chip
 
 
@@ -148,8 +149,8 @@ def _is_yes(answer: str) -> bool:
     return answer.lower() in ("y", "yes")
 
 
-def _pins(draft: Draft, sockets: list[Socket]) -> None:
-    err.print("\nWhich of the Arduino's pins does each go to? Those offered are free.")
+def _pins(talk: Talk, draft: Draft, sockets: list[Socket]) -> None:
+    talk.say("Which of the Arduino's pins does each go to? Those offered are free.")
     board, taken, kit = BOARDS[draft.board], draft.fixed_pins(), load_profile("kit")
 
     def usual(socket: Socket) -> list[Pin]:
@@ -159,7 +160,7 @@ def _pins(draft: Draft, sockets: list[Socket]) -> None:
         return pins[: len(socket.labels)]
 
     def read(socket: Socket, answer: str) -> dict[Pin, str]:
-        pins, chosen = list(map(pin_name, words_in(answer))), dict[Pin, str]()
+        pins, chosen = list(map(pin_name, _words_in(answer))), dict[Pin, str]()
         if len(pins) != len(socket.labels):
             raise BadInput(f"give {('one pin', 'two pins')[len(socket.labels) - 1]}")
         for pin, name in zip(pins, socket.names, strict=True):
@@ -175,7 +176,7 @@ def _pins(draft: Draft, sockets: list[Socket]) -> None:
         others = sorted(board.able_to(Need.DIGITAL), key=wanted_later.__contains__)
         free = [pin for pin in dict.fromkeys([*usual(socket), *others]) if pin not in taken]
         labels = " and ".join(socket.labels)
-        chosen = ask(
+        chosen = talk.ask(
             f"{socket.part.capitalize()}, {labels}",
             " ".join(free[: len(socket.labels)]),
             partial(read, socket),
@@ -184,7 +185,7 @@ def _pins(draft: Draft, sockets: list[Socket]) -> None:
         draft.set_pins(socket.keys, list(chosen), socket.labels)
 
 
-def _sizes(draft: Draft) -> None:
+def _sizes(talk: Talk, draft: Draft) -> None:
     def read(keys: tuple[str, ...], answer: str) -> None:
         try:
             number = float(answer)
@@ -196,11 +197,11 @@ def _sizes(draft: Draft) -> None:
             raise BadInput(cause)
 
     def size(question: str, *keys: str) -> None:
-        ask(question, f"{draft.values()[keys[0]]:g}", partial(read, keys))
+        talk.ask(question, f"{draft.values()[keys[0]]:g}", partial(read, keys))
 
-    err.print("\nLengths are in mm.")
+    talk.say("Lengths are in mm.")
     size("Wheel diameter", "drive.wheel_mm")
-    four = draft.dashes and confirm("Has it four driven wheels?", default=draft.seems_a_car)
+    four = draft.dashes and talk.confirm("Has it four driven wheels?", default=draft.seems_a_car)
     draft.set_four_wheels(four)
     middle = "middle of the wheels" if four else "axle"
     size("Width, over the tyres", "body.width_mm")
@@ -209,7 +210,7 @@ def _sizes(draft: Draft) -> None:
         size("Wheelbase, between the axles", WHEELBASE)
     size(f"From the {middle} to the nose", "body.nose_mm")
     size(f"From the {middle} to the tail", "body.tail_mm")
-    draft.answers["body.round"] = not four and confirm(
+    draft.answers["body.round"] = not four and talk.confirm(
         "Is the body round?", default=draft.values()["body.round"]
     )
     if draft.encoder_wires:
@@ -224,3 +225,12 @@ def _fault(draft: Draft) -> str:
     except BadInput as error:
         return str(error)
     return ""
+
+
+def _as_in(section: type[Section], key: str) -> Callable[[object], Any]:
+    """Reads an answer as that key of a profile is read."""
+    return TypeAdapter(section.model_fields[key].rebuild_annotation()).validate_python
+
+
+def _words_in(answer: str) -> list[str]:
+    return [word for word in re.split(r"[\s,;/]+", answer) if word not in ("", "and")]

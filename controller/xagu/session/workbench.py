@@ -2,13 +2,13 @@
 
 from contextlib import AbstractContextManager
 
-from xagu.cli.options import load_maze
-from xagu.cli.terminal import printable
 from xagu.device.device import Device
 from xagu.errors import BadInput
+from xagu.maze.model import Maze
 from xagu.robot.editing import require_editable, save_changes
 from xagu.robot.profile import Profile
 from xagu.robot.schema import Changes
+from xagu.session.mazes import maze_named
 from xagu.session.robots import DEFAULT_ROBOT, own_file
 from xagu.session.simulation import Sim
 from xagu.session.where import Where
@@ -17,13 +17,13 @@ BENCH_MAZE = "tabletop"
 
 
 def connected(
-    where: Where, profile: Profile, maze: str = BENCH_MAZE, *, needs_pins: bool = True
+    where: Where, profile: Profile, maze: Maze | str = BENCH_MAZE, *, needs_pins: bool = True
 ) -> AbstractContextManager[Device]:
     if where.port is None and where.sim is None:
         raise BadInput("give --port PORT for a robot, or --sim physics to rehearse")
     if needs_pins and where.sim is Sim.IDEAL:
         raise BadInput("the ideal simulator has no motors or sensors; use --sim physics")
-    return where.connect(profile, load_maze(maze, None, None))
+    return where.connect(profile, maze_named(maze))
 
 
 class Saver:
@@ -39,7 +39,7 @@ class Saver:
         """Returns what to tell the user."""
         if self.path:
             backup = save_changes(self.path, changes)
-            return printable(f"Saved to {self.path}. The old profile is {backup}.")
+            return f"Saved to {self.path}. The old profile is {backup}."
         if own_file(self._robot):
             return "Nothing was saved, because this was a rehearsal. --save would save it."
         return (

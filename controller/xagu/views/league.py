@@ -1,0 +1,76 @@
+"""Many runs, ranked with a row for each entry."""
+
+import csv
+import io
+from statistics import fmean
+from typing import NamedTuple
+
+from xagu.planning.planner import Outcome
+from xagu.views.comparison import Row, by_entry
+
+SEARCH_SHARE = 0.1
+RANKED_BY = (
+    "The most arrivals rank first, and then the lowest score: the race's seconds, and a tenth of "
+    "the search's. Times are means over the runs that arrived."
+)
+
+
+class Standing(NamedTuple):
+    rank: int
+    name: str
+    runs: list[Row]
+    arrived: int
+    score_s: float | None
+    race_s: float | None
+    search_s: float | None
+
+    @property
+    def trouble(self) -> str:
+        """The first that it met."""
+        failed = (run for run in self.runs if run["outcome"] is not Outcome.ARRIVED)
+        return next((run["fault"] or run["outcome"].replace("_", " ") for run in failed), "")
+
+
+def standings(rows: list[Row]) -> list[Standing]:
+    """Equals share a rank."""
+
+    def merit(entry: Standing) -> tuple[int, float]:
+        return -entry.arrived, round(entry.score_s or 0, 2)
+
+    entries = sorted(
+        (_standing(*entry) for entry in by_entry(rows).items()),
+        key=lambda entry: (merit(entry), entry.name),
+    )
+    merits = list(map(merit, entries))
+    return [entry._replace(rank=merits.index(merit(entry)) + 1) for entry in entries]
+
+
+def _standing(name: str, runs: list[Row]) -> Standing:
+    times = [run["robot_seconds"] for run in runs if run["outcome"] is Outcome.ARRIVED]
+    if not times:
+        return Standing(0, name, runs, 0, None, None, None)
+    # An mms program has no race apart from its run.
+    race_s = fmean(time["explore"] if time["race"] is None else time["race"] for time in times)
+    search_s = fmean(time["explore"] for time in times)
+    return Standing(0, name, runs, len(times), race_s + SEARCH_SHARE * search_s, race_s, search_s)
+
+
+def league_table(entries: list[Standing]) -> list[list[str]]:
+    """The first row is the heading."""
+    table = [["rank", "entry", "arrived", "runs", "score", "race s", "search s"]]
+    for rank, name, runs, arrived, *times in entries:
+        seconds = ["" if time is None else f"{time:.2f}" for time in times]
+        table.append([str(rank), name, str(arrived), str(len(runs)), *seconds])
+    return table
+
+
+def league_csv(entries: list[Standing]) -> bytes:
+    text, troubles = io.StringIO(), ["first trouble", *(entry.trouble for entry in entries)]
+    rows = ([*row, trouble] for row, trouble in zip(league_table(entries), troubles, strict=True))
+    csv.writer(text, quoting=csv.QUOTE_ALL).writerows(map(_as_text, row) for row in rows)
+    return text.getvalue().encode("utf-8-sig", errors="replace")  # Excel needs the mark
+
+
+def _as_text(cell: str) -> str:
+    """A spreadsheet would take some for formulas."""
+    return "'" + cell if cell.lstrip().startswith(("=", "+", "-", "@")) else cell

@@ -1,0 +1,39 @@
+"""What is said before a robot moves, and of what calibration found."""
+
+from xagu.maze.check import list_cells
+from xagu.maze.model import Maze
+from xagu.robot.findings import Finding, changes_of
+from xagu.robot.profile import Profile
+
+
+def briefing(profile: Profile, maze: Maze) -> str:
+    """All that the robot will take for granted."""
+    cell, heading = maze.start
+    default = "" if maze.marked_goal else ", the centre, as no --goal was given"
+    return (
+        f"The robot is {profile.name}, in a {maze.size} maze of {profile.maze.cell_mm:g} mm cells. "
+        f"The goal is {list_cells(maze.goal)}{default}. It starts in {cell}, facing "
+        f"{heading.name.lower()}, with its tail on the wall."
+    )
+
+
+def calibration_briefing(profile: Profile) -> str:
+    return (
+        f"Put {profile.name} in a {profile.maze.cell_mm:g} mm cell of three walls, with its tail "
+        "on the middle of the back wall and a cell's room ahead."
+    )
+
+
+def findings_table(old: Profile, findings: list[Finding]) -> list[tuple[str, ...]]:
+    """The first row is the heading."""
+    new = old.changed(changes_of(findings))
+    rows = [(key, _shown(old, key), _shown(new, key), quality) for key, _, quality in findings]
+    return [("setting", "old", "new", "how sure"), *rows]
+
+
+def _shown(profile: Profile, key: str) -> str:
+    shown = (part.shown(key) for part in profile.parts)
+    value = next((value for value in shown if value is not None), profile.value_of(key))
+    if value is None:
+        return "none"
+    return f"{value:.4g}" if isinstance(value, float) else str(value).lower()

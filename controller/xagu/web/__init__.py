@@ -1,0 +1,1 @@
+"""`xagu web`: the whole afternoon on one page."""

@@ -1,0 +1,157 @@
+"""All that the page may name: files in the folder and in Xagu's data, and ports that are there."""
+
+import json
+import os
+import re
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from shutil import rmtree
+from tempfile import mkdtemp
+from typing import Any
+
+from xagu.errors import BadInput
+from xagu.link.discovery import AUTO, devices
+from xagu.maze.formats import BUNDLED as MAZES
+from xagu.maze.formats import SUFFIXES
+from xagu.planning import PLANNERS
+from xagu.robot.loading import BUNDLED as ROBOTS
+from xagu.session.planners import planners_in
+from xagu.session.recording import journals_folder
+from xagu.views.report.digest import ending_of
+
+IN_DATA = "data:"  # begins the name of a journal in Xagu's data folder
+DEEPEST, MOST_FILES, MOST_JOURNALS = 3, 5000, 300
+PEEK_BYTES = 1 << 20
+
+
+class Folder:
+    """Its root is the working folder, so that a name in a message is the one on the page."""
+
+    def __init__(self, root: Path, ports: list[str]) -> None:
+        self._root, self._ports = root.resolve(), ports
+        self._league: Path | None = None
+
+    def path(self, name: str, suffixes: Collection[str] | None = None) -> Path:
+        path = _inside(self._root, name)
+        if suffixes is not None and path.suffix.lower() not in suffixes:
+            raise BadInput(f"the name must end in {' or '.join(suffixes)}, and {name} does not")
+        return path
+
+    def maze(self, name: str) -> str:
+        return str(self.path(name, None if name in MAZES else SUFFIXES))
+
+    def robot(self, name: str) -> str:
+        return name if name in ROBOTS else str(self.path(name, [".toml"]))
+
+    def planner(self, name: str) -> str:
+        return name if name in PLANNERS else str(self.path(name, [".py"]))
+
+    def planners(self, name: str) -> list[str]:
+        if not (folder := self.path(name)).is_dir():
+            raise BadInput(f"there is no folder {name}")
+        return [self.planner(file) for file in planners_in(folder)]
+
+    def journal(self, name: str) -> Path:
+        if name.startswith(IN_DATA):
+            return journals_folder() / _inside(journals_folder(), name.removeprefix(IN_DATA))
+        return self.path(name, [".jsonl"])
+
+    def port(self, name: str) -> str:
+        """A pyserial URL can write a file or reach a host, so the page may not make one up."""
+        if name not in self.ports():
+            raise BadInput(f"there is no port {name}; plug the robot in, and choose again")
+        return name
+
+    def ports(self) -> dict[str, str]:
+        listed = {port.name: f"{port.name} {port.description}".strip() for port in devices()}
+        return {name: name for name in self._ports} | {AUTO: "find it by USB"} | listed
+
+    def new_league(self) -> Path:
+        """A folder for its journals, which lasts until the next league."""
+        self.close()
+        journals_folder().mkdir(parents=True, exist_ok=True)
+        self._league = Path(mkdtemp(prefix="league-", dir=journals_folder()))
+        return self._league
+
+    def close(self) -> None:
+        if self._league:
+            rmtree(self._league, ignore_errors=True)
+
+    def listing(self) -> dict[str, Any]:
+        files = self._files()
+        planners = list(filter(_is_planner, files))
+        robots = [p for p in files if p.suffix.lower() == ".toml" and p.name != "pyproject.toml"]
+        mazes = [p for p in files if p.suffix.lower() in SUFFIXES]
+        return {
+            "folder": str(self._root),
+            "ports": self.ports(),
+            "mazes": {"own": _names(mazes), "bundled": [*MAZES]},
+            "robots": {"own": _names(robots), "bundled": [*ROBOTS]},
+            "planners": {"own": _names(planners), "bundled": [*PLANNERS]},
+            "leagues": _names({path.parent for path in planners}),
+        }
+
+    def past_runs(self) -> list[dict[str, str]]:
+        """The newest first."""
+        paths = {p.as_posix(): p for p in self._files() if p.suffix.lower() == ".jsonl"}
+        paths |= {IN_DATA + path.name: path for path in journals_folder().glob("*.jsonl")}
+        newest = sorted(paths, key=lambda name: paths[name].stat().st_mtime, reverse=True)
+        return [{"id": name, **_outline(paths[name])} for name in newest[:MOST_JOURNALS]]
+
+    def _files(self) -> list[Path]:
+        def walk() -> Iterator[Path]:
+            for folder, inner, names in os.walk(self._root):
+                place = Path(folder).relative_to(self._root)
+                if "pyvenv.cfg" in names:
+                    names = inner[:] = []
+                inner[:] = [n for n in inner if n[0] != "." and len(place.parts) < DEEPEST]
+                yield from (place / name for name in names if name[0] != ".")
+
+        found = (path for path in islice(walk(), MOST_FILES) if os.access(path, os.R_OK))
+        return [p for p in found if p.is_file() and p.resolve().is_relative_to(self._root)]
+
+
+def _inside(root: Path, name: str) -> Path:
+    with suppress(ValueError, OSError):
+        path = Path(name)
+        if name and not path.anchor and (root / path).resolve().is_relative_to(root.resolve()):
+            path.exists()  # which raises an error if the name is too long
+            return path
+    raise BadInput(f"{name!r:.80} is not a name in the folder where `xagu web` was started")
+
+
+def _names(paths: Collection[Path]) -> list[str]:
+    return sorted((path.as_posix() for path in paths), key=lambda name: (name.count("/"), name))
+
+
+def _is_planner(path: Path) -> bool:
+    if path.suffix.lower() != ".py" or path.name[0] == "_":
+        return False
+    with path.open("rb") as file:
+        return bool(re.search(rb"class \w+\([\w.]*Planner\)", file.read(PEEK_BYTES)))
+
+
+def _end_lines(path: Path) -> Iterator[Any]:
+    with path.open("rb") as file:
+        yield json.loads(file.readline(PEEK_BYTES))
+        file.seek(max(0, path.stat().st_size - PEEK_BYTES // 16))
+        yield json.loads(file.read().splitlines()[-1])
+
+
+def _outline(path: Path) -> dict[str, str]:
+    """From its first and last lines."""
+    outline = {"maze": "", "outcome": "Damaged"}
+    with suppress(OSError, ValueError, KeyError, TypeError, AttributeError, IndexError):
+        first = next(lines := _end_lines(path))
+        outline = {
+            "started": first["started"][:16].replace("T", " "),
+            "maze": str(first["name"]),
+            "robot": str(first["robot"]["name"]),
+            "planner": str(first["planner"]),
+            "where": str(first["port"] or f"{first['sim']} simulator"),
+            "outcome": "Unfinished",
+        }
+        outline["outcome"] = ending_of(next(lines), first["planner"])["headline"]
+    return outline

@@ -1,0 +1,142 @@
+"""What the page sends."""
+
+from dataclasses import replace
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from xagu.errors import BadInput
+from xagu.maze.generate import Kind
+from xagu.maze.geometry import Cell, Heading, Pose, Size
+from xagu.maze.model import Maze
+from xagu.maze.walls import Wall, Walls
+from xagu.mission.orders import MOST_RACES
+from xagu.robot.loading import MAX_FILE_BYTES
+from xagu.robot.profile import FASTEST
+from xagu.session.simulation import Sim, WorldName
+from xagu.session.where import Where
+from xagu.views.report.digest import walls_text
+from xagu.views.sheet import Paper
+from xagu.web.folder import Folder
+
+LARGEST_DRAFT = 64
+Seed = Annotated[int, Field(ge=0, lt=2**32)]
+Pace = Annotated[float, Field(ge=0.1, le=1e6)]
+
+
+class Form(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Draft(Form):
+    """A maze in the editor."""
+
+    size: Size
+    walls: Annotated[str, Field(pattern="^[012]*$")]  # as in a replay
+    start: Cell
+    goal: list[Cell]
+    obstacles: list[Cell] | None = None  # which make it a matrix, and stand for its walls
+
+    @classmethod
+    def of(cls, maze: Maze) -> "Draft":
+        if max(maze.size) > LARGEST_DRAFT:
+            raise BadInput(f"the page draws up to {LARGEST_DRAFT} cells a side, not {maze.size}")
+        return cls(
+            size=maze.size,
+            walls=walls_text(maze.walls),
+            start=maze.start.cell,
+            goal=sorted(maze.goal),
+            obstacles=None if maze.obstacles is None else sorted(maze.obstacles),
+        )
+
+    def maze(self) -> Maze:
+        size, walls = self.size, Walls(self.size)
+        if not self.goal:
+            raise BadInput("it has no goal; choose Goal, and click a cell")
+        if len(self.walls) != 4 * size.width * size.height or not all(
+            map(size.holds, self.obstacles or ())
+        ):
+            raise BadInput("the maze's walls do not fit its size")
+        if self.obstacles is not None:
+            return Maze.from_matrix(size, self.obstacles, self.start, self.goal)
+        for cell, way in walls.inner_sides():
+            walls[cell, way] = Wall(int(self.walls[(cell.y * size.width + cell.x) * 4 + way]))
+        return Maze(walls, Pose(self.start, Heading.NORTH), frozenset(self.goal))
+
+
+class Named(Form):
+    name: str
+
+
+class NewMaze(Form):
+    kind: Kind
+    size: Size
+    seed: Seed
+    drivable: bool = True
+
+
+class SavedMaze(Form):
+    name: str
+    draft: Draft
+    replace: bool = False
+
+
+class Printing(Form):
+    name: str
+    draft: Draft
+    robot: str
+    paper: Paper
+
+
+class SavedProfile(Form):
+    name: str
+    text: Annotated[str, Field(max_length=MAX_FILE_BYTES // 2)]
+    was: str  # as it was opened, so that nothing newer is lost
+
+
+class Place(Form):
+    """A robot, and where it is."""
+
+    robot: str
+    port: str | None = None
+    sim: Sim | None = None
+    world: WorldName | None = None
+    seed: Seed = 0
+
+    def where(self, folder: Folder) -> Where:
+        if (self.port is None) == (self.sim is None):
+            raise BadInput("choose a simulator or a port")
+        where = Where(seed=self.seed, sim=self.sim, world=self.world)
+        return where if self.port is None else replace(where, port=folder.port(self.port))
+
+
+class RunForm(Place):
+    planner: str
+    maze: str | None = None
+    draft: Draft | None = None
+    size: Size | None = None  # of a maze that was built by hand
+    goal: Cell | None = None
+    journal: str | None = None  # whose map it begins with
+    explore: bool = True
+    speed: Annotated[float, Field(ge=0.2, le=FASTEST)] = 1
+    races: Annotated[int, Field(ge=1, le=MOST_RACES)] = 1
+    pace: Pace = 4
+
+
+class NewRobot(Form):
+    name: str
+    like: str | None = None  # a bundled robot to copy, instead of asking
+
+
+class LeagueForm(Place):
+    folder: str
+    mazes: Annotated[list[str], Field(min_length=1)]
+
+
+class Wish(Form):
+    """Of a job that is under way."""
+
+    answer: tuple[int, Annotated[str, Field(max_length=200)]] | None = None
+    paused: bool | None = None
+    steps: int | None = None  # how many have been asked for in all
+    pace: Pace | None = None

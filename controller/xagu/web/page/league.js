@@ -1,0 +1,60 @@
+// A folder of planners over a set of mazes.
+
+tabs.league = (() => {
+  const form = byId("league-form"), fields = form.elements, mazes = byId("league-mazes");
+  const [log, table, stage] = ["league-log", "league-table", "league-view"].map(byId);
+  let player = null;
+
+  const ticked = () => [...mazes.querySelectorAll(":checked")].map(({ value }) => value);
+
+  function showProgress([done, all]) {
+    log.replaceChildren();
+    const line = add(log, "p");
+    add(line, "progress", { value: done, max: all });
+    line.append(`${done} of ${all} runs`);
+  }
+
+  function showLeague({ league: [heading, ...entries], runs, troubles, rule, csv }) {
+    log.replaceChildren();
+    const rows = addTable(table, [[...heading, "replay", "first trouble"], ...entries]);
+    rows.forEach((row, index) => {
+      const replays = add(row, "td");
+      for (const [maze, journal] of runs[index]) {
+        const replay = handler(async () => (player = await replayIn(stage, journal)));
+        addButton(replays, maze, replay, { "aria-label": `Replay ${entries[index][1]} in ${maze}` });
+      }
+      add(row, "td", {}, troubles[index]);
+    });
+    add(table, "p", { class: "about" }, rule);
+    addButton(table, "Save as CSV", () => download("league.csv", new Blob([csv])));
+  }
+
+  form.onsubmit = handler(() => {
+    if (!fields.folder.value) throw new Refusal("there are no planners here; put a folder of them in the one where `xagu web` was started");
+    if (!ticked().length) throw new Refusal("tick at least one maze");
+    for (const part of [table, stage]) part.replaceChildren();
+    return follow("league", { ...placeIn(fields), folder: fields.folder.value, mazes: ticked() }, log, (message) => {
+      if (message.progress) showProgress(message.progress);
+      if (message.league) showLeague(message);
+    });
+  });
+
+  return {
+    list(files) {
+      fill(fields.folder, { "In this folder": Object.fromEntries(files.leagues.map((name) => [name, name === "." ? "this folder itself" : name])) });
+      fill(fields.robot, sorts(files.robots), "kit");
+      fill(fields.where, { Simulated: SIMULATORS });
+      const names = [...files.mazes.bundled, ...files.mazes.own], chosen = mazes.dataset.listed ? ticked() : ["classroom"];
+      if (mazes.dataset.listed === JSON.stringify(names)) return;
+      mazes.dataset.listed = JSON.stringify(names);
+      mazes.replaceChildren();
+      add(mazes, "legend", {}, "Mazes");
+      for (const name of names) {
+        const label = add(mazes, "label");
+        add(label, "input", { type: "checkbox", value: name }).checked = chosen.includes(name);
+        label.append(` ${name}`);
+      }
+    },
+    onKey: (event) => player?.onKey(event),
+  };
+})();

@@ -1,0 +1,111 @@
+// A live run, which becomes its own replay when it ends.
+
+const BY_HAND = ":by hand", IN_EDITOR = ":editor";
+const CURES = { wiring: "Check the wiring", calibration: "Calibrate", sketch: "Flash the sketch" };
+const MAP_IS_MISLED = ["cell_size", "start", "maze_size"];
+
+tabs.run = (() => {
+  const form = byId("run-form"), fields = form.elements;
+  const [log, next, pacing, stage] = ["run-log", "run-next", "pacing", "run-view"].map(byId);
+  let player = null, paused = false, steps = 0;
+
+  function mazeIn() {
+    const numbers = (...names) => names.map((name) => fields[name].valueAsNumber);
+    if (fields.maze.value === BY_HAND) return { size: numbers("width", "height"), goal: numbers("goalX", "goalY") };
+    return fields.maze.value === IN_EDITOR ? { draft: tabs.maze.draft() } : { maze: fields.maze.value };
+  }
+
+  function ordersIn() {
+    const numbers = ["races", "speed", "seed"].map((name) => [name, fields[name].valueAsNumber]);
+    return { ...placeIn(fields), planner: fields.planner.value, ...Object.fromEntries(numbers) };
+  }
+
+  // News comes in bursts, and the view eases toward the latest.
+  function keepUp(view) {
+    let shownS = 0;
+    const frame = () => {
+      if (player || !view.root.isConnected) return;
+      const behindS = view.run.seconds - shownS;
+      if (behindS) view.show((shownS = behindS < 0.01 ? view.run.seconds : shownS + behindS * 0.3));
+      requestAnimationFrame(frame);
+    };
+    view.show(0);
+    frame();
+  }
+
+  async function start(orders) {
+    requireIdle();
+    let view = null, journal = null;
+    form.parentNode.append(log, next, pacing);
+    stage.replaceChildren();
+    next.replaceChildren();
+    [player, steps] = [null, 0];
+    setPaused(false);
+    try {
+      await follow("run", { ...orders, pace: +byId("pace").value }, log, (message) => {
+        journal = message.journal ?? journal;
+        if (message.news) view.extend(message.news);
+        if (!message.run) return;
+        view = new RunView(stage, message.run);
+        view.outcome.after(log, next, pacing);
+        pacing.hidden = !orders.sim;
+        view.root.scrollIntoView();
+        if (orders.sim) byId("pause").focus({ preventScroll: true });
+        keepUp(view);
+      });
+    } finally {
+      const hadFocus = pacing.contains(document.activeElement);
+      pacing.hidden = true;
+      if (view) player = playerFor(view);
+      if (hadFocus) player.button.focus({ preventScroll: true });
+      if (journal) offerNext(view, journal, orders);
+    }
+  }
+
+  function offerNext(view, journal, { maze, draft, size, goal, ...orders }) {
+    const { headline, causes } = view.run.ending ?? { causes: [] };
+    const again = (explore) => handler(() => start({ ...orders, ...ordersIn(), journal, explore }));
+    if (Object.hasOwn(CURES, causes[0])) addButton(next, CURES[causes[0]], handler(() => tabs.robot.take(fields)));
+    if (headline === "Arrived") addButton(next, "Race again on this map", again(false));
+    else if (causes.length && !MAP_IS_MISLED.includes(causes[0])) addButton(next, "Go on from the start, with this map", again(true));
+    addButton(next, "New run", () => fields.where.focus());
+    offerReport(view.map.grid.tools, journal);
+  }
+
+  function setPaused(value) {
+    paused = value;
+    byId("pause").textContent = paused ? "Go on" : "Pause";
+  }
+
+  function hold(value, more) {
+    setPaused(value);
+    return post("wish", { paused, steps: (steps += more) });
+  }
+
+  const showFields = () => {
+    byId("by-hand").hidden = fields.maze.value !== BY_HAND;
+    for (const field of byId("by-hand").querySelectorAll("input")) field.disabled = fields.maze.value !== BY_HAND;
+  };
+  fields.maze.onchange = showFields;
+  form.onsubmit = handler(() => start({ ...ordersIn(), ...mazeIn() }));
+  byId("pause").onclick = handler(() => hold(!paused, 0));
+  byId("step").onclick = handler(() => hold(true, 1));
+  byId("pace").onchange = handler(() => post("wish", { pace: +byId("pace").value }));
+
+  return {
+    list(files) {
+      const others = { [BY_HAND]: "built by hand: give its size and goal", [IN_EDITOR]: "the one in the editor" };
+      fill(fields.where, { Simulated: SIMULATORS, Real: portsIn(files) });
+      fill(fields.robot, sorts(files.robots), "kit");
+      fill(fields.maze, { "No file": others, ...sorts(files.mazes) }, "classroom");
+      fill(fields.planner, sorts(files.planners), "backtrack");
+      showFields();
+    },
+    async takeEditors() {
+      fields.maze.value = IN_EDITOR;
+      await openTab("run");
+      fields.where.focus();
+    },
+    onKey: (event) => player?.onKey(event),
+  };
+})();

@@ -1,0 +1,131 @@
+"""What the page can ask. Each request is a POST of JSON, and a refusal is one line of text."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator, Awaitable, Callable
+from functools import partial
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response, StreamingResponse
+from starlette.routing import Route
+
+from xagu.errors import BadInput
+from xagu.mission.journal import read_journal
+from xagu.views.report import digest_json, report_html
+from xagu.web import forms, mazes, robots, running, setting_up
+from xagu.web.folder import Folder
+from xagu.web.jobs import Job, Jobs
+
+MAX_REQUEST_BYTES = 1 << 20
+FRAME_S = 0.04
+AForm = TypeVar("AForm", bound=forms.Form)
+
+
+class Routes:
+    def __init__(self, folder: Folder, jobs: Jobs) -> None:
+        self._folder, self._jobs = folder, jobs
+        self.all = [
+            _route("stop", forms.Form, self._stop),
+            _route("wish", forms.Wish, self._wish),
+            self._answer("files", forms.Form, lambda folder, form: folder.listing()),
+            self._answer("runs", forms.Form, lambda folder, form: folder.past_runs()),
+            self._answer("replay", forms.Named, _replay),
+            self._answer("report", forms.Named, _report),
+            self._answer("maze/open", forms.Named, mazes.opened),
+            self._answer("maze/new", forms.NewMaze, mazes.new),
+            self._answer("maze/check", forms.Draft, mazes.checked),
+            self._answer("maze/save", forms.SavedMaze, mazes.save),
+            self._answer("maze/sheet", forms.Printing, mazes.sheet),
+            self._answer("lesson", forms.Draft, mazes.lesson),
+            self._answer("robot/wiring", forms.Named, robots.wiring),
+            self._answer("robot/text", forms.Named, robots.text),
+            self._answer("robot/save", forms.SavedProfile, robots.save),
+            self._job("run", forms.RunForm, running.run),
+            self._job("describe", forms.NewRobot, setting_up.describe),
+            self._job("flash", forms.Place, setting_up.flash),
+            self._job("check", forms.Place, setting_up.check),
+            self._job("calibrate", forms.Place, setting_up.calibrate),
+            _route("league", forms.LeagueForm, self._league),
+        ]
+
+    def _answer(
+        self, path: str, kind: type[AForm], answer: Callable[[Folder, AForm], Any]
+    ) -> Route:
+        async def respond(form: AForm) -> Response:
+            found = await run_in_threadpool(answer, self._folder, form)
+            body = found if isinstance(found, bytes) else json.dumps(found)
+            return Response(body, media_type="application/octet-stream")
+
+        return _route(path, kind, respond)
+
+    def _job(self, path: str, kind: type[AForm], work: Callable[..., None]) -> Route:
+        async def respond(form: AForm) -> Response:
+            return _Following(self._jobs.start(partial(work, self._folder, form)))
+
+        return _route(path, kind, respond)
+
+    async def _league(self, form: forms.LeagueForm) -> Response:
+        self._jobs.require_idle()
+        work = partial(running.league, self._folder, form, self._folder.new_league())
+        return _Following(self._jobs.start(work))
+
+    async def _stop(self, form: forms.Form) -> Response:
+        self._jobs.stop()
+        return Response("null")
+
+    async def _wish(self, form: forms.Wish) -> Response:
+        self._jobs.tell(form.model_dump(exclude_none=True))
+        return Response("null")
+
+
+class _Following(StreamingResponse):
+    """A job lasts only as long as the answer to the request that began it. So if the page goes
+    away, the robot stops."""
+
+    def __init__(self, job: Job) -> None:
+        super().__init__(self._lines(), media_type="application/x-ndjson")
+        self._job = job
+
+    async def __call__(self, *asgi: Any) -> None:
+        try:
+            await super().__call__(*asgi)
+        finally:
+            self._job.stop()
+
+    async def _lines(self) -> AsyncIterator[str]:
+        is_over = False
+        while not is_over:
+            await asyncio.sleep(FRAME_S)
+            is_over = self._job.is_over
+            # Even an empty line shows whether the page is still there.
+            yield json.dumps(await run_in_threadpool(self._job.news)) + "\n"
+
+
+def _route(path: str, kind: type[AForm], respond: Callable[[AForm], Awaitable[Response]]) -> Route:
+    async def endpoint(request: Request) -> Response:
+        if int(request.headers.get("content-length", MAX_REQUEST_BYTES)) >= MAX_REQUEST_BYTES:
+            return PlainTextResponse("the request is larger than the limit of 1 MB", 413)
+        try:
+            return await respond(kind.model_validate_json(await request.body()))
+        except ValidationError as error:
+            first = error.errors()[0]
+            return _refusal(f"{' '.join(map(str, first['loc'][:1]))}: {first['msg'].lower()}", 400)
+        except BadInput as error:
+            return _refusal(str(error), 409 if isinstance(error, mazes.Exists) else 400)
+
+    return Route(f"/{path}", endpoint, methods=["POST"])
+
+
+def _refusal(words: str, status: int) -> Response:
+    return PlainTextResponse(words.encode(errors="replace"), status)
+
+
+def _replay(folder: Folder, form: forms.Named) -> bytes:
+    return digest_json(read_journal(folder.journal(form.name))).encode()
+
+
+def _report(folder: Folder, form: forms.Named) -> bytes:
+    return report_html(read_journal(folder.journal(form.name)))

@@ -1,0 +1,99 @@
+"""Listening on loopback, and letting in only the page that was given the token."""
+
+import base64
+import hashlib
+import secrets
+import socket
+import sys
+import webbrowser
+from contextlib import closing
+from pathlib import Path
+from string import Template
+from threading import Thread
+from types import FrameType
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
+from starlette.routing import Route
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from xagu.views.report import REPLAY_SCRIPTS, REPLAY_STYLES, joined
+from xagu.web.folder import Folder
+from xagu.web.jobs import Jobs
+from xagu.web.routes import Routes
+
+LOOPBACK = "127.0.0.1"
+_PAGE = Path(__file__).parent / "page"
+_SCRIPTS = ("shell", "job", "run", "editor", "lesson", "setup", "league", "past", "start")
+
+
+def serve(ports: list[str], *, opens_browser: bool) -> None:
+    token, jobs = secrets.token_urlsafe(24), Jobs()
+    with (
+        socket.create_server((LOOPBACK, 0)) as listener,
+        closing(Folder(Path.cwd(), ports)) as folder,
+        closing(jobs),
+    ):
+        port = listener.getsockname()[1]
+        address = f"http://{LOOPBACK}:{port}/?token={token}"
+        print(address, flush=True)
+        print("Open that address. Keep this window open; Ctrl-C ends Xagu.", file=sys.stderr)
+        if opens_browser:
+            Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+        app = Starlette(routes=[Route("/", _page), *Routes(folder, jobs).all])
+        config = uvicorn.Config(
+            Gate(app, token, port), log_level="error", lifespan="off", timeout_graceful_shutdown=3
+        )
+        _Server(config, jobs).run([listener])
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, jobs: Jobs) -> None:
+        super().__init__(config)
+        self._jobs = jobs
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        self._jobs.stop()  # the robot first
+        super().handle_exit(sig, frame)
+
+
+class Gate:
+    """Any site in the browser can send to loopback, or give its own name that address."""
+
+    def __init__(self, app: ASGIApp, token: str, port: int) -> None:
+        self._app, self._token = app, token
+        self._hosts = {f"{LOOPBACK}:{port}", f"localhost:{port}"}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http":
+            refusal = self._refusal(Request(scope))
+            await (PlainTextResponse(refusal, 403) if refusal else self._app)(scope, receive, send)
+
+    def _refusal(self, request: Request) -> str | None:
+        host, token = request.headers.get("host"), request.query_params.get("token", "")
+        if host not in self._hosts:
+            return f"Xagu answers only at {LOOPBACK}."
+        if request.headers.get("origin", f"http://{host}") != f"http://{host}":
+            return "Xagu answers only its own page."
+        if not secrets.compare_digest(token.encode(), self._token.encode()):
+            return "Open the whole address that `xagu web` printed. It is new at each start."
+        return None
+
+
+def _page(request: Request) -> Response:
+    script = joined([*REPLAY_SCRIPTS, *(_PAGE / f"{name}.js" for name in _SCRIPTS)])
+    style = joined([*REPLAY_STYLES, _PAGE / "page.css"])
+    text = Template(joined([_PAGE / "page.html"])).substitute(style=style, script=script)
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    policy = (
+        f"default-src 'none'; script-src 'sha256-{digest}'; style-src 'unsafe-inline'; "
+        "img-src data:; connect-src 'self'; frame-ancestors 'none'; form-action 'none'"
+    )
+    headers = {
+        "Content-Security-Policy": policy,
+        "Referrer-Policy": "same-origin",
+        "Cache-Control": "no-store",
+    }
+    return HTMLResponse(text, headers=headers)

@@ -1,0 +1,93 @@
+"""The steps of setting up a robot, as jobs."""
+
+import json
+from pathlib import Path
+
+from xagu.bringup import checking
+from xagu.bringup.interview import interview
+from xagu.bringup.talk import Instructions
+from xagu.calibration import calibrating
+from xagu.errors import BadInput
+from xagu.files import write_atomically
+from xagu.firmware.toolchain import build_hex
+from xagu.robot.editing import starter_text
+from xagu.robot.findings import changes_of
+from xagu.robot.loading import BUNDLED
+from xagu.robot.schema import Changes
+from xagu.session.flashing import flash_board
+from xagu.session.robots import robot_named
+from xagu.session.simulation import hands_for
+from xagu.session.workbench import Saver, connected
+from xagu.views.setting_up import calibration_briefing, findings_table
+from xagu.web.folder import Folder
+from xagu.web.forms import NewRobot, Place
+from xagu.web.page_link import Page
+
+
+def describe(folder: Folder, form: NewRobot, page: Page) -> None:
+    path = folder.path(f"{form.name.strip().removesuffix('.toml')}.toml", [".toml"])
+    if path.exists():
+        raise BadInput(f"{path} already exists; give the robot another name")
+    if form.like is not None and form.like not in BUNDLED:
+        raise BadInput(f"the bundled robots are {', '.join(BUNDLED)}")
+    name = path.stem[:60]
+    text = starter_text(form.like, name) if form.like else interview(page, name)
+    write_atomically(path, text.encode(), overwrite=False, suffixes=[".toml"])
+    page.say(f"Wrote {path}. Next, compare its wiring and its sizes with your robot.")
+    page.send({"robot": path.as_posix()})
+
+
+def flash(folder: Folder, form: Place, page: Page) -> None:
+    where, profile = form.where(folder), robot_named(folder.robot(form.robot))
+    if where.port:
+        page.do("Plug in USB, and unplug any Bluetooth module. The board's sketch is replaced.")
+    page.say("Building the sketch. That can take a minute.")
+    if where.port:
+        page.say(f"Uploaded to {flash_board(profile, where.port, profile.baud)}. Next: Check.")
+    else:
+        build_hex(profile.baud, profile.part_kinds)
+        page.say("The sketch builds. Nothing was uploaded, because this was a rehearsal.")
+
+
+def check(folder: Folder, form: Place, page: Page) -> None:
+    where, robot = form.where(folder), folder.robot(form.robot)
+    profile, saver = robot_named(robot), Saver(where, robot, save=False)
+    cures: Changes = {}
+    incurable, idle = False, page.idle
+    with connected(where, profile) as device:
+        page.idle = device.poll
+        hands = Instructions(profile, page, hands_for(device.link.port, device.wait))
+        for verdict in checking.check(device, hands):
+            page.send({"say": str(verdict), "mark": verdict.mark})
+            cures |= verdict.cure
+            incurable |= verdict.passed is False and not verdict.cure
+    page.idle = idle
+    if cures:
+        page.say("These changes to the profile match it to the robot:")
+        page.show([("setting", "new"), *((key, json.dumps(new)) for key, new in cures.items())])
+        agreed = not saver.path or page.confirm("Make them?", default=True)
+        page.say(_save(saver, robot, cures) if agreed else "The profile is unchanged.")
+        incurable |= not (agreed and saver.path)
+    page.say("Mend what is marked WRONG, and check again." if incurable else "Next: Calibrate.")
+
+
+def calibrate(folder: Folder, form: Place, page: Page) -> None:
+    where, robot = form.where(folder), folder.robot(form.robot)
+    profile, saver = robot_named(robot), Saver(where, robot, save=False)
+    with connected(where, profile) as device:
+        if where.port:
+            page.choose(f"{calibration_briefing(profile)} STOP or Space stops it.", {"g": "go"})
+            device.link.wake()
+        findings = calibrating.calibrate(device, lambda step: page.say(f"{step}..."))
+    page.show(findings_table(profile, findings))
+    if caption := profile.ranger.caption:
+        page.say(caption)
+    page.say(_save(saver, robot, changes_of(findings)))
+
+
+def _save(saver: Saver, robot: str, changes: Changes) -> str:
+    if saver.path:
+        return saver.save(changes)
+    if Path(robot).suffix:
+        return "Nothing was saved, because this was a rehearsal."
+    return "Nothing was saved, because this robot is a bundled one. Make your own under New robot."
