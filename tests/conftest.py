@@ -99,3 +99,25 @@ def served():
                 server.terminate()
 
     return serve
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture
+def page(chromium):
+    """It fails the test if a script breaks, or if anything but loopback is asked for."""
+    troubles, own = [], ("file:", "data:", "blob:", "http://127.0.0.1:")
+    with chromium.new_context(viewport={"width": 1366, "height": 768}) as context:
+        page = context.new_page()
+        # Chromium logs each refusal that the server gives.
+        page.on("console", lambda m: "Failed to load" in m.text or troubles.append(m.text))
+        page.on("pageerror", troubles.append)
+        page.on("request", lambda r: r.url.startswith(own) or troubles.append(r.url))
+        yield page
+    assert troubles == []

@@ -99,3 +99,21 @@ each_robot = pytest.mark.parametrize("robot", [KIT, UKMARSBOT], ids=lambda robot
 
 def cardboard(robot, seed=0, sim=Sim.PHYSICS, **options):
     return Simulation(robot, sim, seed=seed, world=WorldName.CARDBOARD, **options)
+
+
+_LEAST_VISITED = """
+from xagu.api import Planner
+
+class Mouse(Planner):
+    visits = []
+
+    def toward_goal(self, pose):
+        self.visits.append(pose.cell)
+        return [min(self.known.exits(pose.cell), key=self.visits.count)]
+"""
+PUPILS = {
+    "ane.py": _LEAST_VISITED,
+    "=1+1<b>.py": _LEAST_VISITED,
+    "broken.py": "def toward_goal(:",
+    "quits.py": "import os; os._exit(0)",
+}

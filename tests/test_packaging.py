@@ -4,11 +4,14 @@ import subprocess
 import sys
 import zipfile
 from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
 
 from hatchling.builders.wheel import WheelBuilder
 
+from xagu_trials.web import web_server
 
-def test_the_wheel_runs_the_firmware_from_outside_the_checkout(tmp_path):
+
+def test_the_wheel_runs_the_firmware_from_outside_the_checkout(tmp_path, monkeypatch):
     (wheel,) = WheelBuilder(str(Path(__file__).parents[1])).build(
         directory=str(tmp_path), versions=["standard"]
     )
@@ -25,3 +28,7 @@ def test_the_wheel_runs_the_firmware_from_outside_the_checkout(tmp_path):
     assert json.loads(report)["outcome"] == "arrived"
     python("-m", "xagu", "flash", "--sketch", "mouse")
     assert (tmp_path / "mouse/src/boards/avr/hal.cpp").exists()
+
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
+    with web_server(tmp_path) as (address, _), build_opener(ProxyHandler({})).open(address) as page:
+        assert b"class RunView" in page.read()

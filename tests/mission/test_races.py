@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from samples import BASIC, KIT, SIMS, UKMARSBOT, cardboard, maze_of
+from xagu.device.steps import sweep_for
 from xagu.device.traffic import Sent
 from xagu.maze.generate import Kind, generate
 from xagu.maze.geometry import Cell, Heading, Size
@@ -15,6 +16,7 @@ from xagu.mission.orders import Orders, Race
 from xagu.mission.pacing import next_speed
 from xagu.planning import PLANNERS
 from xagu.protocol.messages import Bend
+from xagu.protocol.records import pack
 from xagu.session.running import run_mission
 from xagu.session.simulation import Sim, Simulation, WorldName
 from xagu_sim.faults import Incident, Mishap
@@ -195,3 +197,8 @@ def test_a_line_of_more_bends_than_there_are_numbers():
     done = trial(maze, Simulation(UKMARSBOT), watchers=[lambda port: nullcontext(listen)])
     assert done.clean
     assert max(map(len, "".join(sent).split())) > 256
+
+
+def test_a_line_may_end_beside_the_cell_that_it_began_in():
+    hook = [Cell(0, 0), Cell(1, 0), Cell(1, 1), Cell(2, 1), Cell(2, 0), Cell(1, 0)]
+    assert all(pack(bend) for bend in sweep_for(UKMARSBOT, hook, rolls_on=False).bends)

@@ -30,7 +30,7 @@ def bends_for(line: Line, handling: Handling, ends_mm_s: float, slack: float = 1
     curvatures[[0, -1]] = 0
     speeds = speeds_along(along_mm, curvatures, handling, ends_mm_s)
     ahead_mm = line.corridor.ahead_mm(places, ways / abs(ways), line.cells_at(along_mm))
-    clear_mm = np.minimum(CLEAR_SHARE * ahead_mm, FURTHEST_CLEAR_MM)
+    clear_mm = np.clip(CLEAR_SHARE * ahead_mm, 1, FURTHEST_CLEAR_MM)
 
     knots = _knots(along_mm, curvatures, speeds, handling, slack)
     steps = _fitted(units / BEND_UNITS_PER_CELL, knots, ways, curvatures * cell_mm)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from functools import lru_cache
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +26,7 @@ from xagu.robot.settings import settings_for
 from xagu.robot.timing import SETTLE_S, pace_of
 
 FEWEST_LINE_CELLS = 2  # over fewer, an arc is as quick
+LONG_DIAGONAL_CELLS, WARY_SHARE = 12, 1.2
 MOST_LINE_CELLS = 300  # planned in a fraction of a second
 
 
@@ -47,6 +49,12 @@ def can_sweep(profile: Profile, route: Sequence[Cell]) -> bool:
     return len(turns) >= FEWEST_LINE_CELLS and any(turns) and Turn.ABOUT not in turns
 
 
+def _has_long_diagonal(route: Sequence[Cell]) -> bool:
+    turns = turns_of(route)
+    zigzags = (bool(a) and a + b == 4 for a, b in pairwise(turns))
+    return any(zigzag and len([*run]) >= LONG_DIAGONAL_CELLS for zigzag, run in groupby(zigzags))
+
+
 def sweep_for(
     profile: Profile, route: Sequence[Cell], *, volts: float = 0, slack: float = 1, rolls_on: bool
 ) -> Sweep | None:
@@ -56,6 +64,9 @@ def sweep_for(
     """
     short_mm = rolls_on * (0.5 - WIDEST_ARC_CELLS) * profile.maze.cell_mm
     handling = handling_of(profile, volts)
+    # A diagonal has least room, and in the search the board is still learning how its beams aim.
+    if rolls_on and _has_long_diagonal(route):
+        handling = handling._replace(top_mm_s=WARY_SHARE * joining_mm_s(profile))
     sweep = _sweep(turns_of(route), handling, joining_mm_s(profile), short_mm, slack)
     return sweep if sweep.room_mm >= LEAST_ROOM * profile.maze.cell_mm else None
 

@@ -97,6 +97,6 @@ class Grid {
   markEnds(group, start, goal) {
     group.replaceChildren();
     this.label(group, [start[0] + 0.2, start[1] + 0.2], "S");
-    for (const [x, y] of goal) this.label(group, [x + 0.2, y + 0.8], "G");
+    for (const [x, y] of goal) this.label(group, [x + 0.22, y + 0.76], "G");
   }
 }

@@ -60,7 +60,7 @@ function writeIn(log, message) {
   }
   if (message.error) add(log, "p", { class: "error" }, `Error: ${message.error}`);
   if (message.table) addTable(log, message.table);
-  if (message.listing) add(log, "pre", { tabindex: 0 }, message.listing);
+  if (message.listing) add(log, "pre", {}, message.listing);
   if (message.ask) putQuestion(log, message);
 }
 

@@ -11,7 +11,7 @@ tabs.past = (() => {
     const seconds = (value, digits = 1) => (value == null ? "none" : `${value.toFixed(digits)} s`);
     return {
       outcome: ending?.headline ?? "Unfinished",
-      "goal reached at": seconds(home),
+      "search to the goal": seconds(home && home - began("exploring")),
       "moves before the race": moves.filter(([t]) => t <= (race ?? Infinity)).length,
       "moves of the route": rows.routes.length ? rows.routes.at(-1)[2].length - 1 : "none",
       "best race": seconds(view.bestRaceS, 2),

@@ -1,0 +1,99 @@
+"""What a replay is given to draw."""
+
+import json
+import math
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from samples import DRAWING
+from xagu.mission.journal import read_journal, recording_of
+from xagu.views.report.digest import Digest, digest, ending_of
+
+
+@pytest.fixture
+def digested(xagu, tmp_path):
+    def make(*arguments):
+        xagu("run", *arguments, "--journal", tmp_path / "run.jsonl", "--force")
+        return digest(read_journal(tmp_path / "run.jsonl"))
+
+    return make
+
+
+def stacks_of(rows):
+    stack = []
+    for seconds, kept, top in rows["stacks"]:
+        stack[kept:] = top
+        yield seconds, list(stack)
+
+
+def cell_at(rows, seconds):
+    return next(((x, y) for t, x, y, _ in rows["poses"][::-1] if t <= seconds), (0, 0))
+
+
+def test_the_stack_shrinks_as_the_mouse_retreats_and_stays_at_the_goal(digested, xagu, tmp_path):
+    xagu("maze", "new", tmp_path / "maze.txt", "--size", "12x12", "--seed", 3)
+    run = digested(tmp_path / "maze.txt")
+    stacks = list(stacks_of(run["rows"]))
+    assert {len(b) - len(a) for (_, a), (_, b) in pairwise(stacks)} == {1, -1}
+    assert all(stack[-1] == cell_at(run["rows"], seconds) for seconds, stack in stacks)
+    assert stacks[-1][1][-1] in run["goal"]
+
+
+def test_after_a_correction_of_the_map_the_stack_is_still_a_path(digested):
+    rows = digested("contest", "--fault", "false-walls=0.05")["rows"]
+    stacks = [stack for _, stack in stacks_of(rows)]
+    assert len({stack[0] for stack in stacks}) > 1
+    assert {math.dist(*pair) for stack in stacks for pair in pairwise(stack)} == {1}
+
+
+def test_the_speed_is_plotted_when_it_was_true(digested):
+    rows = digested("--robot", "ukmarsbot", "--sim", "physics", "--latency", 30)["rows"]
+    times, speeds = np.array(rows["speed"]).T
+    at, x, y, _ = np.array(rows["track"]).T
+    truth = (at[1:] + at[:-1]) / 2, np.hypot(np.diff(x), np.diff(y)) / np.diff(at)
+    lags_s = np.arange(-0.2, 0.2, 0.01)
+    misses = [np.abs(np.interp(times - lag_s, *truth) - speeds).mean() for lag_s in lags_s]
+    assert abs(lags_s[np.argmin(misses)]) < 0.025
+
+
+def test_what_is_not_known_is_not_plotted_as_a_number(digested):
+    rows = digested("--robot", "basic", "--sim", "physics", "--world", "cardboard")["rows"]
+    assert 100 < np.median([speed for _, speed in rows["speed"]]) < 400
+    ranges = {mm for name in ("left", "front") for _, mm in rows[f"sensor {name}"]}
+    assert (None in ranges, 0 in ranges) == (True, False)
+    seconds, delay = digested("--fault", "cut@5")["rows"]["delay"][-1]
+    assert (delay, seconds < 6) == (None, True)
+
+
+def test_the_route_is_the_one_that_was_driven(digested, file):
+    walled = (
+        DRAWING.replace("|       |     G |", "|   |   |     G |")
+        .replace("+   +---+---+", "+   +   +---+")
+        .replace("| S |    ", "| S      ")
+    )
+    mapped = DRAWING
+    run = digested(file(walled), "--race", file(mapped, "map.txt"))
+    (_, _, planned), *_, (_, kind, driven) = run["rows"]["routes"]
+    assert (kind, run["ending"]["headline"]) == ("driven", "Arrived")
+    assert (1, 2) in planned
+    assert (1, 0) in map(tuple, driven)
+
+
+def test_a_stop_is_no_fault():
+    ended = {"outcome": "fault", "fault": "interrupted, and...", "causes": ["stopped"]}
+    assert ending_of(ended, "flood")["headline"] == "Stopped"
+
+
+@pytest.mark.parametrize("name", ["arrived", "lost", "format-1"])
+def test_line_by_line_it_is_the_same_as_all_at_once(name):
+    path = Path(__file__).parents[1] / "stored" / f"{name}.jsonl"
+    whole = read_journal(path)
+    live, rows = Digest(recording_of([whole.header.model_dump_json()])), {}
+    for event in whole.events:
+        live.read(json.loads(json.dumps(event)))
+        for kind, more in live.news()["rows"].items():
+            rows.setdefault(kind, []).extend(more)
+    assert rows == digest(whole)["rows"]

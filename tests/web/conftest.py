@@ -1,0 +1,75 @@
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+from samples import KIT
+from xagu.maze.formats import load
+from xagu.session.simulation import Sim, Simulation
+from xagu_trials.web import TappedRobot, web_server
+
+
+class Site(NamedTuple):
+    address: str
+    folder: Path
+    robot: TappedRobot
+    server: object
+
+
+@pytest.fixture
+def site(tmp_path):
+    """The real server, with `kit` in the tabletop maze on a port."""
+    (folder := tmp_path / "club").mkdir()
+    with (
+        closing(TappedRobot(Simulation(KIT, Sim.PHYSICS), load("tabletop"))) as robot,
+        web_server(folder, robot.name) as (address, server),
+    ):
+        yield Site(address, folder, robot, server)
+
+
+class User:
+    """Finds things by what they are called, in the tab that is open."""
+
+    def __init__(self, page, site):
+        self.page, self._site = page, site
+        page.set_default_timeout(60_000)
+
+    def open(self, tab):
+        if self.page.url == "about:blank":
+            self.page.goto(self._site.address)
+        with self.page.expect_response(lambda response: "/files" in response.url):
+            self.page.evaluate("location.hash = 'none'")
+            self.page.get_by_role("link", name=tab, exact=True).click()
+        self.find("select, #past-list > *").first.wait_for()
+        self.page.wait_for_function("() => document.querySelector('[name=planner] option')")
+
+    def find(self, selector):
+        return self.page.locator("section:not([hidden])").locator(selector)
+
+    def set(self, **values):
+        for name, value in values.items():
+            field = self.find(f"[name={name}]")
+            if field.evaluate("field => field.tagName") == "SELECT":
+                field.select_option(value)
+            else:
+                field.fill(str(value))
+
+    def press(self, name):
+        self.page.get_by_role("button", name=name, exact=name != "STOP").first.click()
+
+    def sees(self, words):
+        self.page.get_by_text(words).locator("visible=true").first.wait_for()
+
+    def drawn(self, layer):
+        return self.find(f".grid .{layer}").first.get_attribute("d")
+
+    def download(self, button):
+        with self.page.expect_download() as download:
+            self.press(button)
+        return Path(download.value.path()).read_bytes()
+
+
+@pytest.fixture
+def user(page, site):
+    return User(page, site)

@@ -1,0 +1,79 @@
+"""What the server refuses."""
+
+import json
+import socket
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
+
+import pytest
+
+from samples import DRAWING
+
+pytestmark = pytest.mark.posix
+RUN = {"robot": "kit", "planner": "flood", "maze": "tabletop", "sim": "ideal", "pace": 1e6}
+DRAFT = {"size": [2, 1], "walls": "1" * 8, "start": [0, 0], "goal": [[1, 0]]}
+
+
+def request(site, path, body=None, query=None, **headers):
+    address = urlsplit(site.address)
+    connection = HTTPConnection(address.netloc)
+    target = f"{path}?{address.query if query is None else query}"
+    data = None if body is None else json.dumps(body)
+    connection.request("GET" if body is None else "POST", target, data, headers)
+    response = connection.getresponse()
+    return response.status, response.read().decode()
+
+
+def test_only_its_own_page_with_the_token_gets_in(site):
+    address = urlsplit(site.address)
+    assert address.hostname == "127.0.0.1"
+    for path, body in ("/", None), ("/files", {}), ("/run", RUN):
+        assert request(site, path, body, query="")[0] == 403
+        assert request(site, path, body, query="token=%C3%A9")[0] == 403
+        assert request(site, path, body, Host=f"example.test:{address.port}")[0] == 403
+        assert request(site, path, body, Origin="http://example.test")[0] == 403
+        assert request(site, path, body, Origin="null")[0] == 403
+        assert request(site, path, body, Origin=f"http://{address.netloc}")[0] == 200
+    with socket.socket() as other:  # which it could not take, if the server had every address
+        other.bind(("127.0.0.2", address.port))
+
+
+def test_nothing_outside_the_folder_is_read_written_or_run(site):
+    outside = site.folder.parent
+    (outside / "maze.txt").write_text(DRAWING)
+    (outside / "code.py").write_text("open(__file__ + '.ran', 'w')")
+    (site.folder / "link").symlink_to(outside)
+    (site.folder / "linked.txt").symlink_to(outside / "maze.txt")
+    refused = "is not a name in the folder"
+    for way in "../", f"{outside}/", "link/":
+        asks = [
+            ("/maze/open", {"name": f"{way}maze.txt"}),
+            ("/maze/save", {"name": f"{way}new.txt", "draft": DRAFT}),
+            ("/replay", {"name": f"{way}run.jsonl"}),
+            ("/robot/text", {"name": f"{way}robot.toml"}),
+            ("/run", RUN | {"planner": f"{way}code.py"}),
+        ]
+        assert [ask for ask in asks if refused not in request(site, *ask)[1]] == []
+    assert refused in request(site, "/replay", {"name": "data:../../../maze.txt"})[1]
+    assert "linked" not in request(site, "/files", {})[1]
+    assert "must end in" in request(site, "/maze/save", {"name": "code.py", "draft": DRAFT})[1]
+    spy = {"sim": None, "port": f"spy://loop://?file={outside}/spied"}
+    assert "there is no port" in request(site, "/run", RUN | spy)[1]
+    assert request(site, "/run", RUN | {"algorithm": "touch ran"})[0] == 400
+    assert {path.name for path in outside.iterdir()} == {"club", "maze.txt", "code.py"}
+
+
+def test_a_bad_request_gets_one_line(site):
+    for path, body in [
+        ("/maze/check", DRAFT | {"size": [10**6, 10**6]}),
+        ("/maze/check", DRAFT | {"walls": "1"}),
+        ("/maze/check", DRAFT | {"start": [5, 5]}),
+        ("/maze/new", {"kind": "loops", "size": [0, -1], "seed": 0}),
+        ("/maze/open", {"name": "a\0.txt"}),
+        ("/maze/open", {"name": "a" * 5000 + ".txt"}),
+        ("/lesson", DRAFT),
+        ("/run", []),
+    ]:
+        status, words = request(site, path, body)
+        assert (status, "\n" in words) == (400, False)
+    assert request(site, "/files", {}, **{"Content-Length": str(2 << 20)})[0] == 413

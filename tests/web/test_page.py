@@ -1,0 +1,234 @@
+"""Each thing that the page does, in Chromium."""
+
+import io
+import re
+
+import pytest
+from pypdf import PdfReader
+
+from samples import DRAWING, PUPILS
+from xagu.maze.formats import load
+from xagu.maze.geometry import Cell, Heading
+from xagu.maze.walls import Wall
+from xagu.robot.loading import load_profile
+from xagu_sim.faults import Incident, Mishap
+
+pytestmark = [pytest.mark.browser, pytest.mark.posix]
+MARKUP = "<img src=x onerror=alert(1)>"
+FASTEST = "1000000"
+
+
+def test_a_simulated_run_pauses_steps_and_becomes_a_replay_to_compare(user, site):
+    (site.folder / f"{MARKUP}.txt").write_text(DRAWING)
+    user.open("Run")
+    user.press("Start")
+    user.sees("Stack of 2")
+    user.press("Pause")
+
+    def cell():
+        user.page.wait_for_timeout(700)
+        return user.find(".moment").inner_text().split()[-1]
+
+    paused_at = cell()
+    assert cell() == paused_at
+    cells = user.drawn("visited").count("M")
+    user.press("Step")
+    user.sees(f"Stack of {cells + 1}")
+    assert cell() != paused_at
+    assert user.drawn("visited").count("M") == cells + 1
+    assert re.search(r"left: \d+", user.find(".side").inner_text())
+    user.find("#pace").select_option(FASTEST)
+    user.press("Go on")
+    user.sees(re.compile(r"^Arrived after .* race \d"))
+    assert b"Content-Security-Policy" in user.download("Save as a page")
+
+    user.set(maze=f"{MARKUP}.txt", planner="flood", races=2)
+    user.press("Start")
+    user.sees("Best:")
+    user.sees(re.compile("^Arrived after .* best race"))
+    user.open("Past runs")
+    user.press("Compare the two that are ticked")
+    user.sees("tick two runs")
+    for box in user.find("[type=checkbox]").all():
+        box.check()
+    user.press("Compare the two that are ticked")
+    user.sees("moves of the route")
+    assert user.find("h2").all_inner_texts() == [f"{MARKUP}.txt", "classroom"]
+    user.press("Replay")
+    user.find(".compared").wait_for(state="detached")
+    assert user.page.locator("img").count() == 0
+
+
+def test_after_a_fault_it_shows_the_cause_and_leads_to_the_cure(user, site):
+    site.robot.port.cause(Incident(0, Mishap.STALL))
+    user.open("Run")
+    user.set(where=f"port {site.robot.name}", maze="tabletop")
+    user.press("Start")
+    user.press("Go")
+    user.sees(re.compile("^Fault after.*wheel stalled.*Most likely"))
+    user.press("Check the wiring")
+    user.sees("Connections")
+    assert user.find("[name=where]").input_value() == f"port {site.robot.name}"
+
+
+def test_a_maze_is_drawn_saved_printed_and_run(user, site):
+    user.open("Maze")
+    user.set(width=3, height=2)
+    user.press("New")
+    user.sees("shortest route is 3 moves")
+    box = user.find(".grid .walls").bounding_box()
+    user.page.mouse.click(box["x"] + box["width"] / 3, box["y"] + box["height"] * 0.75)
+    for key in "ArrowRight", "ArrowUp", "ArrowRight", "s":
+        user.page.keyboard.press(key)
+    user.press("Save")
+    user.sees("Saved as maze.txt")
+    walls = load(site.folder / "maze.txt").walls
+    closed = [side for side in walls.inner_sides() if walls[side] is Wall.CLOSED]
+    assert closed == [(Cell(0, 0), Heading.EAST), (Cell(2, 0), Heading.NORTH)]
+
+    user.find(".grid").press("a")
+    user.sees("unreachable")
+    for agrees in False, True:
+        with user.page.expect_event("dialog") as asked:
+            user.find("#maze-save").evaluate("form => setTimeout(() => form.requestSubmit())")
+        assert load(site.folder / "maze.txt").walls == walls
+        asked.value.accept() if agrees else asked.value.dismiss()
+    user.sees("Saved as maze.txt")
+    assert load(site.folder / "maze.txt").walls != walls
+    user.press("Undo")
+    assert (
+        "250 mm" in PdfReader(io.BytesIO(user.download("Sheet to print"))).pages[0].extract_text()
+    )
+    user.set(file="../maze")
+    user.press("Save")
+    user.sees("is not a name in the folder")
+    user.press("Run it")
+    user.press("Start")
+    user.sees("Arrived: a route of 3 moves")
+
+
+def test_a_matrix_is_painted_and_keeps_its_start(user, site):
+    (site.folder / "notes.txt").write_text("buy more tape")
+    user.open("Maze")
+    user.set(maze="notes.txt")
+    user.press("Open")
+    user.sees("Error: notes.txt")
+    user.set(kind="blank", width=4, height=4)
+    user.press("New")
+    user.sees("Obstacle (1)")
+    box, mouse = user.find(".grid .walls").bounding_box(), user.page.mouse
+    mouse.move(box["x"] + box["width"] * 0.35, box["y"] + box["height"] * 0.1)
+    mouse.down()
+    mouse.move(box["x"] + box["width"] * 0.35, box["y"] + box["height"] * 0.6, steps=8)
+    mouse.up()
+    user.page.get_by_label("Start").check()
+    for key in "ArrowDown", "Enter":
+        user.find(".grid").press(key)
+    user.press("Save")
+    user.sees("Saved as maze.csv")
+    matrix = load(site.folder / "maze.csv")
+    assert (matrix.obstacles, matrix.start.cell) == ({(1, 1), (1, 2), (1, 3)}, (0, 2))
+
+
+def test_the_lesson_steps_as_the_trace_does(user, site, xagu):
+    (site.folder / "lesson.txt").write_text("0 0 0 0\n0 1 1 1\n0 1 0 0\n0 0 0 0\n")
+    trace = xagu("solve", site.folder / "lesson.txt", "--trace", "--json").json["trace"]
+    user.open("Lesson")
+    user.sees("It starts at")
+    with user.page.expect_response(lambda response: "/lesson" in response.url):
+        user.set(matrix="lesson.txt")
+    user.find(".axes text").nth(16).wait_for(state="detached")
+    user.find("#lesson-step").focus()
+    stories = []
+    while "That is the goal" not in "".join(stories):
+        user.page.keyboard.press("ArrowRight")
+        stories.append(user.find("#trying").inner_text())
+    assert stories[0] == "From (1, 1), direction 1, north-west, is outside the matrix."
+    changes = re.findall(r"(Push|Pop) (\(.*?\))", " ".join(stories))
+    assert [f"{word.lower()} {entry.replace(' ', '')}" for word, entry in changes] == trace
+    assert user.find("#lesson-stack li").count() == user.drawn("route").count("L")
+    user.press("Back")
+    assert (user.find("#trying").inner_text(), user.drawn("route")) == (stories[-2], "")
+    user.find("#lesson-time").press("End")
+    user.sees("It reached the goal after 6 moves")
+
+
+@pytest.mark.avr
+def test_a_robot_is_described_edited_and_rehearsed(user, site):
+    user.open("Robot")
+    user.set(file="ours")
+    user.press("New robot")
+    user.find(".question input").fill("esp32")
+    user.page.keyboard.press("Enter")
+    user.sees("is not supported")
+    while not (site.folder / "ours.toml").exists():
+        user.find(".question button").or_(user.page.get_by_text("Wrote ours.toml")).first.click()
+    user.sees("Edit its profile")
+    assert user.find("#wiring img").first.evaluate("image => image.naturalWidth") > 300
+    user.press("New robot")
+    user.sees("ours.toml already exists")
+
+    user.find("summary").click()
+    text = user.find("textarea").input_value()
+    user.set(text=text.replace("wall_mm =", "wal_mm ="))
+    user.press("Save the profile")
+    user.sees("did you mean")
+    user.set(text=re.sub(r"wall_mm = \d+", "wall_mm = 7", text))
+    user.press("Save the profile")
+    user.sees("The old profile is ours.toml.bak")
+    assert load_profile(site.folder / "ours.toml").maze.wall_mm == 7
+
+    user.set(robot="kit")
+    for step, words in (
+        ("1. Flash", "sketch builds"),
+        ("2. Check", "Next: Calibrate"),
+        ("3. Calibrate", "Nothing was saved"),
+    ):
+        user.press(step)
+        user.sees(words)
+    assert "drive.track_mm" in user.find("#robot-log table").inner_text()
+
+
+def test_on_a_port_each_prompt_waits_on_the_page(user, site):
+    user.open("Robot")
+    user.set(where=f"port {site.robot.name}")
+    user.press("2. Check")
+    user.sees("Stand the robot on a box")
+    user.press("Done")
+    user.sees("Turn the left wheel forward")
+    user.page.keyboard.press("Space")  # on the Done button, which it must not press
+    user.sees("Stopped.")
+    assert "right wheel" not in user.find("#robot-log").inner_text()
+    user.press("3. Calibrate")
+    user.sees("cell of three walls")
+    user.press("Go")
+    user.sees(re.compile(r"\.\.\.$"))
+    user.press("STOP")
+    user.sees("Stopped.")
+    assert not site.robot.board.motors_on
+
+
+def test_a_league_is_ranked_with_replays_and_a_csv(user, site):
+    user.open("League")
+    user.press("Run the league")
+    user.sees("there are no planners here")
+    (site.folder / "class").mkdir()
+    for name, source in PUPILS.items():
+        (site.folder / "class" / name).write_text(source)
+    user.open("League")
+    user.set(folder="class")
+    user.press("Run the league")
+    user.sees("most arrivals rank first")
+    assert user.find("td:nth-child(2)").all_inner_texts() == ["=1+1<b>", "ane", "broken", "quits"]
+    assert user.download("Save as CSV").splitlines()[1].startswith(b'"1","\'=1+1<b>","1"')
+    user.press("Replay ane in classroom")
+    user.sees("kit with class/ane.py")
+
+
+def test_every_tab_fits_a_phone_with_stop_in_sight(user):
+    user.page.set_viewport_size({"width": 360, "height": 700})
+    for tab in "Run", "Maze", "Lesson", "Robot", "League", "Past runs":
+        user.open(tab)
+        user.page.evaluate("scrollTo(0, 9999)")
+        assert user.page.evaluate("document.documentElement.scrollWidth") <= 360, tab
+        assert user.page.locator("#stop").bounding_box()["y"] >= 0
