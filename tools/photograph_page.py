@@ -16,7 +16,7 @@ with (
     sync_playwright() as playwright,
 ):
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-    page = browser.new_page(viewport={"width": 1200, "height": 660})
+    page = browser.new_page(viewport={"width": 1200, "height": 700})
     page.goto(address)
     for name, value in ("where", "physics cardboard"), ("robot", "ukmarsbot"), ("maze", "contest"):
         page.locator(f"#run-form [name={name}]").select_option(value)

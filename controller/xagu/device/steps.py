@@ -1,6 +1,7 @@
 """A route over known ground as the steps that drive it: legs, or a racing line between two."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from itertools import groupby, pairwise
 from typing import NamedTuple
@@ -66,7 +67,7 @@ def sweep_for(
     handling = handling_of(profile, volts)
     # A diagonal has least room, and in the search the board is still learning how its beams aim.
     if rolls_on and _has_long_diagonal(route):
-        handling = handling._replace(top_mm_s=WARY_SHARE * joining_mm_s(profile))
+        handling = replace(handling, top_mm_s=WARY_SHARE * joining_mm_s(profile))
     sweep = _sweep(turns_of(route), handling, joining_mm_s(profile), short_mm, slack)
     return sweep if sweep.room_mm >= LEAST_ROOM * profile.maze.cell_mm else None
 
