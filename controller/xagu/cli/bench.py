@@ -102,8 +102,8 @@ def bench(
         for entrant, program in programs.items()
         for n in range(runs)
     ]
-    # Each user's file gets processes of its own, so its runs are kept together.
-    work.sort(key=lambda job: "" if job.program or job.planner in PLANNERS else job.planner)
+    if is_league:  # an entry's runs are made together, and so are told of as they end
+        work.sort(key=lambda job: job.planner)
     if journals:
         work = with_journals(work, _new_folder(journals))
 

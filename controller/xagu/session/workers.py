@@ -24,7 +24,8 @@ def in_workers(
     run: Callable[[Job], Finding], work: Sequence[Job], workers: int, owner: Callable[[Job], str]
 ) -> Iterator[Finding | None]:
     """In order, with None for a job that ended its process. Two owners never share a process."""
-    waiting, done = deque(enumerate(work)), dict[int, Finding | None]()
+    waiting = deque(sorted(enumerate(work), key=lambda numbered: owner(numbered[1])))
+    done: dict[int, Finding | None] = {}
     busy: dict[Any, _Worker] = {}
 
     def give(worker: _Worker | None) -> None:

@@ -31,14 +31,15 @@ def row_of(job: Job, run: Run) -> Row:
     return names | run_json(*run) | kept
 
 
-def by_entry(rows: list[Row]) -> dict[str, list[Row]]:
+def by_entry(rows: list[Row], *, by_class: bool = False) -> dict[str, list[Row]]:
     """An entry is a robot and a planner. Its name is as short as tells it from the others."""
     entries: dict[tuple[str, str], list[Row]] = {}
     for row in rows:
         entries.setdefault((row["robot"], row["planner"]), []).append(row)
-    short = {planner: _short_name(planner) for _, planner in entries}
-    uses = Counter(short.values())
-    names = {planner: name if uses[name] == 1 else planner for planner, name in short.items()}
+    names = {planner: planner for _, planner in entries}
+    for shorten in [_file_name, _class_name][: 1 + by_class]:
+        uses = Counter(map(shorten, names))
+        names |= {name: short for name in names if (short := shorten(name)) and uses[short] == 1}
     several_robots = len({robot for robot, _ in entries}) > 1
     return {
         f"{robot} with " * several_robots + names[planner]: runs
@@ -46,9 +47,13 @@ def by_entry(rows: list[Row]) -> dict[str, list[Row]]:
     }
 
 
-def _short_name(planner: str) -> str:
+def _file_name(planner: str) -> str:
     file = Path(split_name(planner)[0])
-    return file.stem if file.suffix.lower() == ".py" and file.is_file() else planner
+    return file.stem if file.suffix.lower() == ".py" and file.is_file() else ""
+
+
+def _class_name(planner: str) -> str:
+    return _file_name(planner) and split_name(planner)[1]
 
 
 def failures(rows: list[Row]) -> list[str]:
@@ -64,7 +69,7 @@ def failures(rows: list[Row]) -> list[str]:
 
 
 def summary(rows: list[Row]) -> Table:
-    entries = by_entry(rows)
+    entries = by_entry(rows, by_class=True)
     columns = [_figures(entry) for entry in entries.values()]
     table = Table("", box=None, pad_edge=False)
     for name in entries:
