@@ -20,6 +20,7 @@ def test_each_file_is_ranked_and_a_bad_one_loses_only_its_own_entry(xagu, pupils
     hangs = "from xagu.api import Planner\nclass Mouse(Planner):\n def toward_goal(self, pose):\n  "
     (pupils / "hangs.py").write_text(hangs + "while True: pass")
     (pupils / "freezes.py").write_text(hangs + "9 ** 9 ** 9 ** 9")
+    (pupils / "ane.py").rename(pupils / "ane.py.txt")
     (pupils / "_shared.py").write_text("")
     table, journals = pupils.parent / "league.csv", pupils.parent / "journals"
     result = xagu("bench", "tabletop", "--planner", pupils, "--csv", table, "--journals", journals)

@@ -70,7 +70,7 @@ def test_a_physics_run_plays_steps_and_scrubs(page, report):
         page.keyboard.press("ArrowRight")
         cells.append(literal_eval(page.inner_text(".moment").split()[-1]))
     assert {math.dist(*pair) for pair in pairwise(cells)} == {1}
-    page.get_by_label("Go to the cell").fill("0,3")
+    page.get_by_label("Go to the cell").press_sequentially("0,3")
     page.keyboard.press("Enter")
     assert page.inner_text(".moment").endswith("at (0,3)")
 

@@ -57,6 +57,7 @@ def test_nothing_outside_the_folder_is_read_written_or_run(site):
     assert refused in request(site, "/replay", {"name": "data:../../../maze.txt"})[1]
     assert "linked" not in request(site, "/files", {})[1]
     assert "must end in" in request(site, "/maze/save", {"name": "code.py", "draft": DRAFT})[1]
+    assert "planner's" in request(site, "/maze/save", {"name": "a.py.txt", "draft": DRAFT})[1]
     spy = {"sim": None, "port": f"spy://loop://?file={outside}/spied"}
     assert "there is no port" in request(site, "/run", RUN | spy)[1]
     assert request(site, "/run", RUN | {"algorithm": "touch ran"})[0] == 400

@@ -71,7 +71,7 @@ def _drive_findings(wheels: Wheels, motors: list[Motor], length_quality: str) ->
         ("drive.lag_s", [motor.straight.lag_s for motor in motors]),
         ("drive.turn_lag_s", [motor.spinning.lag_s for motor in motors]),
     ):
-        quality = f"the wheels differ by {np.ptp(lags_s) * 1000:.0f} ms"
+        quality = f"time to respond; the wheels differ by {np.ptp(lags_s) * 1000:.0f} ms"
         yield Finding(key, round(float(np.mean(lags_s)), 3), quality)
     rate = math.degrees(sum(motor.spinning.mm_s_per_volt for motor in motors) / wheels.track_mm)
     yield Finding("drive.turn_deg_s_per_volt", round(rate), "from both motors")

@@ -30,7 +30,10 @@ from xagu.views.league import RANKED_BY, league_csv, league_table, standings
 def bench(
     where: Where,
     paths: Annotated[
-        list[Path], typer.Argument(metavar="PATH...", help="Mazes, or their folders.")
+        list[Path],
+        typer.Argument(
+            metavar="MAZE", help="Maze files, their folders, or bundled mazes as for run."
+        ),
     ],
     robots: Annotated[
         list[str] | None,
@@ -65,7 +68,7 @@ def bench(
     journals: Annotated[
         Path | None, typer.Option(metavar="FOLDER", help="A new folder, for a journal of each run.")
     ] = None,
-    force: opt.Force = False,
+    force: Annotated[bool, typer.Option("--force", help="Replace the CSV file.")] = False,
     as_json: opt.AsJson = False,
 ) -> None:
     """Run many simulated mazes in parallel, and sum them up."""

@@ -9,7 +9,7 @@ from xagu.robot.findings import Finding, changes_of
 from xagu.robot.profile import Profile
 from xagu.session.where import Where
 from xagu.session.workbench import Saver, connected
-from xagu.views.setting_up import calibration_briefing, findings_table
+from xagu.views.setting_up import GOOD_ENOUGH, calibration_briefing, findings_table
 
 
 @takes_where(port=True)
@@ -40,6 +40,7 @@ def calibrate(
         print_json({"robot_seconds": seconds, "findings": [f._asdict() for f in findings]})
     else:
         out.print(_table(profile, findings))
+        out.print(GOOD_ENOUGH)
     saved = printable(saver.save(changes_of(findings)))
     say(f"It took {seconds:.0f} s. {saved}", beside_json=as_json)
 

@@ -38,7 +38,7 @@ Speed = Annotated[
         min=0.2,
         max=FASTEST,
         metavar="X",
-        help="Times the profile's pace. Over 1 it is for the race alone, and tyres may slide.",
+        help="Multiplies the robot's usual speed. Over 1, only in the race; tyres may slide.",
     ),
 ]
 Races = Annotated[
@@ -50,7 +50,12 @@ Races = Annotated[
 Algorithm = Annotated[
     str | None, typer.Option(metavar="'COMMAND'", help="An mms program, instead of a planner.")
 ]
-MazeSize = Annotated[str | None, typer.Option("--size", metavar="WxH", help="The maze's size.")]
+MazeSize = Annotated[
+    str | None,
+    typer.Option(
+        "--size", metavar="WxH", help="Such as 4x3. With --goal, it stands in for a maze file."
+    ),
+]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Ask nothing.")]
 Start = Annotated[str | None, typer.Option(metavar="X,Y", help="The start cell.")]
 Goal = Annotated[

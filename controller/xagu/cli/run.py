@@ -54,7 +54,9 @@ def run(
         Path | None, _file("Record the run. One on a port is always recorded.")
     ] = None,
     resume: Annotated[Path | None, _file("Explore on, with this journal's or map's walls.")] = None,
-    race: Annotated[Path | None, _file("Race this journal's or map's walls at once.")] = None,
+    race: Annotated[
+        Path | None, _file("Skip the search, and race by this journal's or map's walls.")
+    ] = None,
     save_map: Annotated[Path | None, _file("Write the map as a drawing.")] = None,
     force: Annotated[
         bool,

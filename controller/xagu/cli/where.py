@@ -29,7 +29,13 @@ def _where(
     port: opt.PortName = None,
     baud: opt.Baud = None,
     seed: opt.Seed = 0,
-    sim: Annotated[Sim | None, _option(help="Which simulator stands behind the port.")] = None,
+    sim: Annotated[
+        Sim | None,
+        _option(
+            help="ideal never errs, and is `run`'s default. physics is the real firmware in a "
+            "simulated world, and needs a compiler. avr also emulates the chip."
+        ),
+    ] = None,
     world: Annotated[
         WorldName | None, _option(help="How true to plan all is built, for physics and avr.")
     ] = None,

@@ -36,7 +36,10 @@ class StoredRace(NamedTuple):
 
 def require_storable(profile: Profile) -> None:
     if cause := why_no_store(profile.part_kinds):
-        raise BadInput(f"{profile.name} cannot race without the laptop: {cause}")
+        raise BadInput(
+            f"{profile.name} cannot race without the laptop: {cause}; race it with "
+            "`xagu run --race JOURNAL`"
+        )
 
 
 def plan_race(profile: Profile, walls: Walls, start: Pose, route: Sequence[Cell]) -> StoredRace:

@@ -59,7 +59,8 @@ def call_blaming(
     where = _place(file, traceback.extract_tb(error.__traceback__))
     if isinstance(error, SystemExit):
         raise BadCode(f"{where}: the planner called exit; raise GaveUp(Outcome.NO_PATH) instead")
-    raise BadCode(f"{where}: {type(error).__name__}: {error}") from error
+    hint = "; write `def __init__(self, course, known):`" * (".__init__() takes" in str(error))
+    raise BadCode(f"{where}: {type(error).__name__}: {error}{hint}") from error
 
 
 def guarded(theirs: type[Planner], idle: Callable[[], object] = lambda: None) -> type[Planner]:

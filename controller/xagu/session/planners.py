@@ -17,6 +17,7 @@ from xagu.planning.planner import GaveUp, Planner
 
 DEFAULT_PLANNER = "backtrack"
 RUN_NAME = "<planner>"
+ENDINGS = (".py", ".py.txt")  # the second is how Notepad saves the first
 
 
 def planner_named(name: str | type[Planner] | None) -> type[Planner]:
@@ -29,7 +30,8 @@ def planner_named(name: str | type[Planner] | None) -> type[Planner]:
     file, class_name = split_name(str(name))
     if not file:
         raise BadInput(
-            f"there is no planner {name!r}; choose from {', '.join(PLANNERS)}, or give FILE.py"
+            f"there is no planner {name!r}; choose from {', '.join(PLANNERS)}, or give FILE.py; "
+            "`xagu bench` also takes a folder of them"
         )
     if not Path(file).is_file():
         raise BadCode(f"there is no file {file}")
@@ -59,12 +61,13 @@ def _only_planner(file: str, own: set[type[Planner]]) -> type[Planner]:
 
 def split_name(name: str) -> tuple[str, str]:
     """A planner's file, and its class. Either may be empty."""
-    return (name, "") if name.lower().endswith(".py") else name.rpartition(":")[::2]
+    return (name, "") if name.lower().endswith(ENDINGS) else name.rpartition(":")[::2]
 
 
 def planners_in(folder: Path) -> list[str]:
     """A file whose name begins with _ is not one, so that planners can share it."""
-    files = [p for p in folder.iterdir() if p.suffix.lower() == ".py" and p.name[0] not in "._"]
+    named = (p for p in folder.iterdir() if p.name[0] not in "._")
+    files = [p for p in named if p.name.lower().endswith(ENDINGS)]
     if not files:
         raise BadInput(f"{folder} holds no planners; each is a file whose name ends in .py")
     return sorted(map(str, files))

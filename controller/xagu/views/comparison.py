@@ -11,7 +11,7 @@ from rich.text import Text
 
 from xagu.planning.planner import Outcome
 from xagu.session.bench import Job
-from xagu.session.planners import split_name
+from xagu.session.planners import ENDINGS, split_name
 from xagu.session.running import Run
 from xagu.views.results import run_json
 
@@ -49,7 +49,8 @@ def by_entry(rows: list[Row], *, by_class: bool = False) -> dict[str, list[Row]]
 
 def _file_name(planner: str) -> str:
     file = Path(split_name(planner)[0])
-    return file.stem if file.suffix.lower() == ".py" and file.is_file() else ""
+    is_python = file.name.lower().endswith(ENDINGS)
+    return file.name[: file.name.lower().rfind(".py")] if is_python and file.is_file() else ""
 
 
 def _class_name(planner: str) -> str:

@@ -57,7 +57,7 @@ def _standing(name: str, runs: list[Row]) -> Standing:
 
 def league_table(entries: list[Standing]) -> list[list[str]]:
     """The first row is the heading."""
-    table = [["rank", "entry", "arrived", "runs", "score", "race s", "search s"]]
+    table = [["rank", "entry", "arrived", "runs", "score", "race (s)", "search (s)"]]
     for rank, name, runs, arrived, *times in entries:
         seconds = ["" if time is None else f"{time:.2f}" for time in times]
         table.append([str(rank), name, str(arrived), str(len(runs)), *seconds])

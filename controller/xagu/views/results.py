@@ -60,13 +60,13 @@ def ending(solution: Solution | Result, why_no_path: str) -> str:
 def run_details(result: Result, course: Course, contacts: int | None) -> str:
     fewest = len(shortest_route(result.known, course.start, course.goal) or ()) - 1
     rests_on = (
-        "walls that it read twice, since some readings were wrong"
+        "Some readings were wrong, so that rests only on walls that it read twice."
         if result.misread
-        else "single readings of some walls, as no two readings disagreed"
+        else "It read some walls only once, as no reading gave it cause to doubt another."
     )
     unsure = "read twice" if result.misread else "seen"
     proof = (
-        f"No route has fewer than {count(fewest, 'move')}. That rests on {rests_on}."
+        f"No route has fewer than {count(fewest, 'move')}. {rests_on}"
         if result.proven
         else f"A shorter route may lie behind walls that it has not {unsure}."
     )
@@ -81,7 +81,7 @@ def run_details(result: Result, course: Course, contacts: int | None) -> str:
 
 def race_table(result: Result) -> Iterator[str]:
     """For a run of several races."""
-    yield "race  speed     time  expected  off its line"
+    yield "race  speed     time  expected    off course"
     for number, race in enumerate(result.races, 1):
         time = "no time" if race.seconds is None else f"{race.seconds:.2f} s"
         strayed = "" if race.seconds is None else f"{race.stray_mm} mm"
@@ -91,6 +91,8 @@ def race_table(result: Result) -> Iterator[str]:
         yield f"Its tyres gripped up to {result.grip_mm_s2 / 1000:.1f} m/s² on this floor."
     if result.held_back:
         yield f"It went no faster, because {result.held_back}."
+    elif result.best_race is result.races[-1]:
+        yield "It was still gaining speed, so more races may be faster."
     if best := result.best_race:
         yield f"Best: {best.seconds:.2f} s, at --speed {best.speed:g}."
 

@@ -5,6 +5,11 @@ from xagu.maze.model import Maze
 from xagu.robot.findings import Finding, changes_of
 from xagu.robot.profile import Profile
 
+GOOD_ENOUGH = (
+    "Every fit is good enough to use, as a poor one would have been refused. Large changes are "
+    "usual the first time."
+)
+
 
 def briefing(profile: Profile, maze: Maze) -> str:
     """All that the robot will take for granted."""
@@ -28,7 +33,7 @@ def findings_table(old: Profile, findings: list[Finding]) -> list[tuple[str, ...
     """The first row is the heading."""
     new = old.changed(changes_of(findings))
     rows = [(key, _shown(old, key), _shown(new, key), quality) for key, _, quality in findings]
-    return [("setting", "old", "new", "how sure"), *rows]
+    return [("setting", "old", "new", "how it was found"), *rows]
 
 
 def _shown(profile: Profile, key: str) -> str:

@@ -12,7 +12,8 @@ def web(
         typer.Option(
             "--port",
             metavar="PORT",
-            help="A robot's port that `xagu ports` does not list, such as that of `xagu serve`.",
+            help="A robot's serial port that `xagu ports` does not list, such as that of "
+            "`xagu serve`. The page's own network port is chosen for you.",
         ),
     ] = None,
 ) -> None:

@@ -17,7 +17,7 @@ from xagu.maze.formats import BUNDLED as MAZES
 from xagu.maze.formats import SUFFIXES
 from xagu.planning import PLANNERS
 from xagu.robot.loading import BUNDLED as ROBOTS
-from xagu.session.planners import planners_in
+from xagu.session.planners import ENDINGS, planners_in
 from xagu.session.recording import journals_folder
 from xagu.views.report.digest import ending_of
 
@@ -46,7 +46,9 @@ class Folder:
         return name if name in ROBOTS else str(self.path(name, [".toml"]))
 
     def planner(self, name: str) -> str:
-        return name if name in PLANNERS else str(self.path(name, [".py"]))
+        if name in PLANNERS:
+            return name
+        return str(self.path(name, None if name.lower().endswith(ENDINGS) else [".py"]))
 
     def planners(self, name: str) -> list[str]:
         if not (folder := self.path(name)).is_dir():
@@ -83,7 +85,7 @@ class Folder:
         files = self._files()
         planners = list(filter(_is_planner, files))
         robots = [p for p in files if p.suffix.lower() == ".toml" and p.name != "pyproject.toml"]
-        mazes = [p for p in files if p.suffix.lower() in SUFFIXES]
+        mazes = [p for p in files if p.suffix.lower() in SUFFIXES and not _is_other_text(p)]
         return {
             "folder": str(self._root),
             "ports": self.ports(),
@@ -127,10 +129,16 @@ def _names(paths: Collection[Path]) -> list[str]:
 
 
 def _is_planner(path: Path) -> bool:
-    if path.suffix.lower() != ".py" or path.name[0] == "_":
+    if not path.name.lower().endswith(ENDINGS) or path.name[0] == "_":
         return False
     with path.open("rb") as file:
         return bool(re.search(rb"class \w+\([\w.]*Planner\)", file.read(PEEK_BYTES)))
+
+
+def _is_other_text(path: Path) -> bool:
+    """A league's table, or a planner that Notepad has saved."""
+    with path.open("rb") as file:
+        return b'"rank","entry"' in file.read(40) or path.name.lower().endswith(ENDINGS)
 
 
 def _end_lines(path: Path) -> Iterator[Any]:

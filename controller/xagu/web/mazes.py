@@ -14,6 +14,7 @@ from xagu.maze.model import Maze
 from xagu.maze.routes import shortest_route
 from xagu.planning import PLANNERS
 from xagu.planning.paper import solve, tries
+from xagu.session.planners import ENDINGS
 from xagu.session.robots import robot_named
 from xagu.views.results import count
 from xagu.views.sheet import Sheet
@@ -51,6 +52,8 @@ def save(folder: Folder, form: SavedMaze) -> str:
     maze, name = form.draft.maze(), form.name.strip()
     suffixes = [".txt", ".maze"] if maze.obstacles is None else [".csv", ".txt"]
     path = folder.path(name + suffixes[0] * bool(name and not Path(name).suffix), suffixes)
+    if path.name.lower().endswith(ENDINGS):
+        raise BadInput(f"{path} is a planner's name; give the maze another")
     data = dump(maze, Format.DRAWING) if maze.obstacles is None else _matrix_file(maze)
     if path.exists() and not form.replace:
         raise Exists(f"{path} already exists")

@@ -18,7 +18,7 @@ from xagu.session.flashing import flash_board
 from xagu.session.robots import robot_named
 from xagu.session.simulation import hands_for
 from xagu.session.workbench import Saver, connected
-from xagu.views.setting_up import calibration_briefing, findings_table
+from xagu.views.setting_up import GOOD_ENOUGH, calibration_briefing, findings_table
 from xagu.web.folder import Folder
 from xagu.web.forms import NewRobot, Place
 from xagu.web.page_link import Page
@@ -80,6 +80,7 @@ def calibrate(folder: Folder, form: Place, page: Page) -> None:
             device.link.wake()
         findings = calibrating.calibrate(device, lambda step: page.say(f"{step}..."))
     page.show(findings_table(profile, findings))
+    page.say(GOOD_ENOUGH)
     if caption := profile.ranger.caption:
         page.say(caption)
     page.say(_save(saver, robot, changes_of(findings)))

@@ -42,6 +42,7 @@ class RunView {
     const race = bestRaceS === null ? "" : `; ${run.rows.races.length > 1 ? "best " : ""}race ${bestRaceS.toFixed(2)} s`;
     this.outcome.textContent = `${headline} after ${run.seconds.toFixed(1)} s${race}${words ? `: ${words}` : "."}`;
     this.outcome.classList.toggle("bad", !["Arrived", "Stopped"].includes(headline));
+    this.outcome.classList.toggle("good", headline === "Arrived");
     for (const [seconds, phase] of run.rows.phases) {
       const time = run.rows.races.find(([began]) => began === seconds)?.[1];
       addButton(this.phases, time ? `${phase}, ${time.toFixed(2)} s` : phase, () => jump(seconds));
@@ -52,7 +53,11 @@ class RunView {
       if (times.length) jump(times.find((seconds) => seconds > this.seconds) ?? times[0]);
       else this.moment.textContent = `It never entered ${cellName(cell)}.`;
     };
-    field.onkeydown = ({ key }) => key === "Enter" && /\d\D+\d/.test(field.value) && visit(field.value.match(/\d+/g).map(Number));
+    field.onkeydown = ({ key }) => {
+      if (key !== "Enter") return;
+      if (/\d\D+\d/.test(field.value)) visit(field.value.match(/\d+/g).map(Number));
+      else this.moment.textContent = "Type a cell as x,y, such as 3,2.";
+    };
     map.grid.paper.onclick = (event) => visit(map.grid.pointOf(event).map(Math.floor));
   }
 

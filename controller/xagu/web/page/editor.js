@@ -117,7 +117,7 @@ tabs.maze = (() => {
     try {
       const name = await ask("maze/save", { name: saving.elements.file.value, draft, replace });
       saved = draft;
-      say(`Saved as ${name}.`);
+      add(log, "p", {}, `Saved as ${name}.`);
       await listFiles();
     } catch (error) {
       if (error.status !== 409) throw error;
