@@ -62,7 +62,7 @@ def run_details(result: Result, course: Course, contacts: int | None) -> str:
     rests_on = (
         "Some readings were wrong, so that rests only on walls that it read twice."
         if result.misread
-        else "It read some walls only once, as no reading gave it cause to doubt another."
+        else "It read some walls only once, which is enough when no two readings disagreed."
     )
     unsure = "read twice" if result.misread else "seen"
     proof = (
