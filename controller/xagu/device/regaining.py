@@ -68,8 +68,9 @@ def _touches(sweep: Sweep) -> list[int]:
     corners = traced.places[:, None] * corridor.shape.cell_mm + outline
     touches, at = [], 0
     for gate, way in zip(corridor.gates[1:], corridor.ways[2:], strict=False):
-        past_mm = ((corners[at:] - gate) / way).real.max(axis=1) + corridor.shape.wall_mm / 2
-        touches.append(at := at + int(np.argmax(past_mm > 0)))
+        spots, (cell_mm, wall_mm) = (corners[at:] - gate) / way, corridor.shape[:2]
+        past = (spots.real > -wall_mm / 2) & (abs(spots.imag) < cell_mm / 2)
+        touches.append(at := at + int(np.argmax(past.any(axis=1))))
     return touches
 
 
