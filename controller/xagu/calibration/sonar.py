@@ -85,7 +85,8 @@ def _measure(wheels: Wheels, pose: Floats, corridor: Floats) -> tuple[list[Findi
         findings.append(Finding(f"sonar.{name}.{key}", round(place_mm, 1), quality))
     wheels.move(pose[0])
     wheels.spin(math.remainder(-pose[2], math.tau))
-    return findings, f"±{2 * errors[0]:.1%}, mismatch ±{2 * errors[1]:.1%}"
+    length, balance = 2 * errors[:2]
+    return findings, f"good to {length:.1%}, and to {balance:.1%} against the other wheel"
 
 
 def _misses(log: Log, wheels: Wheels, scales: Floats, track_mm: float, fit: Floats) -> Floats:
