@@ -9,8 +9,8 @@ import math
 import numpy as np
 
 from xagu.device.device import Device
-from xagu.device.facing import Facing, look_ahead
-from xagu.protocol.messages import Nudge, wrapped
+from xagu.device.facing import look_ahead
+from xagu.protocol.messages import Nudge
 
 LAUNCH_MM_S2, LAUNCH_MM_S = 8200, 700
 LAUNCH_STIFFNESS_RAD_S = 16
@@ -36,7 +36,7 @@ def measure_grip(device: Device, pose: tuple[float, ...]) -> float | None:
         return None
     back_mm = LAUNCH_CELLS * profile.maze.cell_mm
     device.perform(Nudge(-back_mm, 0, LAUNCH_MM_S, launch_mm_s2=LAUNCH_MM_S2))
-    short_mm = -_counted_mm(device, first, look_ahead(device)) - MOST_SLIDE_MM
+    short_mm = -profile.counted_mm(first.counts, look_ahead(device).counts) - MOST_SLIDE_MM
     for _ in range(MOST_CREEPS):
         device.perform(Nudge(short_mm, 0, CREEP_MM_S))
         last = look_ahead(device)
@@ -48,14 +48,6 @@ def measure_grip(device: Device, pose: tuple[float, ...]) -> float | None:
         short_mm = min(CREEP_SHARE * gap_mm, MOST_SLIDE_MM)
     turned_rad = float(np.nan_to_num(last.turned_rad - first.turned_rad))
     device.arm(profile, (pose[0] - gap_mm, pose[1], pose[2] + turned_rad))
-    slid_mm = -_counted_mm(device, first, last) - gap_mm
+    slid_mm = -profile.counted_mm(first.counts, last.counts) - gap_mm
     # The body takes longer than the wheels to reach their speed, and falls that far behind.
     return 1 / (1 / LAUNCH_MM_S2 + 2 * max(0, slid_mm) / LAUNCH_MM_S**2)
-
-
-def _counted_mm(device: Device, before: Facing, after: Facing) -> float:
-    profile = device.profile
-    return sum(
-        wrapped(b - a) / profile.counts_per_mm(wheel) * (-0.5 if wheel.encoder_reversed else 0.5)
-        for a, b, wheel in zip(before.counts, after.counts, profile.wheels, strict=True)
-    )

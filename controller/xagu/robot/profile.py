@@ -3,14 +3,14 @@
 import math
 import operator
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import reduce
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from xagu.errors import BadInput
-from xagu.protocol.messages import BEND_RAD_PER_CELL, PartKind
+from xagu.protocol.messages import BEND_RAD_PER_CELL, PartKind, wrapped
 from xagu.protocol.settings import ARC_CURVATURE
 from xagu.robot.parts.boards import BOARDS, Board
 from xagu.robot.parts.button import Button, ButtonSection
@@ -298,6 +298,13 @@ class Profile(Section):
             *path, last = key.split(".")
             reduce(lambda inner, name: inner.setdefault(name, {}), path, table)[last] = value
         return Profile.model_validate(table)
+
+    def counted_mm(self, before: Sequence[int], after: Sequence[int]) -> float:
+        """Forward, from one pair of encoder counts to another."""
+        return sum(
+            wrapped(b - a) / self.counts_per_mm(wheel) * (-0.5 if wheel.encoder_reversed else 0.5)
+            for a, b, wheel in zip(before, after, self.wheels, strict=True)
+        )
 
     def at_speed(self, factor: float) -> "Profile":
         """The search is never made faster, and stopping never takes longer."""

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from xagu.mission.journal import Header
-from xagu.protocol.messages import TICK_US, wrapped
+from xagu.protocol.messages import TICK_US
 
 Record = dict[str, Any]
 Rows = dict[str, list[Any]]
@@ -66,14 +66,7 @@ class Series:
         last, self._before = self._before, (t, now)
         if self._by_cells or not last or not (ticks := (now["ticks"] - last[1]["ticks"]) % 65536):
             return
-        mm = sum(
-            wrapped(counts - was)
-            / robot.counts_per_mm(wheel)
-            * (-0.5 if wheel.encoder_reversed else 0.5)
-            for wheel, was, counts in zip(
-                robot.wheels, last[1]["counts"], now["counts"], strict=True
-            )
-        )
+        mm = robot.counted_mm(last[1]["counts"], now["counts"])
         # It is the mean since the readings before, so it belongs half way back.
         self._add("speed", (last[0] + t) / 2, abs(round(mm / (ticks * TICK_US / 1e6))))
 
