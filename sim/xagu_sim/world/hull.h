@@ -122,7 +122,6 @@ inline void meetWalls(Hull& hull, const Chassis& chassis, const Arena& arena, To
   if (hull.freeMm > 0) return;
   findTouches(hull, chassis, arena, touches);
   countContacts(hull, chassis, touches);
-  hull.closestMm = lesser(hull.closestMm, touches.gapMm);
   // Near a wall it looks often enough to notice when it has come clear.
   hull.freeMm = hull.touching || hull.resting ? lesser(touches.gapMm, 0.2) : touches.gapMm;
 }

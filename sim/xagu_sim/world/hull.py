@@ -20,7 +20,6 @@ class Hull(Structure):
     reach_mm: float
     free_mm: float = ZERO  # how far any part may move before the walls need looking at
     contacts: int = ZERO
-    closest_mm: float = ZERO  # that it has come to a wall, since whoever watches last raised this
     touching: bool = ZERO  # still in the contact that was last counted
     squaring_up: bool = ZERO
     resting: bool = ZERO  # it has not yet left the place where its tail was set on a wall
