@@ -209,7 +209,9 @@ class ParticleFilter:
         motors = self.rows[MOTORS]
         mean = motors.mean(axis=1, keepdims=True)
         variances, axes = np.linalg.eigh(np.cov(motors))
-        jitter = axes * np.sqrt(np.abs(variances)) @ self._random.normal(size=motors.shape)
+        # The symmetric root, as the signs of the axes differ from one processor to another.
+        root = axes * np.sqrt(np.abs(variances)) @ axes.T
+        jitter = root @ self._random.normal(size=motors.shape)
         motors[:] = mean + SHRINK * (motors - mean) + math.sqrt(1 - SHRINK**2) * jitter
 
     def _likelihood(self, beam: int, range_mm: float) -> Floats:
