@@ -10,7 +10,7 @@ from xagu.device.steps import sweep_for
 from xagu.device.traffic import Sent
 from xagu.maze.generate import Kind, generate
 from xagu.maze.geometry import Cell, Heading, Size
-from xagu.maze.walls import Wall
+from xagu.maze.walls import Wall, describe
 from xagu.mission.events import Began, Phase
 from xagu.mission.orders import Orders, Race
 from xagu.mission.pacing import next_speed
@@ -103,27 +103,28 @@ def test_a_robot_with_one_speed_keeps_it():
     assert next_speed(BASIC, [Race(1, 9, 9)], 1.5)[0] == 1
 
 
-@pytest.mark.parametrize("sim", [Sim.IDEAL, Sim.PHYSICS])
+@pytest.mark.parametrize(
+    "simulation",
+    [Simulation(UKMARSBOT), Simulation(UKMARSBOT, Sim.PHYSICS), cardboard(UKMARSBOT, baud=9600)],
+    ids=["ideal", "nominal", "cardboard"],
+)
 @pytest.mark.parametrize(
     "side",
-    [(Cell(2, 3), Heading.EAST), (Cell(4, 4), Heading.EAST)],
-    ids=["on the diagonal", "on the last straight"],
+    [
+        (Cell(1, 2), Heading.EAST),
+        (Cell(2, 2), Heading.NORTH),
+        (Cell(2, 3), Heading.EAST),
+        (Cell(3, 4), Heading.EAST),
+        (Cell(4, 4), Heading.EAST),
+    ],
+    ids=describe,
 )
-def test_a_new_wall_across_the_line_costs_only_time(sim, side):
+def test_a_new_wall_across_the_line_costs_only_time(simulation, side):
     walled = replace(COURSE, walls=COURSE.walls.copy())
     walled.walls[side] = Wall.CLOSED
-    result, board = race(Simulation(UKMARSBOT, sim), maze=walled)
+    result, board = race(simulation, maze=walled)
     assert (result.outcome, board.true_cell) == ("arrived", (5, 4))
-    assert result.known[side] is Wall.CLOSED
-
-
-@pytest.mark.parametrize("sim", [Sim.IDEAL, Sim.PHYSICS])
-def test_a_glancing_bump_may_lose_it_but_it_claims_no_false_goal(sim):
-    walled = replace(COURSE, walls=COURSE.walls.copy())
-    walled.walls[Cell(1, 2), Heading.EAST] = Wall.CLOSED
-    result, board = race(Simulation(UKMARSBOT, sim), maze=walled)
-    assert result.outcome == ("arrived" if board.true_cell == (5, 4) else "fault")
-    assert not board.motors_on
+    assert list(result.known.differences(walled.walls)) == []
 
 
 @pytest.mark.parametrize("world", WorldName)

@@ -8,9 +8,10 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
+from xagu.device.bearings import Stop
 from xagu.device.device import Device
 from xagu.device.preparing import prepare
-from xagu.device.regaining import LATE_UNITS, regain_centre
+from xagu.device.regaining import regain_centre
 from xagu.device.steps import MOST_LINE_CELLS, can_sweep, joining_mm_s, leg_mm_s, sweep_for
 from xagu.device.traffic import Heard, Traffic
 from xagu.errors import Cause, Misplaced, Obstructed, RobotFault
@@ -27,6 +28,7 @@ from xagu.robot.pace import crosses_open_ground
 
 MAX_LOOKS = 6
 NO_PROGRESS_S = 60.0
+LATE_UNITS = 20  # of a line, that the wheels usually take to feel a wall
 _NOTHING_SEEN = unpack_walls(0)
 
 
@@ -206,10 +208,15 @@ class Mouse:
         )
         self._sent.clear()
         with self.moving_raw():
-            cell = regain_centre(device, sweep, noticed, stopped)
-        self._pass(poses[len(self.trail) - entered : cell + 1])
-        self._move_to(Pose(self.pose.cell, poses[cell + 1].heading))
-        return route[cell + 1 :]
+            stop = Stop(route, sweep, noticed, stopped)
+            index, heading = regain_centre(device, self.map.known, stop)
+        onward = Pose(route[index], heading)
+        if len(self.trail) > entered + index:
+            del self.trail[entered + index :]
+            self.pose = onward
+            self.tell(Moved(onward, found=True))
+        self._pass([*poses[len(self.trail) - entered : index], onward])
+        return route[index:]
 
     def _send_leg(self, heading: Heading, start: Pose, cells: int, speed_mm_s: int) -> None:
         number = self._device.send_leg(heading.turn_to(start.heading), cells, speed_mm_s)
