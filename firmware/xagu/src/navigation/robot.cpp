@@ -30,11 +30,12 @@ Fault Robot::tick(bool hostSilent) {
     const float armMm = 1 / settings_.radPerMm;
     travel.turn = armMm * gyro_->turnedRad(settings_.gyro, wheels_.powered(), travel.turn / armMm);
   }
-  const float alongMm = motion_.follow(travel);
   ranger_.read(settings_);
-  blindTicks_ += blind();
-  walls_.look(ranger_, alongMm, motion_.course());
+  // Before the filter's sums, as a wheel that spins judders if its feedback is late.
   if (exercise.running() && !exercise.tick(hostSilent)) pilot.progress.finished = exercise.number();
+  blindTicks_ += blind();
+  const float alongMm = motion_.follow(travel);
+  walls_.look(ranger_, alongMm, motion_.course());
   if (!pilot.moving()) return Fault::None;
 
   Fault fault = wheels_.fault();
