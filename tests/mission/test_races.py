@@ -2,16 +2,19 @@
 
 from contextlib import nullcontext
 from dataclasses import replace
+from itertools import pairwise
 
 import pytest
 
 from samples import BASIC, KIT, SIMS, UKMARSBOT, cardboard, maze_of
 from xagu.device.steps import sweep_for
 from xagu.device.traffic import Sent
+from xagu.maze.formats import Format, dump
 from xagu.maze.generate import Kind, generate
 from xagu.maze.geometry import Cell, Heading, Size
 from xagu.maze.walls import Wall, describe
 from xagu.mission.events import Began, Phase
+from xagu.mission.journal import read_journal
 from xagu.mission.orders import Orders, Race
 from xagu.mission.pacing import next_speed
 from xagu.planning import PLANNERS
@@ -19,6 +22,7 @@ from xagu.protocol.messages import Bend
 from xagu.protocol.records import pack
 from xagu.session.running import run_mission
 from xagu.session.simulation import Sim, Simulation, WorldName
+from xagu.views.report.digest import digest
 from xagu_sim.faults import Incident, Mishap
 from xagu_sim.world.errors import NOMINAL, exactly
 from xagu_trials.runs import connected, looped_maze, trial
@@ -125,6 +129,19 @@ def test_a_new_wall_across_the_line_costs_only_time(simulation, side):
     result, board = race(simulation, maze=walled)
     assert (result.outcome, board.true_cell) == ("arrived", (5, 4))
     assert list(result.known.differences(walled.walls)) == []
+    assert all(b in walled.walls.exits(a) for a, b in pairwise(result.route))
+
+
+def test_cells_that_only_its_wheels_reached_are_not_in_the_replays_route(xagu, file, tmp_path):
+    walled = replace(COURSE, walls=COURSE.walls.copy())
+    walled.walls[Cell(1, 2), Heading.EAST] = Wall.CLOSED
+    true, old = (file(dump(m, Format.DRAWING), f"{n}.txt") for n, m in enumerate((walled, COURSE)))
+    options = ("--robot", "ukmarsbot", "--sim", "physics", "--world", "cardboard", "--seed", 5)
+    run = xagu("run", true, "--race", old, *options, "--journal", tmp_path / "run.jsonl", "--json")
+    journal = read_journal(tmp_path / "run.jsonl")
+    assert any(event.get("found") for event in journal.events)
+    driven = next(cells for _, kind, cells in digest(journal)["rows"]["routes"] if kind == "driven")
+    assert list(map(list, driven)) == run.json["route"]
 
 
 @pytest.mark.parametrize("world", WorldName)

@@ -66,7 +66,10 @@ class Digest:
                 heading, wall = Heading[event["heading"].upper()], Wall[event["wall"].upper()]
                 rows["walls"].append([t, *event["cell"], heading, wall])
             case "moved":
-                self._move(t, Cell(*event["pose"][0]), Heading[event["pose"][1].upper()])
+                cell = Cell(*event["pose"][0])
+                if event.get("found") and self._race and cell in self._race:
+                    del self._race[self._race.index(cell) :]  # only its wheels went further
+                self._move(t, cell, Heading[event["pose"][1].upper()])
             case "decided":
                 self._decide(t, event)
             case "began":
