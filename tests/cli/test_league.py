@@ -1,6 +1,8 @@
 """`bench` with a folder of planners."""
 
 import csv
+import subprocess
+import sys
 
 import pytest
 
@@ -39,12 +41,21 @@ def test_each_file_is_ranked_and_a_bad_one_loses_only_its_own_entry(xagu, pupils
         "=1+1<b>",
         "ane",
     ]
+    assert all(f"\n{name}: " in "\n" + result.out for name in troubles)
     assert xagu("report", next(journals.glob("*-ane-tabletop.jsonl"))).status == 0
+
+
+def test_a_file_may_have_a_bundled_planners_name_and_its_prints_are_not_shown(file):
+    folder = file(PUPILS["ane.py"] + "print('chatter')\n", "flood.py").parent
+    command = [sys.executable, "-m", "xagu", "bench", "tabletop", "--planner", folder]
+    said = subprocess.check_output([*command, "--planner", "flood"], stderr=subprocess.STDOUT)
+    assert (said.count(b"flood"), b"chatter" in said) == (2, False)
 
 
 def test_what_is_refused(xagu, pupils, file, tmp_path):
     assert "already exists" in xagu("bench", "tabletop", "--csv", file("mine", "a.csv")).refusal
     assert "holds no planners" in xagu("bench", "tabletop", "--planner", tmp_path).refusal
+    assert "goes after --planner" in xagu("bench", pupils).refusal
     two = file(PUPILS["ane.py"] + "class Other(Planner): pass\n", "two.py")
     assert "Mouse and Other" in xagu("run", "--planner", two).refusal
     assert xagu("run", "tabletop", "--planner", pupils / "ane.py").status == 0

@@ -190,6 +190,8 @@ def test_the_command_ends_with_a_table_and_the_best(xagu):
     assert report["robot_seconds"]["race"] == best["seconds"]
     assert f"Best: {best['seconds']:.2f} s, at --speed {best['speed']:g}." in said
     assert "--races" in xagu("run", "--races", 2, "--algorithm", "true").refusal
+    assert "use --races 4" in xagu("run", "--race", 4).refusal
+    assert "use --race" in xagu("run", "--races", "first.jsonl").refusal
 
 
 def test_a_race_that_fails_has_no_time_and_spares_the_others():

@@ -115,7 +115,7 @@ def test_a_program_that_cannot_go_on_ends_the_run_with_the_reason(
         monkeypatch.setattr("xagu.mms.host.HANG_S", 1)
     result = program(code)
     assert (result.status, result.json["outcome"]) == (3, "fault")
-    assert words in result.err
+    assert (words in result.err, result.json["causes"]) == (True, ["other"])
 
 
 @pytest.mark.parametrize("sim", ["ideal", "physics"])

@@ -82,6 +82,12 @@ def test_the_route_is_the_one_that_was_driven(digested, file):
     assert (1, 0) in map(tuple, driven)
 
 
+def test_a_race_in_the_air_is_not_drawn_as_driven(digested):
+    options = ("--robot", "ukmarsbot", "--sim", "physics", "--fault", "lift@2")
+    run = digested("tabletop", "--race", "tabletop", *options)
+    assert [kind for _, kind, _ in run["rows"]["routes"]] == ["planned"]
+
+
 def test_a_stop_is_no_fault():
     ended = {"outcome": "fault", "fault": "interrupted, and...", "causes": ["stopped"]}
     assert ending_of(ended, "flood")["headline"] == "Stopped"

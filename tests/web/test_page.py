@@ -200,7 +200,7 @@ def test_on_a_port_each_prompt_waits_on_the_page(user, site):
     user.sees("Stopped.")
     assert "right wheel" not in user.find("#robot-log").inner_text()
     user.press("3. Calibrate")
-    user.sees("cell of three walls")
+    user.sees(re.compile("cell of three walls.*Nothing will be saved"))
     user.press("Go")
     user.sees(re.compile(r"\.\.\.$"))
     user.press("STOP")

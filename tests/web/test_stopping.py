@@ -14,7 +14,7 @@ def driving(user, site):
     user.open("Run")
     user.set(where=f"port {site.robot.name}", maze=":by hand", width=4, height=3)
     user.press("Start")
-    user.sees("The robot is kit, in a 4x3 maze")
+    user.sees('The profile is "kit", and the maze is 4x3')
     assert site.robot.times_of(Leg) == []
     user.press("Go")
     site.robot.wait_for(Leg, 2)
@@ -31,6 +31,32 @@ def test_stop(user, driving, way):
     user.sees(re.compile("^Stopped after"))
     assert not driving.board.motors_on
     assert not user.drawn("fault")
+
+
+def test_a_paused_simulator_stops_and_its_map_can_be_taken_up_later(user):
+    user.open("Run")
+    user.press("Start")
+    user.sees("Stack of 2")
+    user.press("Pause")
+    user.page.wait_for_timeout(300)
+    user.press("STOP")
+    user.sees(re.compile("^Stopped after"))
+
+    user.set(robot="basic", speed=0.5)
+    user.press("Go on from the start, with this map")
+    user.sees("has one speed")
+    user.sees("Go on from the start, with this map")
+
+    user.open("Past runs")
+    user.find("[type=checkbox]").first.press("Enter")
+    assert user.find("[type=checkbox]").first.is_checked()
+    user.press("Replay")
+    user.press("Use its map")
+    user.set(robot="kit")
+    user.press("Go on from the start, with this map")
+    user.sees("Stack of")
+    user.page.reload()
+    user.sees("The page was left")
 
 
 @pytest.mark.parametrize("way", ["is closed", "goes elsewhere", "loses its server"])

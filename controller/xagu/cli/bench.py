@@ -23,7 +23,7 @@ from xagu.session.planners import DEFAULT_PLANNER, planner_named, planners_in
 from xagu.session.robots import DEFAULT_ROBOT
 from xagu.session.where import Where
 from xagu.views.comparison import Row, failures, row_of, summary
-from xagu.views.league import RANKED_BY, league_csv, league_table, standings
+from xagu.views.league import RANKED_BY, league_csv, league_table, standings, troubles
 
 
 @takes_where(port=False)
@@ -106,13 +106,13 @@ def bench(
         for n in range(runs)
     ]
     if is_league:  # an entry's runs are made together, and so are told of as they end
-        work.sort(key=lambda job: job.planner)
+        work = sorted((job._replace(in_league=True) for job in work), key=lambda job: job.planner)
     if journals:
         work = with_journals(work, _new_folder(journals))
 
     rows = list(_rows(work, jobs, as_json=as_json))
     if rows and not as_json:
-        for line in failures(rows):
+        for line in troubles(standings(rows)) if is_league else failures(rows):
             out.print(printable(line))
         out.print(_league(rows) if is_league else summary(rows))
         if is_league:

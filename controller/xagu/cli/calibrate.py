@@ -25,7 +25,7 @@ def calibrate(
     profile, saver = where.robot(robot, cell_mm), Saver(where, robot, save=save)
     with connected(where, profile) as device:
         if where.port and at_terminal() and not (yes or as_json):
-            wait_for_go(printable(calibration_briefing(profile)))
+            wait_for_go(printable(calibration_briefing(profile, saves=bool(saver.path))))
             device.link.wake()
         with keys() as typed:
             began_s, device.listener = device.now_s, lambda traffic: typed()

@@ -19,6 +19,16 @@ from xagu.robot.profile import FASTEST
 
 MAZE_HELP = f"A maze file, or a bundled maze: {', '.join(BUNDLED)}."
 
+
+def _races(text: str) -> int:
+    if str(text).strip() not in map(str, range(1, MOST_RACES + 1)):
+        raise BadInput(
+            f"--races takes a number from 1 to {MOST_RACES}, not {text}; to race by a journal's "
+            "map, use --race"
+        )
+    return int(text)
+
+
 MazeName = Annotated[str, typer.Argument(metavar="MAZE", help=MAZE_HELP)]
 PlannerName = Annotated[
     str | None,
@@ -43,9 +53,7 @@ Speed = Annotated[
 ]
 Races = Annotated[
     int,
-    typer.Option(
-        min=1, max=MOST_RACES, metavar="N", help="Race N times, each as much faster as is safe."
-    ),
+    typer.Option(parser=_races, metavar="N", help="Race N times, each as much faster as is safe."),
 ]
 Algorithm = Annotated[
     str | None, typer.Option(metavar="'COMMAND'", help="An mms program, instead of a planner.")

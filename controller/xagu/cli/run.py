@@ -74,6 +74,8 @@ def run(
         raise BadInput("--port drives a robot, so it cannot go with --pace")
     if journal and save_map and journal.resolve() == save_map.resolve():
         raise BadInput("--journal and --save-map name the same file")
+    if race and str(race).isdigit() and not race.exists():
+        raise BadInput(f"--race takes a journal or a map; for {race} races, use --races {race}")
     if race and resume:
         raise BadInput("give --race or --resume, not both")
     if algorithm is not None and (planner or race):

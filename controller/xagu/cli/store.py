@@ -65,9 +65,11 @@ def store(
         storing.store(device, speed, race)
         port = device.link.port
     out.print(_stored(profile, maze, len(route) - 1, race.seconds))
+    if saved.robot and not robot:
+        out.print(printable(f"The profile is the one in {source}. For a newer one, give --robot."))
     if where.port is None and (solo := rehearse_alone(port)):
-        end = "reached the goal" if solo.arrived else "did not reach the goal"
-        times = f"in {solo.seconds or 0:.1f} s, with {count(solo.contacts, 'contact')}"
+        end = "reached the goal in" if solo.arrived else "stopped short of the goal after"
+        times = f"{solo.seconds or 0:.1f} s, with {count(solo.contacts, 'contact')}"
         out.print(f"Rehearsal: started by a hand, the simulated robot {end} {times}.")
         raise typer.Exit(0 if solo.arrived else FAULT)
 

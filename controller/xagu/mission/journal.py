@@ -148,7 +148,10 @@ def _last_run(lines: list[str]) -> list[tuple[int, dict[str, Any]]]:
         except (ValueError, TypeError, KeyError, RecursionError):
             record, begins_run = None, False
         if not (run or begins_run):
-            raise BadInput("this is not a Xagu journal, or its first line is damaged")
+            raise BadInput(
+                "this is not a Xagu journal, or its first line is damaged; a journal is the .jsonl "
+                "file that `xagu run --journal` writes"
+            )
         # Only the last line of a run can have been torn by a crash.
         if torn and not begins_run:
             raise BadInput(

@@ -78,7 +78,8 @@ class Host:
                     break
                 raise RobotFault(
                     f"the algorithm hung: it has not moved for {HANG_S:.0f} s; "
-                    "does it flush each command that it prints?"
+                    "does it flush each command that it prints?",
+                    Cause.OTHER,
                 )
         self._settle()
 
@@ -157,7 +158,11 @@ class Host:
         if not self._owed:
             mouse.look_around()
         if mouse.map.known[side] is Wall.UNKNOWN:
-            raise RobotFault(f"the algorithm asked about {describe(side)}, which is out of sight")
+            raise RobotFault(
+                f"the algorithm asked about {describe(side)}, which is out of sight; a robot sees "
+                "only the walls of the cell that it is in",
+                Cause.OTHER,
+            )
         return mouse.map.known[side]
 
     def _move(self, half_steps: int) -> str:

@@ -11,7 +11,7 @@ from queue import Empty, Queue
 from threading import Thread
 from typing import IO
 
-from xagu.errors import BadCode, BadInput, RobotFault
+from xagu.errors import BadCode, BadInput, Cause, RobotFault
 
 MAX_LINE_BYTES = 4096
 MAX_WAITING_LINES = 10_000
@@ -38,7 +38,8 @@ class Program:
                 words, stdin=pipe, stdout=pipe, stderr=pipe, bufsize=0, start_new_session=True
             )
         except OSError as error:
-            raise BadCode(f"cannot start {words[0]}: {error.strerror}") from error
+            hint = f"; give the whole command, as 'python {words[0]}'" * words[0].endswith(".py")
+            raise BadCode(f"cannot start {words[0]}: {error.strerror}{hint}") from error
         self._commands: Queue[str | None] = Queue(MAX_WAITING_LINES)
         self._answers: Queue[str] = Queue(MAX_WAITING_LINES)
         self._logger = Thread(target=_read, args=(self._process.stderr, log), daemon=True)
@@ -55,7 +56,7 @@ class Program:
         except Empty:
             return ""
         if command is None and (status := self._process.returncode):
-            raise RobotFault(f"the algorithm died with exit status {status}")
+            raise RobotFault(f"the algorithm died with exit status {status}", Cause.OTHER)
         return command
 
     def answer(self, line: str) -> None:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, redirect_stderr
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from xagu.mission.run import Mission
 from xagu.planning import PLANNERS
 from xagu.robot.profile import Profile
 from xagu.session.mazes import drawing_of
-from xagu.session.planners import planner_named, seeded
+from xagu.session.planners import ENDINGS, planner_named, seeded
 from xagu.session.recording import JournalWriter, header_for
 from xagu.session.running import MissionType, Run, run_mission
 from xagu.session.where import Where
@@ -35,6 +35,7 @@ class Job(NamedTuple):
     races: int = 1
     program: Callable[[], AbstractContextManager[MissionType]] | None = None
     journal: Path | None = None
+    in_league: bool = False  # where a class's prints would bury the results
 
 
 def maze_files(paths: list[Path]) -> list[str]:
@@ -43,11 +44,19 @@ def maze_files(paths: list[Path]) -> list[str]:
         inside = sorted(path.rglob("*")) if path.is_dir() else None
         if inside is None:
             names.append(str(path))
-        elif found := [p for p in inside if p.suffix.lower() in SUFFIXES and p.name[0] != "."]:
+        elif found := list(filter(_is_maze_file, inside)):
             names += map(str, found)
         else:
-            raise BadInput(f"{path} holds no maze files ({', '.join(SUFFIXES)})")
+            raise BadInput(
+                f"{path} holds no maze files ({', '.join(SUFFIXES)}); a folder of planners goes "
+                "after --planner"
+            )
     return names
+
+
+def _is_maze_file(path: Path) -> bool:
+    name = path.name.lower()
+    return path.suffix.lower() in SUFFIXES and name[0] != "." and not name.endswith(ENDINGS)
 
 
 def with_journals(work: Sequence[Job], folder: Path) -> list[Job]:
@@ -85,7 +94,12 @@ def _run(job: Job) -> Run:
         header = header_for(where, job.profile, job.planner, Path(job.name).name, maze, first_map)
         watchers.append(JournalWriter(job.journal, header))
     try:
-        with seeded(where.seed), job.program() if job.program else nullcontext(Mission) as mission:
+        with (
+            seeded(where.seed),
+            Path(os.devnull).open("w", encoding="utf-8") as nowhere,
+            redirect_stderr(nowhere) if job.in_league else nullcontext(),
+            job.program() if job.program else nullcontext(Mission) as mission,
+        ):
             planner = planner_named(None if job.program else job.planner)
             orders = Orders(
                 maze.course, planner, unknown, True, drawing_of(maze), job.speed, job.races

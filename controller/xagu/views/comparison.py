@@ -38,7 +38,7 @@ def by_entry(rows: list[Row], *, by_class: bool = False) -> dict[str, list[Row]]
         entries.setdefault((row["robot"], row["planner"]), []).append(row)
     names = {planner: planner for _, planner in entries}
     for shorten in [_file_name, _class_name][: 1 + by_class]:
-        uses = Counter(map(shorten, names))
+        uses = Counter(short for name in names for short in {shorten(name), names[name]})
         names |= {name: short for name in names if (short := shorten(name)) and uses[short] == 1}
     several_robots = len({robot for robot, _ in entries}) > 1
     return {

@@ -64,9 +64,13 @@ def league_table(entries: list[Standing]) -> list[list[str]]:
     return table
 
 
+def troubles(entries: list[Standing]) -> list[str]:
+    return [f"{entry.name}: {entry.trouble}" for entry in entries if entry.trouble]
+
+
 def league_csv(entries: list[Standing]) -> bytes:
-    text, troubles = io.StringIO(), ["first trouble", *(entry.trouble for entry in entries)]
-    rows = ([*row, trouble] for row, trouble in zip(league_table(entries), troubles, strict=True))
+    text, last = io.StringIO(), ["first trouble", *(entry.trouble for entry in entries)]
+    rows = ([*row, trouble] for row, trouble in zip(league_table(entries), last, strict=True))
     csv.writer(text, quoting=csv.QUOTE_ALL).writerows(map(_as_text, row) for row in rows)
     return text.getvalue().encode("utf-8-sig", errors="replace")  # Excel needs the mark
 

@@ -16,16 +16,19 @@ def briefing(profile: Profile, maze: Maze) -> str:
     cell, heading = maze.start
     default = "" if maze.marked_goal else ", the centre, as no --goal was given"
     return (
-        f"The robot is {profile.name}, in a {maze.size} maze of {profile.maze.cell_mm:g} mm cells. "
-        f"The goal is {list_cells(maze.goal)}{default}. It starts in {cell}, facing "
+        f'The profile is "{profile.name}", and the maze is {maze.size}, with cells of '
+        f"{profile.maze.cell_mm:g} mm. "
+        f"The goal is {list_cells(maze.goal)}{default}. The robot starts in {cell}, facing "
         f"{heading.name.lower()}, with its tail on the wall."
     )
 
 
-def calibration_briefing(profile: Profile) -> str:
+def calibration_briefing(profile: Profile, *, saves: bool) -> str:
     return (
-        f"Put {profile.name} in a {profile.maze.cell_mm:g} mm cell of three walls, with its tail "
+        f"Put the robot in a {profile.maze.cell_mm:g} mm cell of three walls, with its tail "
         "on the middle of the back wall and a cell's room ahead."
+        + " Nothing will be saved, because this is a bundled robot's profile, not your own."
+        * (not saves)
     )
 
 

@@ -51,7 +51,8 @@ def save(folder: Folder, form: SavedMaze) -> str:
     """Returns the file's name."""
     maze, name = form.draft.maze(), form.name.strip()
     suffixes = [".txt", ".maze"] if maze.obstacles is None else [".csv", ".txt"]
-    path = folder.path(name + suffixes[0] * bool(name and not Path(name).suffix), suffixes)
+    has_type = Path(name).suffix[1:].isalpha()  # "week 1.5" has none
+    path = folder.path(name + suffixes[0] * bool(name and not has_type), suffixes)
     if path.name.lower().endswith(ENDINGS):
         raise BadInput(f"{path} is a planner's name; give the maze another")
     data = dump(maze, Format.DRAWING) if maze.obstacles is None else _matrix_file(maze)
@@ -82,7 +83,9 @@ def sheet(folder: Folder, form: Printing) -> bytes:
 def lesson(folder: Folder, draft: Draft) -> dict[str, Any]:
     maze = draft.maze()
     if maze.obstacles is None:
-        raise BadInput("the lesson needs a matrix, and this maze is one of walls")
+        raise BadInput(
+            "the lesson needs a 0/1 matrix, and this is a maze of walls; paint one under Maze"
+        )
     backtracker, follower = (solve(maze, PLANNERS[name]) for name in ("backtrack", "right-hand"))
     return {
         "tries": [[*cell, *rest] for cell, *rest in tries(maze, backtracker.trail)],

@@ -69,6 +69,7 @@ def attend(work: Callable[[Page], None], pipe: Connection) -> None:
         with suppress(EOFError, OSError):
             while "stop" not in (wish := pipe.recv()):
                 page.wishes.update(wish)
+        page.wishes["paused"] = False  # or it would wait again as it tells of its end
         _thread.interrupt_main()
 
     def speak() -> None:

@@ -110,7 +110,7 @@ def league(folder: Folder, form: LeagueForm, journals: Path, page: Page) -> None
     where, profile = form.where(folder), robot_named(folder.robot(form.robot))
     mazes = [(name, load(folder.maze(name))) for name in form.mazes]
     entries = [
-        Job(*maze, form.robot, profile, planner, where)
+        Job(*maze, form.robot, profile, planner, where, in_league=True)
         for planner in folder.planners(form.folder)
         for maze in mazes
     ]

@@ -76,7 +76,8 @@ def calibrate(folder: Folder, form: Place, page: Page) -> None:
     profile, saver = robot_named(robot), Saver(where, robot, save=False)
     with connected(where, profile) as device:
         if where.port:
-            page.choose(f"{calibration_briefing(profile)} STOP or Space stops it.", {"g": "go"})
+            briefing = calibration_briefing(profile, saves=bool(saver.path))
+            page.choose(f"{briefing} STOP or Space stops it.", {"g": "go"})
             device.link.wake()
         findings = calibrating.calibrate(device, lambda step: page.say(f"{step}..."))
     page.show(findings_table(profile, findings))

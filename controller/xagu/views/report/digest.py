@@ -114,6 +114,8 @@ class Digest:
 
     def _end(self, t: float, event: Record) -> None:
         outcome, was_racing = event["outcome"], bool(self._race)
+        if event.get("lost"):  # so it did not drive the cells that it counted
+            self._race = None
         # A journal of 0.1 or 0.2 does not say when its race ended, and has its plan for a route.
         self._end_race(t, t - self._race_began_s if outcome == "arrived" else None)
         if event.get("route") and not was_racing:

@@ -37,8 +37,10 @@ class RunMap {
       this.pose = cells.at(-1);
     }
     if (routes) {
-      const [, kind, cells] = this.past("routes").at(-1) ?? [];
-      setPath(paths.planned, kind === "planned" ? grid.through(cells) : "");
+      const past = this.past("routes"), [, kind, cells] = past.at(-1) ?? [];
+      const arrived = kind === "driven" && run.goal.some((cell) => sameCell(cell, cells.at(-1)));
+      const plan = !arrived && past.findLast((row) => row[1] === "planned");
+      setPath(paths.planned, plan ? grid.through(plan[2]) : "");
       setPath(paths.route, kind === "driven" ? grid.through(cells) : "");
     }
     this.drawTrail(seconds);

@@ -20,7 +20,7 @@ class RunView {
     this.phases = add(side, "div", { class: "bar phases" });
     this.stack = add(side, "p", { class: "stack-list" });
     this.plots = run.plots.map((plot) => new Plot(side, run, plot));
-    const keys = [["trail", "trail"], ["stack", "stack"], ["planned", "planned race"], ["route", "route driven"]];
+    const keys = [["trail", "trail"], ["stack", "stack"], ["planned", "planned race"], ["route", "cells raced"]];
     const key = addKey(side, run.trueWalls ? [...keys, ["unseen", "wall not yet seen"]] : keys);
     if (run.flood) add(key, "span", {}, "Numbers: moves to the goal, if no unseen wall is in the way. Zoom in if none shows.");
   }
@@ -40,7 +40,7 @@ class RunView {
     const { run, map, bestRaceS } = this;
     const { headline, words } = run.ending ?? { headline: "The journal breaks off" };
     const race = bestRaceS === null ? "" : `; ${run.rows.races.length > 1 ? "best " : ""}race ${bestRaceS.toFixed(2)} s`;
-    this.outcome.textContent = `${headline} after ${run.seconds.toFixed(1)} s${race}${words ? `: ${words}` : "."}`;
+    this.outcome.textContent = `${headline} after ${run.seconds.toFixed(1)} s in all${race}${words ? `: ${words}` : "."}`;
     this.outcome.classList.toggle("bad", !["Arrived", "Stopped"].includes(headline));
     this.outcome.classList.toggle("good", headline === "Arrived");
     for (const [seconds, phase] of run.rows.phases) {
@@ -73,7 +73,8 @@ class RunView {
     map.show(seconds);
     for (const plot of this.plots) plot.show(seconds);
     const phase = lastBy(run.rows.phases, seconds)?.[1] ?? "connecting";
-    setText(this.moment, `${seconds.toFixed(1)} s, ${phase}, at ${cellName(map.pose)}`);
+    const at = run.ending?.headline === "Fault" && seconds >= run.seconds ? "last counted at" : "at";
+    setText(this.moment, `${seconds.toFixed(1)} s, ${phase}, ${at} ${cellName(map.pose)}`);
     const top = map.stack.slice(-STACK_SHOWN).reverse().map(cellName).join(" ");
     setText(this.stack, top && `Stack of ${map.stack.length}, top first: ${top}${map.stack.length > STACK_SHOWN ? " …" : ""}`);
   }

@@ -22,12 +22,18 @@ tabs.past = (() => {
     if (journals.length !== 2) throw new Refusal("tick two runs to compare");
     const digests = await Promise.all(journals.map((name) => ask("replay", { name })));
     stage.replaceChildren();
-    const [figures, controls, both] = ["", "", "compared"].map((name) => add(stage, "div", { class: name }));
+    const [controls, both, figures] = ["", "compared", ""].map((name) => add(stage, "div", { class: name }));
     const views = digests.map((digest) => viewOf(both, digest)), [first, second] = views.map(figuresOf);
     addTable(figures, [["", ...digests.map(({ about }) => about)], ...Object.keys(first).map((name) => [name, first[name], second[name]])]);
     player = new Player(controls, views);
-    stage.scrollIntoView();
+    controls.scrollIntoView();
     player.button.focus({ preventScroll: true });
+  }
+
+  async function replay(journal) {
+    player = await replayIn(stage, journal);
+    const [{ map, run }] = player.views;
+    addButton(map.grid.tools, "Use its map", handler(() => tabs.run.takeMap(journal, run)));
   }
 
   async function open() {
@@ -38,7 +44,7 @@ tabs.past = (() => {
     rows.forEach(({ children: [tick, button] }, index) => {
       const { id } = runs[index];
       add(tick, "input", { type: "checkbox", value: id, "aria-label": `Compare ${id}` });
-      addButton(button, "Replay", handler(async () => (player = await replayIn(stage, id))));
+      addButton(button, "Replay", handler(() => replay(id)));
     });
     const ticked = () => [...list.querySelectorAll(":checked")].map(({ value }) => value);
     addButton(add(list, "div", { class: "bar" }), "Compare the two that are ticked", handler(() => compare(ticked())));

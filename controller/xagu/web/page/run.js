@@ -38,7 +38,7 @@ tabs.run = (() => {
     let view = null, journal = null;
     form.parentNode.append(log, next, pacing);
     stage.replaceChildren();
-    next.replaceChildren();
+    next.hidden = true; // and back, if this run never begins
     [player, steps] = [null, 0];
     setPaused(false);
     try {
@@ -46,6 +46,7 @@ tabs.run = (() => {
         journal = message.journal ?? journal;
         if (message.news) view.extend(message.news);
         if (!message.run) return;
+        next.replaceChildren();
         view = new RunView(stage, message.run);
         view.outcome.after(log, next, pacing);
         pacing.hidden = !orders.sim;
@@ -55,19 +56,23 @@ tabs.run = (() => {
       });
     } finally {
       const hadFocus = pacing.contains(document.activeElement);
-      pacing.hidden = true;
+      [pacing.hidden, next.hidden] = [true, false];
       if (view) player = playerFor(view);
       if (hadFocus) player.button.focus({ preventScroll: true });
-      if (journal) offerNext(view, journal, orders);
+      if (journal) offerNext(view, journal);
     }
   }
 
-  function offerNext(view, journal, { maze, draft, size, goal, ...orders }) {
-    const { headline, causes } = view.run.ending ?? { causes: [] };
-    const again = (explore) => handler(() => start({ ...orders, ...ordersIn(), journal, explore }));
-    if (Object.hasOwn(CURES, causes[0])) addButton(next, CURES[causes[0]], handler(() => tabs.robot.take(fields)));
+  function offerMap(journal, { headline, causes }) {
+    const again = (explore) => handler(() => start({ ...ordersIn(), journal, explore }));
     if (headline === "Arrived") addButton(next, "Race again on this map", again(false));
-    else if (causes.length && !MAP_IS_MISLED.includes(causes[0])) addButton(next, "Go on from the start, with this map", again(true));
+    else if (!MAP_IS_MISLED.includes(causes[0])) addButton(next, "Go on from the start, with this map", again(true));
+  }
+
+  function offerNext(view, journal) {
+    const ending = view.run.ending ?? { causes: [] }, [cause] = ending.causes;
+    if (Object.hasOwn(CURES, cause)) addButton(next, CURES[cause], handler(() => tabs.robot.take(fields)));
+    offerMap(journal, ending);
     addButton(next, "New run", () => fields.where.focus());
     offerReport(view.map.grid.tools, journal);
   }
@@ -96,13 +101,23 @@ tabs.run = (() => {
     list(files) {
       const others = { [BY_HAND]: "built by hand: give its size and goal", [IN_EDITOR]: "the one in the editor" };
       fill(fields.where, { Simulated: SIMULATORS, Real: portsIn(files) });
-      fill(fields.robot, sorts(files.robots), "kit");
+      fill(fields.robot, sorts(files.robots), usualRobot(files));
       fill(fields.maze, { "No file": others, ...sorts(files.mazes) }, "classroom");
       fill(fields.planner, sorts(files.planners), "backtrack");
       showFields();
     },
     async takeEditors() {
       fields.maze.value = IN_EDITOR;
+      await openTab("run");
+      fields.where.focus();
+    },
+    async takeMap(journal, { name, ending }) {
+      requireIdle();
+      form.parentNode.append(log, next, pacing);
+      for (const part of [stage, log, next]) part.replaceChildren();
+      offerMap(journal, ending ?? { causes: [] });
+      const words = next.firstChild ? "Choose Where and the robot above, and put a real robot at the start." : "Nothing of it can be trusted, so start a new run.";
+      add(log, "p", {}, `This is the map of ${name}. ${words}`);
       await openTab("run");
       fields.where.focus();
     },

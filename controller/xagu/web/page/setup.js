@@ -34,6 +34,7 @@ tabs.robot = (() => {
   fields.robot.onchange = handler(showRobot);
   form.onsubmit = handler(async ({ submitter }) => {
     await follow(submitter.name, placeIn(fields), log);
+    log.lastChild?.scrollIntoView({ block: "nearest" });
     await showRobot();
   });
   fresh.onsubmit = handler(async () => {
@@ -56,7 +57,7 @@ tabs.robot = (() => {
     list(files) {
       const { ideal, ...withMotors } = SIMULATORS;
       const copies = Object.fromEntries(files.robots.bundled.map((name) => [name, `the same as ${name}`]));
-      fill(fields.robot, sorts(files.robots), "kit");
+      fill(fields.robot, sorts(files.robots), usualRobot(files));
       fill(fields.where, { Real: portsIn(files), Rehearsal: withMotors }, "physics nominal");
       fill(fresh.elements.like, { "Any robot": { "": "ask me, one by one" }, Bundled: copies });
     },
