@@ -39,8 +39,8 @@ class RunView {
   finish(jump) {
     const { run, map, bestRaceS } = this;
     const { headline, words } = run.ending ?? { headline: "The journal breaks off" };
-    const race = bestRaceS === null ? "" : `; ${run.rows.races.length > 1 ? "best " : ""}race ${bestRaceS.toFixed(2)} s`;
-    this.outcome.textContent = `${headline} after ${run.seconds.toFixed(1)} s in all${race}${words ? `: ${words}` : "."}`;
+    const race = bestRaceS === null ? "" : ` in all; ${run.rows.races.length > 1 ? "best " : ""}race ${bestRaceS.toFixed(2)} s`;
+    this.outcome.textContent = `${headline} after ${run.seconds.toFixed(1)} s${race}${words ? `: ${words}` : "."}`;
     this.outcome.classList.toggle("bad", !["Arrived", "Stopped"].includes(headline));
     this.outcome.classList.toggle("good", headline === "Arrived");
     for (const [seconds, phase] of run.rows.phases) {

@@ -53,7 +53,7 @@ function fill(select, groups, usual) {
 }
 
 const sorts = ({ own, bundled }) => ({ "In this folder": own, Bundled: bundled });
-const usualRobot = (files) => files.robots.own[0] ?? "kit";
+const usualRobot = (files) => (files.robots.own.includes("robot.toml") ? "robot.toml" : "kit");
 const portsIn = (files) => Object.fromEntries(Object.entries(files.ports).map(([name, words]) => [`port ${name}`, `robot: ${words}`]));
 
 function placeIn({ where, robot }) {
