@@ -91,7 +91,7 @@ def test_the_offered_answers_always_do(answer, path, driver, encoders):
         (TO_PINS + "D7|D7 D8", "the left motor's ENA and the left motor's IN1 are both D7"),
         ("||||||||y|A4", "the gyro's SDA and the left motor's ENA are both A4"),
         (TO_SIZES + "6.5", "lengths are in mm"),
-        (TO_SIZES + "65mm", "write a plain number"),
+        (TO_SIZES + "6.5cm", "write a plain number"),
         (TO_SIZES + "||nan", "body.width_mm"),
         (TO_SIZES + "||1600", "body.width_mm is 1600"),
         (TO_SIZES + "||16|42", "body.width_mm is 16"),
@@ -113,6 +113,15 @@ def test_answers_that_do_not_go_together_are_offered_again_to_change(answer, pat
     assert load_profile(path).left_wheel.pulses_per_turn == 4000
 
 
+def test_answers_may_be_as_people_say_them(answer, path):
+    result = answer(
+        "Arduino Nano" + TO_SIZES.replace("|" * 5, "|" * 5 + "no", 1) + "70mm|||||||6 V"
+    )
+    robot = load_profile(path)
+    assert "Error" not in result.err
+    assert (robot.board, robot.drive.wheel_mm, robot.battery.volts) == ("nano", 70, 6)
+
+
 def test_sizes_place_the_sonars_and_size_the_cells(answer, path):
     answer(TO_SIZES + "||140||120|100")
     robot = load_profile(path)
@@ -128,7 +137,9 @@ def test_a_car_that_is_not_bundled_gets_its_servo_and_its_four_wheels(answer, pa
     assert (mine.maze, mine.body, mine.drive) == (theirs.maze, theirs.body, theirs.drive)
 
 
-@pytest.mark.parametrize(("said", "kit"), [("UKMARSBOT", "ukmarsbot"), ("Elegoo V4", "elegoo-v4")])
+@pytest.mark.parametrize(
+    ("said", "kit"), [("UKMARSBOT", "ukmarsbot"), ("Elegoo Smart Robot Car V4", "elegoo-v4")]
+)
 def test_a_kit_is_the_bundled_one(answer, path, said, kit):
     assert answer(f"{said}|", then="").status == 0
     assert path.read_text() == starter_text(kit, "mine")

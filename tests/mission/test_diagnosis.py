@@ -92,4 +92,4 @@ def test_check_does_not_blame_a_robot_that_nobody_touched(robot):
     with connected(simulation.open(TABLETOP), robot, simulation) as device:
         verdicts = list(check(device, Absent()))
     assert not any(verdict.passed is False for verdict in verdicts)
-    assert any("nobody can turn a simulated wheel" in verdict.words for verdict in verdicts)
+    assert any("nobody can handle a robot behind" in verdict.words for verdict in verdicts)

@@ -142,6 +142,16 @@ def test_cells_that_only_its_wheels_reached_are_not_in_the_replays_route(xagu, f
     assert any(event.get("found") for event in journal.events)
     driven = next(cells for _, kind, cells in digest(journal)["rows"]["routes"] if kind == "driven")
     assert list(map(list, driven)) == run.json["route"]
+    said = xagu("run", true, "--race", old, *options).out
+    assert "old map: the east wall of (1,2) is there" in said
+
+
+@pytest.mark.parametrize("side", [(Cell(0, 4), Heading.EAST), (Cell(1, 3), Heading.SOUTH)])
+def test_a_bump_that_leaves_no_way_round_is_put_down_to_the_new_wall(side):
+    walled = replace(COURSE, walls=COURSE.walls.copy())
+    walled.walls[side] = Wall.CLOSED
+    result, _ = race(Simulation(UKMARSBOT, Sim.PHYSICS), maze=walled)
+    assert result.outcome == "no_path" or result.causes[0] == "maze_changed"
 
 
 @pytest.mark.parametrize("world", WorldName)

@@ -119,7 +119,7 @@ def test_a_matrix_is_painted_and_keeps_its_start(user, site):
     box, mouse = user.find(".grid .walls").bounding_box(), user.page.mouse
     mouse.move(box["x"] + box["width"] * 0.35, box["y"] + box["height"] * 0.1)
     mouse.down()
-    mouse.move(box["x"] + box["width"] * 0.35, box["y"] + box["height"] * 0.6, steps=8)
+    mouse.move(box["x"] + box["width"] * 0.35, box["y"] + box["height"] * 0.6)
     mouse.up()
     user.page.get_by_label("Start").check()
     for key in "ArrowDown", "Enter":

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from samples import PUPILS
 from xagu.protocol.messages import Leg, Stop
 
 pytestmark = [pytest.mark.browser, pytest.mark.posix]
@@ -47,16 +48,26 @@ def test_a_paused_simulator_stops_and_its_map_can_be_taken_up_later(user):
     user.sees("has one speed")
     user.sees("Go on from the start, with this map")
 
+    user.set(speed=1)
     user.open("Past runs")
     user.find("[type=checkbox]").first.press("Enter")
     assert user.find("[type=checkbox]").first.is_checked()
     user.press("Replay")
     user.press("Use its map")
-    user.set(robot="kit")
-    user.press("Go on from the start, with this map")
+    user.page.wait_for_function("() => document.querySelector('[name=maze]').value == ':past'")
+    user.press("Start")
     user.sees("Stack of")
     user.page.reload()
     user.sees("The page was left")
+
+
+def test_a_league_stops_at_once_though_its_planner_is_slow(user, site):
+    (site.folder / "slow.py").write_text(PUPILS["ane.py"] + "import time\ntime.sleep(9)\n")
+    user.open("League")
+    user.press("Run the league")
+    user.sees("0 of 1 runs")
+    user.press("STOP")
+    user.sees("Stopped.")
 
 
 @pytest.mark.parametrize("way", ["is closed", "goes elsewhere", "loses its server"])

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 
 from xagu.bringup.talk import Talk
 from xagu.errors import BadInput
@@ -59,8 +59,12 @@ def interview(talk: Talk, name: str) -> str:
 
 
 def _board(answer: str) -> str:
-    kit = "-".join(answer.lower().split())
-    return kit if kit in KITS else str(_as_in(Profile, "board")(answer))
+    words = set(re.findall(r"[a-z0-9]+", answer.lower()))
+    named = [name for name in (*KITS, *BOARDS) if words >= set(name.split("-"))]
+    try:
+        return named[0] if named else str(_as_in(Profile, "board")(answer))
+    except ValidationError:
+        raise BadInput(f"write one of {', '.join((*BOARDS, *KITS))}") from None
 
 
 def _driver(talk: Talk, draft: Draft) -> Iterator[Socket]:
@@ -108,7 +112,11 @@ def _encoders(talk: Talk, draft: Draft) -> Iterator[Socket]:
     kinds = sorted(ODOMETERS, key=lambda kind: ODOMETERS[kind].wires)
     counts = ("", " with one signal wire", " with two")
     choices = ", ".join(kind + counts[ODOMETERS[kind].wires] for kind in kinds)
-    kind = talk.ask(f"Encoders ({choices})", kinds[0], _as_in(Drive, "encoders"))
+
+    def read(answer: str) -> str:
+        return kinds[0] if _is_no(answer) else str(_as_in(Drive, "encoders")(answer))
+
+    kind = talk.ask(f"Encoders ({choices})", kinds[0], read)
     draft.answers["drive.encoders"] = kind
     if labels := getattr(ODOMETERS[kind], "labels", ()):
         for side, wheel in zip(SIDES, WHEELS, strict=True):
@@ -137,7 +145,7 @@ def _sonars(talk: Talk, draft: Draft) -> Iterator[Socket]:
 
 def _gyro(talk: Talk, draft: Draft) -> None:
     def read(answer: str) -> str | None:
-        if answer.lower() in ("none", "no", "n"):
+        if _is_no(answer):
             return None
         return str(_as_in(GyroSection, "chip")(GyroSection().chip if _is_yes(answer) else answer))
 
@@ -147,6 +155,10 @@ def _gyro(talk: Talk, draft: Draft) -> None:
 
 def _is_yes(answer: str) -> bool:
     return answer.lower() in ("y", "yes")
+
+
+def _is_no(answer: str) -> bool:
+    return answer.lower() in ("none", "no", "n")
 
 
 def _pins(talk: Talk, draft: Draft, sockets: list[Socket]) -> None:
@@ -188,9 +200,10 @@ def _pins(talk: Talk, draft: Draft, sockets: list[Socket]) -> None:
 def _sizes(talk: Talk, draft: Draft) -> None:
     def read(keys: tuple[str, ...], answer: str) -> None:
         try:
-            number = float(answer)
+            number = float(answer.lower().removesuffix("v" if "volts" in keys[0] else "mm"))
         except ValueError:
-            raise BadInput(f"write a plain number such as 65.5, not {answer!r:.40}") from None
+            usual = draft.values()[keys[0]]
+            raise BadInput(f"write a plain number such as {usual:g}, not {answer!r:.40}") from None
         draft.answers |= dict.fromkeys(keys, int(number) if number.is_integer() else number)
         # Any other fault may be that of a size which is still to be asked.
         if (cause := _fault(draft)).startswith(keys[0]):

@@ -7,7 +7,7 @@ from typing import Protocol
 from xagu.device.raw import RawMoves
 from xagu.robot.schema import Changes
 
-NO_HANDS = "nobody can turn a simulated wheel behind `xagu serve`, so rehearse with --sim physics"
+NO_HANDS = "nobody can handle a robot behind `xagu serve`, so rehearse on the physics simulator"
 
 
 class Hands(Protocol):

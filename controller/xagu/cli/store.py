@@ -18,6 +18,7 @@ from xagu.session.mazes import DEFAULT_MAZE, load_saved, maze_named
 from xagu.session.simulation import rehearse_alone
 from xagu.session.where import Where
 from xagu.views.results import count
+from xagu.views.setting_up import placing
 
 
 @takes_where(port=True)
@@ -71,6 +72,8 @@ def store(
         end = "reached the goal in" if solo.arrived else "stopped short of the goal after"
         times = f"{solo.seconds or 0:.1f} s, with {count(solo.contacts, 'contact')}"
         out.print(f"Rehearsal: started by a hand, the simulated robot {end} {times}.")
+        if speed > 1 and (solo.contacts or not solo.arrived):
+            out.print("Lower --speed. `xagu run --races 4` finds the highest that is safe.")
         raise typer.Exit(0 if solo.arrived else FAULT)
 
 
@@ -85,15 +88,14 @@ def _require_leave(device: Device, *, yes: bool) -> None:
 
 
 def _stored(profile: Profile, maze: Maze, moves: int, seconds: float | None) -> str:
-    cell, heading = maze.start
     time = (
         f"about {seconds:.1f} s" if seconds else "by arcs, as its racing line is too long to store"
     )
     signal = "press its button, or hold" if profile.button else "hold"
     return printable(
-        f"Stored: {count(moves, 'move')} from {cell} to {list_cells(maze.goal)}, {time}."
+        f"Stored: {count(moves, 'move')} from {maze.start.cell} to {list_cells(maze.goal)}, {time}."
     ) + (
-        f"\nTo race, unplug the robot, and put it in {cell} facing {heading.name.lower()}, with "
-        f"its tail on the wall. Press its reset button. Then {signal} a hand 5 cm before its nose "
-        "and take it away. It sets off 2 seconds later. To stop it, switch it off."
+        f"\nTo race, unplug the robot, and put it {placing(maze)}. Press its reset "
+        f"button. Then {signal} a hand 5 cm before its nose and "
+        "take it away. It sets off 2 seconds later. To stop it, switch it off."
     )

@@ -43,6 +43,13 @@ class Map:
             f"the robot is lost: what it sees contradicts its map, last at {describe(self.lost_at)}"
         )
 
+    @property
+    def changed(self) -> list[Side]:
+        """Where a wall has come or gone, since it was confirmed or since an earlier run."""
+        known = (side for side in self.first.differences(self.known) if self.first[side])
+        sides = dict.fromkeys([*(self.history[at].side for at in self.changes), *known])
+        return [side for side in sides if self.known[side]]
+
     def record(self, side: Side, seen: Wall, *, revised: bool = False) -> None:
         """A revised reading takes back the one before, which was from further away."""
         side, believed = self.shared(side), self.known[side]

@@ -31,7 +31,7 @@ class Race:
     speed: float
     estimate_s: float
     seconds: float | None = None  # once it has made sure of the goal
-    stray_mm: int = 0  # the furthest that it knew itself to be from its line
+    stray_mm: int = 0  # the furthest that it knew itself to be from its line, if it can tell
     lag_mm: int = 0  # the most that a wheel fell behind
     upset: bool = False  # by a wall, a slide or a hand
 
@@ -48,6 +48,7 @@ class Result:
     proven: bool = False
     misread: bool = False  # some reading was contradicted, so a proof needed confirmed walls
     differences: list[Side] = field(default_factory=list)  # from the drawing
+    changes: list[Side] = field(default_factory=list)  # of the maze, since it was mapped
     relocations: int = 0
     to_goal_s: float | None = None
     explore_s: float | None = None

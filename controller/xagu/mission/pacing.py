@@ -42,8 +42,9 @@ def next_speed(profile: Profile, races: Sequence[Race], highest: float) -> tuple
     if last.lag_mm >= LAGGING_MM:
         return last.speed, "its motors could not keep up with more"
     # What made it slow down once will do so again.
-    backed = [a.speed for a, b in pairwise(races) if b.speed < a.speed]
-    if share >= STEADY or backed:
+    if any(b.speed < a.speed for a, b in pairwise(races)):
+        return last.speed, "a faster race had not gone to plan"
+    if share >= STEADY:
         return last.speed, strayed
     speed = round(last.speed + min(MOST_STEP, GAIN * (STEADY - share)), 2)
     if speed >= highest:

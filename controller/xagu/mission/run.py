@@ -158,7 +158,7 @@ class Mission:
         steady = {side: wall for side, wall in self._seen().items() if not chart.was_disputed(side)}
         if better_start(steady, self._course.start, self._orders.drawn or chart.first):
             raise RobotLost("the robot is lost: what it found is another part of the maze")
-        result.differences = self._differences()
+        result.differences, result.changes = self._differences(), chart.changed
         if cells_misfit(self._evidence, len(result.differences)):
             raise RobotLost("the robot is lost: it cannot be sure how many cells it went")
 

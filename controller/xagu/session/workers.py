@@ -3,11 +3,10 @@
 import faulthandler
 import os
 import signal
-import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from multiprocessing import get_context
+from multiprocessing import get_context, parent_process
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from threading import Thread
@@ -95,6 +94,7 @@ def _serve(run: Callable[[Any], object], pipe: Connection, hang_s: float) -> Non
 def _end_if_frozen(patience_s: float) -> None:
     """A sum such as 9**9**9 stops every Python thread, but not faulthandler's."""
     with Path(os.devnull).open("w") as nowhere:
-        while True:
+        while (parent := parent_process()) and parent.is_alive():
             faulthandler.dump_traceback_later(patience_s, file=nowhere, exit=True)
-            time.sleep(patience_s / 10)
+            parent.join(patience_s / 10)
+    os._exit(1)  # nobody is left to end it

@@ -60,7 +60,7 @@ def ending(solution: Solution | Result, why_no_path: str) -> str:
 def run_details(result: Result, course: Course, contacts: int | None) -> str:
     fewest = len(shortest_route(result.known, course.start, course.goal) or ()) - 1
     rests_on = (
-        "Some readings were wrong, so that rests only on walls that it read twice."
+        "Some readings disagreed, so that rests only on walls that it read twice."
         if result.misread
         else "It read some walls only once, which is enough when no two readings disagreed."
     )
@@ -84,7 +84,7 @@ def race_table(result: Result) -> Iterator[str]:
     yield "race  speed     time  expected    off course"
     for number, race in enumerate(result.races, 1):
         time = "no time" if race.seconds is None else f"{race.seconds:.2f} s"
-        strayed = "" if race.seconds is None else f"{race.stray_mm} mm"
+        strayed = f"{race.stray_mm} mm" if race.seconds and race.stray_mm else "-"
         row = f"{number:4}  {race.speed:5.2f} {time:>8}  {race.estimate_s:6.2f} s  {strayed:>12}"
         yield (row + "  best" * (race is result.best_race)).rstrip()
     if result.grip_mm_s2:
@@ -101,13 +101,14 @@ def surprises(result: Result) -> Iterator[str]:
     """What a run that ended well met on its way."""
     if result.relocations:
         yield "It had been moved, and found its place again."
-    if sides := result.differences:
+    for what, sides in (("its file", result.differences), ("its old map", result.changes)):
         named = [
             f"{describe(side)} is {'there' if result.known[side] is Wall.CLOSED else 'missing'}"
             for side in sides[:NAMED_DIFFERENCES]
         ]
         more = [f"and {len(sides) - len(named)} more"] * (len(sides) > len(named))
-        yield f"The maze differs from its file: {', '.join(named + more)}."
+        if sides:
+            yield f"The maze differs from {what}: {', '.join(named + more)}."
 
 
 def verdict_on(maze: Maze, result: Result, *, is_true: bool) -> str:

@@ -1,7 +1,9 @@
 """What is said before a robot moves, and of what calibration found."""
 
 from xagu.maze.check import list_cells
+from xagu.maze.geometry import Turn
 from xagu.maze.model import Maze
+from xagu.maze.walls import Wall
 from xagu.robot.findings import Finding, changes_of
 from xagu.robot.profile import Profile
 
@@ -13,14 +15,19 @@ GOOD_ENOUGH = (
 
 def briefing(profile: Profile, maze: Maze) -> str:
     """All that the robot will take for granted."""
-    cell, heading = maze.start
     default = "" if maze.marked_goal else ", the centre, as no --goal was given"
     return (
         f'The profile is "{profile.name}", and the maze is {maze.size}, with cells of '
         f"{profile.maze.cell_mm:g} mm. "
-        f"The goal is {list_cells(maze.goal)}{default}. The robot starts in {cell}, facing "
-        f"{heading.name.lower()}, with its tail on the wall."
+        f"The goal is {list_cells(maze.goal)}{default}. The robot starts {placing(maze)}."
     )
+
+
+def placing(maze: Maze) -> str:
+    cell, heading = maze.start
+    is_open = maze.walls[cell, heading.turned(Turn.ABOUT)] is Wall.OPEN
+    tail = "on the line where a wall behind it would be" if is_open else "on the wall"
+    return f"in {cell}, facing {heading.name.lower()}, with its tail {tail}"
 
 
 def calibration_briefing(profile: Profile, *, saves: bool) -> str:

@@ -2,12 +2,13 @@
 
 import _thread
 import signal
+import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from queue import SimpleQueue
-from threading import Thread
+from threading import Thread, main_thread
 from typing import Any
 
 from xagu.bringup.talk import Talk
@@ -70,7 +71,10 @@ def attend(work: Callable[[Page], None], pipe: Connection) -> None:
             while "stop" not in (wish := pipe.recv()):
                 page.wishes.update(wish)
         page.wishes["paused"] = False  # or it would wait again as it tells of its end
-        _thread.interrupt_main()
+        if sys.platform == "win32":
+            _thread.interrupt_main()
+        else:  # only a real signal ends a wait for a compiler or a worker
+            signal.pthread_kill(main_thread().ident or 0, signal.SIGINT)
 
     def speak() -> None:
         with suppress(OSError):

@@ -11,6 +11,7 @@ from xagu.mission.diagnosis.clue import Clue, Clues, Weight
 from xagu.mission.diagnosis.evidence import USUAL_PERCENT, Evidence
 from xagu.mission.events import Phase
 from xagu.mission.matching import better_start, sightings
+from xagu.mission.upsets import Sign
 
 # Of the cell's size. Healthy runs are within the first by sonar. By light, nine in ten are within
 # the second, and nearly all within the third.
@@ -113,10 +114,13 @@ def start_cell(evidence: Evidence) -> Clues:
 
 def changed_walls(evidence: Evidence) -> Clues:
     chart = evidence.map
-    if 0 < len(chart.changes) <= CHANGED_WALLS:
-        side, wall, _ = chart.history[chart.changes[0]]
-        words = f"{describe(side)} has {'appeared' if wall is Wall.CLOSED else 'gone'}"
-        alone = len(chart.contradictions) == len(chart.changes) and not evidence.upsets
+    if 0 < len(sides := chart.changed) <= CHANGED_WALLS:
+        has_appeared = chart.known[sides[0]] is Wall.CLOSED
+        words = f"{describe(sides[0])} has {'appeared' if has_appeared else 'gone'}"
+        signs = {upset.sign for upset in evidence.upsets}
+        if has_appeared and evidence.profile.cornering_mm_s2:
+            signs.discard(Sign.JOLT)  # as it is to meet one on a racing line
+        alone = len(chart.contradictions) == len(sides) and not signs
         yield Clue(Cause.MAZE_CHANGED, Weight.STRONG if alone else Weight.POSSIBLE, words)
 
 

@@ -43,12 +43,19 @@ tabs.maze = (() => {
     grid.frame.onkeydown = handler(onKey);
     grid.paper.onclick = handler((event) => painting === null && click(grid.pointOf(event)));
     // A mouse can paint many elements of a matrix in one stroke. A finger scrolls.
+    let stroke = null; // where the pointer last was
     grid.paper.onpointerdown = grid.paper.onpointermove = (event) => {
-      if (event.type === "pointerdown") painting = null;
-      const cell = grid.pointOf(event).map(Math.floor);
-      if (!(event.pointerType === "mouse" && event.buttons === 1 && draft.obstacles && tool() === "wall" && grid.holds(cell))) return;
-      const isSet = draft.obstacles.some((other) => sameCell(other, cell));
-      if ((painting ??= !isSet) !== isSet) handler(() => apply(cell))();
+      if (event.type === "pointerdown") painting = stroke = null;
+      const paints = event.pointerType === "mouse" && event.buttons === 1 && draft.obstacles && tool() === "wall";
+      const to = grid.pointOf(event), from = stroke ?? to;
+      stroke = paints ? to : null;
+      // A quick stroke passes several cells between two events.
+      const steps = Math.ceil(Math.max(...to.map((end, axis) => Math.abs(end - from[axis])), 1));
+      for (let step = 1; paints && step <= steps; step++) {
+        const cell = from.map((start, axis) => Math.floor(start + ((to[axis] - start) * step) / steps));
+        const isSet = draft.obstacles.some((other) => sameCell(other, cell));
+        if (grid.holds(cell) && (painting ??= !isSet) !== isSet) handler(() => apply(cell))();
+      }
     };
     moveCursor(draft.start);
   }

@@ -30,21 +30,20 @@ tabs.past = (() => {
     player.button.focus({ preventScroll: true });
   }
 
-  async function replay(journal) {
-    player = await replayIn(stage, journal);
-    const [{ map, run }] = player.views;
-    addButton(map.grid.tools, "Use its map", handler(() => tabs.run.takeMap(journal, run)));
+  async function replay(run) {
+    player = await replayIn(stage, run.id);
+    addButton(player.views[0].map.grid.tools, "Use its map", handler(() => tabs.run.takeMap(run.id, run)));
   }
 
   async function open() {
-    const runs = await ask("runs"), columns = ["started", "maze", "robot", "planner", "where", "outcome"];
+    const runs = await ask("runs"), columns = ["maze", "outcome", "robot", "planner", "where", "started"];
     list.replaceChildren();
     if (!runs.length) return add(list, "p", {}, "There are no runs yet. Each that you start under Run is kept here.");
     const rows = addTable(list, [["compare", "", ...columns, "journal"], ...runs.map((run) => ["", "", ...columns.map((name) => run[name] ?? ""), run.id.replace(/^data:/, "")])]);
     rows.forEach(({ children: [tick, button] }, index) => {
       const { id } = runs[index];
       add(tick, "input", { type: "checkbox", value: id, "aria-label": `Compare ${id}` });
-      addButton(button, "Replay", handler(() => replay(id)));
+      addButton(button, "Replay", handler(() => replay(runs[index])));
     });
     const ticked = () => [...list.querySelectorAll(":checked")].map(({ value }) => value);
     addButton(add(list, "div", { class: "bar" }), "Compare the two that are ticked", handler(() => compare(ticked())));

@@ -1,6 +1,6 @@
 // A live run, which becomes its own replay when it ends.
 
-const BY_HAND = ":by hand", IN_EDITOR = ":editor";
+const BY_HAND = ":by hand", IN_EDITOR = ":editor", PAST = ":past";
 const CURES = { wiring: "Check the wiring", calibration: "Calibrate", sketch: "Flash the sketch" };
 const MAP_IS_MISLED = ["cell_size", "start", "maze_size"];
 
@@ -8,8 +8,10 @@ tabs.run = (() => {
   const form = byId("run-form"), fields = form.elements;
   const [log, next, pacing, stage] = ["run-log", "run-next", "pacing", "run-view"].map(byId);
   let player = null, paused = false, steps = 0;
+  let past = null; // the run whose map has been taken up
 
   function mazeIn() {
+    if (fields.maze.value === PAST) return { journal: past.journal, explore: past.explore };
     const numbers = (...names) => names.map((name) => fields[name].valueAsNumber);
     if (fields.maze.value === BY_HAND) return { size: numbers("width", "height"), goal: numbers("goalX", "goalY") };
     return fields.maze.value === IN_EDITOR ? { draft: tabs.maze.draft() } : { maze: fields.maze.value };
@@ -63,16 +65,12 @@ tabs.run = (() => {
     }
   }
 
-  function offerMap(journal, { headline, causes }) {
-    const again = (explore) => handler(() => start({ ...ordersIn(), journal, explore }));
-    if (headline === "Arrived") addButton(next, "Race again on this map", again(false));
-    else if (!MAP_IS_MISLED.includes(causes[0])) addButton(next, "Go on from the start, with this map", again(true));
-  }
-
   function offerNext(view, journal) {
-    const ending = view.run.ending ?? { causes: [] }, [cause] = ending.causes;
+    const { headline, causes: [cause] } = view.run.ending ?? { causes: [] };
+    const again = (explore) => handler(() => start({ ...ordersIn(), journal, explore }));
     if (Object.hasOwn(CURES, cause)) addButton(next, CURES[cause], handler(() => tabs.robot.take(fields)));
-    offerMap(journal, ending);
+    if (headline === "Arrived") addButton(next, "Race again on this map", again(false));
+    else if (cause && !MAP_IS_MISLED.includes(cause)) addButton(next, "Go on from the start, with this map", again(true));
     addButton(next, "New run", () => fields.where.focus());
     offerReport(view.map.grid.tools, journal);
   }
@@ -100,6 +98,7 @@ tabs.run = (() => {
   return {
     list(files) {
       const others = { [BY_HAND]: "built by hand: give its size and goal", [IN_EDITOR]: "the one in the editor" };
+      if (past) others[PAST] = `${past.explore ? "go on from" : "race on"} the map of ${past.maze}`;
       fill(fields.where, { Simulated: SIMULATORS, Real: portsIn(files) });
       fill(fields.robot, sorts(files.robots), usualRobot(files));
       fill(fields.maze, { "No file": others, ...sorts(files.mazes) }, "classroom");
@@ -111,14 +110,13 @@ tabs.run = (() => {
       await openTab("run");
       fields.where.focus();
     },
-    async takeMap(journal, { name, ending }) {
-      requireIdle();
-      form.parentNode.append(log, next, pacing);
-      for (const part of [stage, log, next]) part.replaceChildren();
-      offerMap(journal, ending ?? { causes: [] });
-      const words = next.firstChild ? "Choose Where and the robot above, and put a real robot at the start." : "Nothing of it can be trusted, so start a new run.";
-      add(log, "p", {}, `This is the map of ${name}. ${words}`);
+    async takeMap(journal, { maze, robot, outcome }) {
+      past = { journal, maze, explore: outcome !== "Arrived" };
       await openTab("run");
+      fields.maze.value = PAST;
+      const own = [...fields.robot.options].find(({ value }) => [robot, `${robot}.toml`].includes(value));
+      fields.robot.value = own?.value ?? fields.robot.value;
+      showFields();
       fields.where.focus();
     },
     onKey: (event) => player?.onKey(event),

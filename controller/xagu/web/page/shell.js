@@ -79,8 +79,7 @@ async function openTab(name = currentTab()) {
 }
 
 async function replayIn(parent, journal) {
-  const digest = await ask("replay", { name: journal });
-  parent.replaceChildren();
+  const digest = await ask("replay", { name: journal }).finally(() => parent.replaceChildren());
   const view = viewOf(parent, digest), player = playerFor(view);
   offerReport(view.map.grid.tools, journal);
   parent.scrollIntoView();
