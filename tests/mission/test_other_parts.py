@@ -122,3 +122,7 @@ def test_a_gyro_that_is_upside_down_gets_no_further_than_the_start_cell():
 def test_a_lone_sonar_claims_no_goal_from_the_air(lifted_s):
     run = trial(looped_maze(4, 1), built(owned("robot-05"), faults=(f"lift@{lifted_s}",)))
     assert run.result.outcome == "fault"
+
+
+def test_peering_for_a_lost_echo_is_not_taken_for_a_jam():
+    assert afternoon(owned("robot-15"), 5, CALIBRATED, seed=1181).clean

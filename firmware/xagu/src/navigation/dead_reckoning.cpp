@@ -40,6 +40,8 @@ constexpr uint8_t kCoastTicks = ticksIn(200);  // twice what it takes to stand
 // Four echoes from each sonar, and a start. A lone one may hear the same from each wall of a cell.
 constexpr float kStuckMm = HAS_PART(XAGU_SERVO) ? 900 : Ranger::kLooksRound ? 550 : 130;
 constexpr int16_t kSameRangeMm = 12;  // twice what an echo jitters by
+// A spin that stays within a beam changes no range.
+constexpr float kSameRangeRad = 30 * kDegree;
 
 }  // namespace
 
@@ -133,6 +135,7 @@ bool DeadReckoning::spin(float toRad, bool leaving) {
   if (!driving_) {
     if (held_) return false;
     if (fabsf(wholeRad) < kLeastSpinRad) return true;
+    if (fabsf(wholeRad) < kSameRangeRad) stillMm_ = 0;  // or three peers would pass for a jam
     if (!kSensesTurns) beginTimedSpin(wholeRad);
     swivel_ = within((kSensesTurns ? 0 : swivel_) + wholeRad * (1 / kSwivelRad), 1);
     course_ = Course::Spin;
