@@ -61,6 +61,15 @@ def test_after_a_reset_a_hand_starts_the_race(robot, sim):
     assert solo.seconds == pytest.approx(race.seconds, rel=0.1, abs=0.7)
 
 
+@pytest.mark.parametrize("sensor", ["front_left", "front_right"])
+def test_either_of_a_front_pair_sees_the_hand(sensor):
+    board = holding(image_of(UKMARSBOT), cardboard(UKMARSBOT))
+    for card_mm in (0, 45, 0):
+        board.world.mountings[list(UKMARSBOT.sensors).index(sensor)].card_mm = card_mm
+        wait(board, 0.6)
+    assert watch(board).arrived
+
+
 @pytest.mark.parametrize("sim", CHIPS)
 @pytest.mark.parametrize(
     "robot", [UKMARSBOT, KIT.changed({"button.pin": "D6"})], ids=["analog", "pulled up"]

@@ -34,7 +34,9 @@ class Robot {
   void read(Belief& belief);
   bool hasRoomFor(Type command) const;
   bool blind() const { return ranger_.allBelow(Ranger::kLeastSeen); }
-  bool faces(uint8_t withinMm) const { return ranger_.faces(withinMm); }
+  bool faces(uint8_t withinMm) const {
+    return ranger_.sees(kFront, withinMm) || ranger_.sees(Ranger::kSecondFront, withinMm);
+  }
 
   Helm pilot;
   Exercise exercise;

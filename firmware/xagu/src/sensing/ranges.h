@@ -15,7 +15,9 @@ class Ranges {
   // Only a sensor on a servo can do these.
   void look(int8_t, bool) {}
   bool looked() const { return true; }
-  bool faces(uint8_t withinMm) const { return raw_[kFront] > 0 && rangeMm_[kFront] < withinMm; }
+  bool sees(uint8_t beam, uint8_t withinMm) const {
+    return raw_[beam] > 0 && rangeMm_[beam] < withinMm;
+  }
   bool allBelow(int16_t raw) const {
     for (int16_t each : raw_) {
       if (each >= raw) return false;
