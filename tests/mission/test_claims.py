@@ -11,6 +11,7 @@ from xagu.maze.routes import shortest_route
 from xagu.maze.walls import Wall
 from xagu.session.simulation import Simulation
 from xagu_trials import mishaps
+from xagu_trials.faults import wrong_readings
 from xagu_trials.runs import looped_maze, trial
 
 ROOM = """
@@ -104,3 +105,8 @@ def test_a_wrong_start_is_told_by_the_drawing():
     assert (result.outcome, result.causes[0]) == ("fault", "start")
     assert "(1,0)" in result.fault
     assert all(result.known[side] is Wall.UNKNOWN for side in result.known.inner_sides())
+
+
+@pytest.mark.parametrize("seed", [1765, 1787, 1831, 2033])
+def test_a_robot_that_reads_no_walls_on_its_lines_still_notices_its_misreadings(seed):
+    assert wrong_readings(seed) in ("arrived, with a true proof", "arrived, with no proof")

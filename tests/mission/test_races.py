@@ -188,7 +188,7 @@ def test_the_search_takes_a_line_over_known_ground():
             bends_in.add(phases[-1])
 
     watchers = [lambda port: nullcontext(listen)]
-    assert trial(looped_maze(8, 1), cardboard(UKMARSBOT, 1), watchers=watchers).clean
+    assert trial(looped_maze(13, 1), cardboard(UKMARSBOT, 1), watchers=watchers).clean
     assert Phase.HOME in bends_in
 
 

@@ -79,11 +79,18 @@ class Mouse:
         self.speed = times
         self._device.set_speed(times)
 
-    def follow(self, cells: Sequence[Cell], *, fast: bool = False, rolls_on: bool = True) -> bool:
+    def follow(
+        self,
+        cells: Sequence[Cell],
+        *,
+        fast: bool = False,
+        by_line: bool = True,
+        rolls_on: bool = True,
+    ) -> bool:
         """Returns once the last cell's walls are in, or False if a wall stood in the way."""
         for first in range(0, len(cells), MOST_LINE_CELLS):
             route = [self.pose.cell, *cells[first : first + MOST_LINE_CELLS]]
-            if fast and can_sweep(self._device.paced, route):
+            if fast and by_line and can_sweep(self._device.paced, route):
                 route = self._sweep(route, rolls_on=rolls_on)
             if not (route and self._drive(straights_of(route), fast=fast)):
                 return False

@@ -1,5 +1,6 @@
 """The mission: explore to the goal, come home, and race the fastest known route."""
 
+import math
 from collections.abc import Callable, Collection
 from itertools import count
 
@@ -23,6 +24,9 @@ from xagu.mission.racing import Races
 from xagu.planning.planner import GaveUp, Outcome, Planner
 
 MOST_RELOCATIONS = 2
+# No wall is read on a racing line. The search of a small maze would gain a second by one, and lose
+# most of the second readings by which it notices a sensor that errs.
+MOST_CELLS_WITHOUT_LINES = 144
 
 
 class Mission:
@@ -107,6 +111,7 @@ class Mission:
     def _search(self, target: Collection[Cell], ask: Callable[[Planner, Pose], list[Cell]]) -> None:
         """Follow the planner until it has nothing more to say."""
         mouse, planner, corrections = self._mouse, None, 0
+        by_line = math.prod(self._course.size) > MOST_CELLS_WITHOUT_LINES
         while True:
             mouse.look_around()
             if mouse.should_look_twice:
@@ -133,7 +138,7 @@ class Mission:
             if not cells:
                 return
             mouse.tell(Decided(cells, planner.stack))
-            if not mouse.follow(cells, fast=len(cells) > 1):
+            if not mouse.follow(cells, fast=len(cells) > 1, by_line=by_line):
                 planner = None
 
     def _require_undisturbed(self) -> None:
