@@ -101,14 +101,17 @@ def surprises(result: Result) -> Iterator[str]:
     """What a run that ended well met on its way."""
     if result.relocations:
         yield "It had been moved, and found its place again."
-    for what, sides in (("its file", result.differences), ("its old map", result.changes)):
+    for heading, sides in (
+        ("The maze differs from its file", result.differences),
+        ("The maze differs from its old map", result.changes),
+    ):
         named = [
             f"{describe(side)} is {'there' if result.known[side] is Wall.CLOSED else 'missing'}"
             for side in sides[:NAMED_DIFFERENCES]
         ]
         more = [f"and {len(sides) - len(named)} more"] * (len(sides) > len(named))
         if sides:
-            yield f"The maze differs from {what}: {', '.join(named + more)}."
+            yield f"{heading}: {', '.join(named + more)}."
 
 
 def verdict_on(maze: Maze, result: Result, *, is_true: bool) -> str:
