@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xagu.device.floor_plan import NO_WALL, FloorPlan
+from xagu.device.particle_filter import survivors
 from xagu.device.steps import Sweep
 from xagu.maze.geometry import Cell
 from xagu.maze.walls import Walls
@@ -37,7 +38,7 @@ INSIDE_MM = 4  # by which a body may seem to be in a wall that stands askew
 ALIKE_MM = 30
 
 
-class Stop(NamedTuple):
+class Obstruction(NamedTuple):
     """Lengths along the line are in its units, as the wheels counted them."""
 
     route: Sequence[Cell]
@@ -50,7 +51,7 @@ class Bearings:
     """Points are the floor plan's."""
 
     def __init__(
-        self, profile: Profile, known: Walls, stop: Stop, readings: Sequence[Readings]
+        self, profile: Profile, known: Walls, stop: Obstruction, readings: Sequence[Readings]
     ) -> None:
         """The last of the `readings` is from about where it stopped."""
         self._profile, shape = profile, stop.sweep.line.corridor.shape
@@ -94,8 +95,7 @@ class Bearings:
         room_mm = self._plan.room_mm(self._corners(places, facings)).min(axis=1)
         weights = self._fit(places, facings, ranges_mm)
         weights /= 1 + (np.minimum(room_mm, 0) / INSIDE_MM) ** 2
-        steps = (np.arange(PARTICLES) + 0.5) / PARTICLES
-        kept = np.searchsorted(np.cumsum(weights / weights.sum()), steps)
+        kept = survivors(weights)
         self._places, self._facings = places[kept], facings[kept]
         self._plan.keep(kept)
 
@@ -109,7 +109,7 @@ class Bearings:
             touches.append(touches[-1] + int(np.argmax([*past.any(axis=1)[:-1], True])))
         return np.array(touches)
 
-    def _odds(self, touches: Indices, stop: Stop, readings: Sequence[Readings]) -> Floats:
+    def _odds(self, touches: Indices, stop: Obstruction, readings: Sequence[Readings]) -> Floats:
         """That each side has the new wall. Along a corridor, only what it saw on the way tells."""
         profile, ranger = self._profile, self._profile.ranger
         late_cells = (stop.noticed - touches) / BEND_UNITS_PER_CELL

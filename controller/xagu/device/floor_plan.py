@@ -17,7 +17,7 @@ from xagu.planning.corridor import Floats, Indices, Points
 from xagu.robot.handling import Shape
 
 NO_WALL = -1
-_GUESSES = 31  # bits of chance in a version; walls that share one are far apart
+_GUESSES = 31  # bits of chance in a version, which its unknown walls share
 
 
 class FloorPlan:

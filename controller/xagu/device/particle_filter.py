@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from xagu.planning.corridor import Indices
 from xagu.protocol.settings import COAST_MM_S2, KICK_MM, SWIVEL_RAD
 from xagu.robot.parts.motor_model import Reckoning
 from xagu.robot.parts.part import Floats
@@ -204,8 +205,7 @@ class ParticleFilter:
         return likelihood
 
     def _resample(self, weights: Floats) -> None:
-        steps = (np.arange(len(weights)) + 0.5) / len(weights)
-        self.rows = self.rows[:, np.searchsorted(np.cumsum(weights / weights.sum()), steps)]
+        self.rows = self.rows[:, survivors(weights)]
         motors = self.rows[MOTORS]
         mean = motors.mean(axis=1, keepdims=True)
         variances, axes = np.linalg.eigh(np.cov(motors))
@@ -246,6 +246,12 @@ class ParticleFilter:
         lines = _peak(past_mm, grid_mm) + _peak(past_mm - aside_mm, grid_mm + aside_mm / 3)
         likelihood: Floats = np.where(walled, near, square * lines / 2 + other / 3)
         return likelihood
+
+
+def survivors(weights: Floats) -> Indices:
+    """Which particle takes each place, by systematic resampling."""
+    steps = (np.arange(len(weights)) + 0.5) / len(weights)
+    return np.searchsorted(np.cumsum(weights / weights.sum()), steps)
 
 
 def _peak(miss_mm: Floats, spread_mm: Floats | float) -> Floats:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from xagu.device.bearings import Bearings, Stop
+from xagu.device.bearings import Bearings, Obstruction
 from xagu.device.device import Device
 from xagu.device.facing import ranges_at_rest
 from xagu.maze.geometry import Cell, Heading
@@ -23,7 +23,7 @@ TURN_COST_MM, SCRAPE_COST = 4, 5  # for each radian, and for each mm of that roo
 GLANCES_RAD = (0.5, -0.5, 0)  # either side of the way on, to be sure of its heading
 
 
-def regain_centre(device: Device, known: Walls, stop: Stop) -> tuple[int, Heading]:
+def regain_centre(device: Device, known: Walls, stop: Obstruction) -> tuple[int, Heading]:
     """Returns which cell of the route it is in, and the way on. It faces that, armed afresh."""
     profile, route = device.profile, stop.route
     ways = [a.heading_to(b) for a, b in pairwise(route)]

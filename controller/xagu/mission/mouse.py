@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from xagu.device.bearings import Stop
+from xagu.device.bearings import Obstruction
 from xagu.device.device import Device
 from xagu.device.preparing import prepare
 from xagu.device.regaining import regain_centre
@@ -215,7 +215,7 @@ class Mouse:
         )
         self._sent.clear()
         with self.moving_raw():
-            stop = Stop(route, sweep, noticed, stopped)
+            stop = Obstruction(route, sweep, noticed, stopped)
             index, heading = regain_centre(device, self.map.known, stop)
         onward = Pose(route[index], heading)
         if len(self.trail) > entered + index:
