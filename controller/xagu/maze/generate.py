@@ -4,7 +4,7 @@ from enum import StrEnum
 from random import Random
 
 from xagu.errors import BadInput
-from xagu.maze.geometry import HEADINGS, Cell, Heading, Size, Turn
+from xagu.maze.geometry import HEADINGS, Cell, Heading, Pose, Size, Turn
 from xagu.maze.model import Maze
 from xagu.maze.routes import open_stretches, reachable
 from xagu.maze.walls import Side, Wall, Walls
@@ -41,6 +41,25 @@ def generate(
     if most_bare_cells:
         _close_open_stretches(walls, random, most_bare_cells)
     return Maze(walls, marked_goal=frozenset({Cell(size.width - 1, size.height - 1)}))
+
+
+def with_gaps(maze: Maze, seed: int) -> Maze:
+    """Return the maze with an entrance behind its start, and an exit from its goal.
+
+    The start moves to the entrance, which is anywhere on the south side. The goal moves to the
+    exit, which is on any side, in the half of the outer wall that is furthest by the maze's paths.
+    """
+    random, walls = Random(seed), maze.walls.copy()
+    start = Cell(random.randrange(maze.size.width), 0)
+    reached = reachable(start, walls.exits)
+    order = {cell: rank for rank, cell in enumerate(reached)}
+    sides = [side for side in walls.outer_sides() if side[0] in order]
+    sides.remove(entrance := (start, Heading.SOUTH))
+    sides.sort(key=lambda side: order[side[0]])
+    way_out = random.choice(sides[len(sides) // 2 :])
+    for side in (entrance, way_out):
+        walls.set_physical(side, Wall.OPEN)
+    return Maze(walls, Pose(start, Heading.NORTH), frozenset({way_out[0]}))
 
 
 def _carve(walls: Walls, random: Random, first: Cell, taken: set[Cell]) -> None:

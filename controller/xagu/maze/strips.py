@@ -38,7 +38,7 @@ def wall_segments(maze: Maze) -> set[WallSegment]:
     for cell in within_reach(maze):
         north, east = cell.step(Heading.NORTH), cell.step(Heading.EAST)
         for heading, corner in zip(HEADINGS, (north, east, cell, cell), strict=True):
-            if maze.walls[cell, heading] is not Wall.OPEN:
+            if maze.walls.physical((cell, heading)) is not Wall.OPEN:
                 segments.add((corner, Heading.NORTH if heading % 2 else Heading.EAST))
     return segments
 

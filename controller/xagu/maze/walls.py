@@ -21,7 +21,11 @@ Side = tuple[Cell, Heading]
 
 
 class Walls:
-    """A map of a maze's walls. Neighbours share one wall, and the outer wall is always closed."""
+    """A map of a maze's walls. Neighbours share one wall.
+
+    `walls[cell, heading]` says whether a route may pass, so the outer wall is always closed there.
+    `physical` says what a sensor would find, which differs only at a gap in the outer wall.
+    """
 
     def __init__(self, size: Size, inner: Wall = Wall.UNKNOWN) -> None:
         self.size = width, height = size.checked()
@@ -29,6 +33,7 @@ class Walls:
         # north or east outer wall, so those two edges need no storage.
         self._north = bytearray([inner] * width * (height - 1) + [Wall.CLOSED] * width)
         self._east = bytearray(([inner] * (width - 1) + [Wall.CLOSED]) * height)
+        self._outer: dict[Side, Wall] = {}  # the outer sides that are open or unknown
 
     def _place(self, side: Side) -> tuple[bytearray, int]:
         (x, y), heading = side
@@ -46,6 +51,24 @@ class Walls:
         walls, index = self._place(side)
         walls[index] = wall
 
+    def physical(self, side: Side) -> Wall:
+        """Return whether a wall stands on this side. A gap in the outer wall is open."""
+        return self._outer.get(side, self[side])
+
+    def set_physical(self, side: Side, wall: Wall) -> None:
+        """Put up or take down any wall, including a part of the outer wall."""
+        if not self.is_outer(side):
+            self[side] = wall
+        elif wall is Wall.CLOSED:
+            self._outer.pop(side, None)
+        else:
+            self._outer[side] = wall
+
+    @property
+    def gaps(self) -> list[Side]:
+        """The entrances and exits, each named from the cell inside it."""
+        return sorted(side for side, wall in self._outer.items() if wall is Wall.OPEN)
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Walls) and vars(self) == vars(other)
 
@@ -54,9 +77,10 @@ class Walls:
 
     def copy_from(self, other: "Walls") -> None:
         self._north[:], self._east[:] = other._north, other._east
+        self._outer = dict(other._outer)
 
     def differences(self, other: "Walls") -> Iterator[Side]:
-        """Yield the walls that differ in another map of this size. It is quick if they are few."""
+        """Yield the inner walls that differ in another map of this size, quickly if few do."""
         for way, ours, theirs in (
             (Heading.NORTH, self._north, other._north),
             (Heading.EAST, self._east, other._east),
@@ -78,6 +102,14 @@ class Walls:
             for heading in (Heading.NORTH, Heading.EAST):
                 if not self.is_outer((cell, heading)):
                     yield cell, heading
+
+    def outer_sides(self) -> Iterator[Side]:
+        """Yield each side of the outer wall, named from the cell inside it."""
+        width, height = self.size
+        for x in range(width):
+            yield from ((Cell(x, 0), Heading.SOUTH), (Cell(x, height - 1), Heading.NORTH))
+        for y in range(height):
+            yield from ((Cell(0, y), Heading.WEST), (Cell(width - 1, y), Heading.EAST))
 
     def by_cell(self) -> list[tuple[int, int, int, int]]:
         """Return the north, east, south and west walls of each cell, at index y * width + x."""
