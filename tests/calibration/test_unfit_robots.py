@@ -76,11 +76,6 @@ def test_a_servo_cars_first_calibration_allows_a_cell_up_to_40_mm_small(cell_mm)
     assert (profile.servo.gain, contacts) == (pytest.approx(1, abs=0.04), 0)
 
 
-def test_a_cell_that_is_too_wide_to_learn_in_is_named():
-    refusal, _, _ = calibrated(V3, built(V3.changed({"maze.cell_mm": 434}), NOMINAL))
-    assert "the start cell measures about" in refusal
-
-
 def test_a_v4_sets_off_only_above_its_makers_7_volts_and_may_then_sag_below():
     maze = looped_maze(3, 1)
     flat, weak = (

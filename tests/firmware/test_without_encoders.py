@@ -77,7 +77,6 @@ def test_jammed_wheels_are_switched_off_within_a_cell():
         (BASIC, ("stall=left@0", "stall=right@0"), "it does not seem to move"),
         (BASIC, ("dead-sensor=front@0",), "its front sonar hears nothing"),
         (BASIC, ("lift@4",), "could not learn its motors"),
-        (BASIC.changed({"maze.cell_mm": 360}), (), "the start cell measures about 3"),
     ],
 )
 def test_calibration_says_why_it_cannot_learn(build, faults, cause):

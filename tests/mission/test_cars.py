@@ -55,11 +55,6 @@ def test_a_horn_that_is_far_out_is_refused_with_its_cure():
     assert "to the left on its servo" in refusal
 
 
-def test_calibration_refuses_a_cell_of_another_size():
-    refusal, _, _ = calibrated(V3.changed({"maze.cell_mm": 460}), built())
-    assert "the start cell measures about" in refusal
-
-
 @pytest.mark.parametrize(
     ("mistake", "words", "mended"),
     [

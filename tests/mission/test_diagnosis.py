@@ -16,7 +16,6 @@ from xagu.session.mocked import mocked
 from xagu.session.simulation import Simulation
 from xagu.views.results import unexpected_events
 from xagu_trials import mishaps
-from xagu_trials.calibration import calibrated
 from xagu_trials.runs import connected, trial
 from xagu_trials.wire import corridor
 
@@ -45,21 +44,6 @@ def test_the_first_cause_is_mostly_the_true_one():
 def test_every_cause_that_is_weighed_has_a_cure():
     told_by_the_fault = {Cause.LINK, Cause.SKETCH, Cause.STOPPED, Cause.MISREADING, Cause.OTHER}
     assert set(VERDICTS) == set(Cause) - told_by_the_fault
-
-
-def test_cells_of_another_size_are_measured_before_it_moves(run_on):
-    simulation = cardboard(KIT.changed({"maze.cell_mm": 300}), 1)
-    done = run_on(simulation, TABLETOP, "tabletop")
-    assert (done.status, done.json["causes"], done.json["trail"]) == (3, ["cell_size"], [[0, 0]])
-    assert "but the profile says 250" in done.err
-    assert "--cell" in done.err
-
-
-@pytest.mark.parametrize("robot", [KIT, BASIC], ids=lambda robot: robot.name)
-def test_calibration_refuses_a_cell_of_another_size(robot):
-    larger = robot.changed({"maze.cell_mm": robot.maze.cell_mm + 30})
-    refusal, *_ = calibrated(robot, cardboard(larger))
-    assert "the profile is unchanged: the start cell measures about" in refusal
 
 
 def test_differences_from_the_users_file_are_said(run_on, file):

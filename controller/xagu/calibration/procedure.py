@@ -9,12 +9,11 @@ from xagu.calibration.fitting import PoorFit, refusing_nonsense
 from xagu.device.device import Device
 from xagu.device.raw_moves import RawMoves
 from xagu.errors import BadInput, Cause, RobotFault
-from xagu.localisation.start import cell_misfit, first_look
+from xagu.localisation.start import first_look, in_cell
 from xagu.robot.schema import Finding, changes_of
 from xagu.robot.validation import check_plausible
 
 CELL_READINGS = 9
-MAX_CELL_ERROR_MM = 18  # a larger error would be saved as part of the sensors' positions
 
 
 def calibrate(device: Device, announce: Callable[[str], None]) -> list[Finding]:
@@ -35,8 +34,8 @@ def calibrate(device: Device, announce: Callable[[str], None]) -> list[Finding]:
             raise PoorFit(words)
         # Until a servo's angles are known, only its own survey can measure the cell.
         cell_mm = given.ranger.cell_mm(readings) if given.ranger.aim_is_known else None
-        if misfit := cell_misfit(given, cell_mm, MAX_CELL_ERROR_MM):
-            raise PoorFit(misfit)
+        if cell_mm and given.ranger.measures_distance:
+            raw.arm(in_cell(given, cell_mm))
         procedure = with_encoders if given.odometer.counts_travel else without_encoders
         findings: list[Finding] = procedure.calibrate(raw, announce)
     try:

@@ -6,7 +6,7 @@ import numpy as np
 
 from xagu.calibration.fitting import PoorFit
 from xagu.device.raw_moves import RawMoves
-from xagu.localisation.start import cell_misfit
+from xagu.localisation.start import in_cell
 from xagu.protocol.settings import SIDE_LOOK_DEG
 from xagu.robot.parts.servo import OWN_WALL, REFIT, ServoRanger
 from xagu.robot.schema import Finding, changes_of
@@ -14,7 +14,6 @@ from xagu.robot.schema import Finding, changes_of
 SAME_WALL_MM = 20  # the firmware uses the same figure
 LOOKS_DEG = (SIDE_LOOK_DEG, 75, 95)  # a side wall answers at one, however the horn is fitted
 BACK_LOOKS_DEG = (0, 12, -12, 24, -24)
-MAX_CELL_ERROR_MM = 40  # a wall that the servo can barely face reads long
 FINEST_DEG = 1
 MAX_OFFSET_DEG, GAINS = 20, (0.75, 1.3)
 
@@ -27,8 +26,7 @@ class ServoSurvey:
         self.findings: list[Finding] = []
         (left_mm, left_deg), (right_mm, right_deg) = map(self._side_wall, (1, -1))
         self.cell_mm = left_mm + right_mm + 2 * self._servo.arm_mm + raw.profile.maze.wall_mm
-        if misfit := cell_misfit(raw.profile, self.cell_mm, MAX_CELL_ERROR_MM):
-            raise PoorFit(misfit)
+        raw.arm(in_cell(raw.profile, self.cell_mm))
         self._between_deg, self._middle_deg = left_deg - right_deg, (left_deg + right_deg) / 2
         self._apply(1)
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
+import numpy as np
+
 from xagu.device.device import Device
 from xagu.device.raw_moves import require_gyro
 from xagu.errors import CannotLearn, Cause, RobotFault
@@ -11,7 +13,6 @@ from xagu.planning.racing_line import load_scipy
 from xagu.protocol.messages import Ability, Fault, Readings
 from xagu.robot.profile import Profile
 
-MAX_CELL_ERROR_MM = 25  # two walls 5 mm out, two sonars 3 mm in, and echoes that read long
 ADC_ERROR_COUNTS = 2  # the datasheet's absolute accuracy
 
 
@@ -25,8 +26,12 @@ def prepare(device: Device, on_warm_up: Callable[[], object] = lambda: None) -> 
     if not device.can(Ability.RAW_READINGS):
         return
     readings = first_look(device, profile.ranger.first_readings)
-    if misfit := cell_misfit(profile, profile.ranger.cell_mm(readings), MAX_CELL_ERROR_MM):
-        raise RobotFault(misfit, Cause.CELL_SIZE)
+    if profile.ranger.measures_distance and (cell_mm := profile.ranger.cell_mm(readings)):
+        profile = in_cell(profile, cell_mm)
+        left, right, _ = profile.sensors.values()
+        left_mm, right_mm = np.median([reading.sensors[:2] for reading in readings], axis=0)
+        aside_mm = float(right_mm - right.left_mm - left_mm - left.left_mm) / 2
+        device.arm(profile, (profile.start_mm, aside_mm, 0))
     if changes := profile.ranger.levelled(readings):
         device.arm(profile.changed(changes))
     if profile.motion.wall_correction and not profile.odometer.counts_travel:
@@ -37,6 +42,19 @@ def prepare(device: Device, on_warm_up: Callable[[], object] = lambda: None) -> 
             if words := profile.ranger.bracket_fault(readings[-1]):
                 raise RobotFault(words, Cause.WIRING) from failure
             raise
+
+
+def in_cell(profile: Profile, cell_mm: float) -> Profile:
+    """Return the profile with a measured cell, or raise a fault if the body cannot turn in it."""
+    body, wall_mm = profile.body, profile.maze.wall_mm
+    if cell_mm - wall_mm < body.sweep_mm:
+        fitting_mm = body.fitting_cell_mm(wall_mm, skids=not profile.chassis.steers)
+        raise RobotFault(
+            f"the start cell measures about {round(cell_mm / 5) * 5} mm, which is too small for "
+            f"this robot to turn in; build cells of {fitting_mm} mm or more",
+            Cause.CELL_SIZE,
+        )
+    return profile.changed({"maze.cell_mm": round(cell_mm)})
 
 
 def first_look(device: Device, count: int) -> Sequence[Readings]:

@@ -23,7 +23,7 @@ TRUE_RANGE_NOISE = 0.05  # a noisier range depends on the wall as much as on the
 NARROW_BEAM_DEG = 10  # a wider beam hears the posts before the next wall
 ROLLING_RATE_HZ = 50  # a reading in every 15 mm or so
 WIDEST_CELL = 2  # times the profile's; any further, and it may be the next cell's wall
-LOPSIDED = 0.2  # of a cell, between the two sides; more, and one echo is of something else
+LOPSIDED = 0.3  # of a cell, between the two sides; more, and one echo is of something else
 LEAST_ECHOES = 2  # from each side; of two, a stray one is mostly the longer
 
 
