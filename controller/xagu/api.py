@@ -13,6 +13,7 @@ from xagu.maze.formats import load as load_maze
 from xagu.maze.geometry import Cell, Heading, Pose, Turn
 from xagu.maze.model import Course, Maze
 from xagu.maze.walls import Wall, Walls
+from xagu.mission.map import possible_gaps
 from xagu.mission.mouse import Mouse
 from xagu.mission.result import Result
 from xagu.planning.offline import Solution
@@ -164,7 +165,8 @@ def connect(
     request = RunRequest(Target.named(where, world, seed), maze, robot=robot)
     profile, maze = request.profile, request.chosen_maze
     with request.target.connect(profile, maze) as device:
-        mouse = Mouse(device, maze.start, Walls(maze.size), lambda seconds, event: None)
+        gaps = possible_gaps(maze.course, maze.walls)
+        mouse = Mouse(device, maze.start, Walls(maze.size), lambda seconds, event: None, gaps)
         mouse.arm()
         mouse.face(maze.start.heading)
         mouse.rest()

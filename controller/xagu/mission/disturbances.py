@@ -52,13 +52,17 @@ class DisturbanceDetector:
         """Forget the last belief, after a gap in which none was passed on."""
         self._last = None
 
-    def hear(self, at_s: float, belief: Belief) -> None:
-        """Check one belief. Raise RobotLost if the robot is in the air, so that its wheels stop."""
+    def hear(self, at_s: float, belief: Belief, *, in_the_open: bool = False) -> None:
+        """Check one belief. Raise RobotLost if the robot is in the air, so that its wheels stop.
+
+        `in_the_open` is true at a gap and outside the maze, where no sensor need see anything.
+        """
         last, self._last = self._last or belief, belief
         blind_s = (belief.blind_ticks - last.blind_ticks) % 256 * TICK_US / 1e6
         since_s = at_s - self._window[-1][0] if self._window else 0
         blind_s *= since_s < PAUSE_S  # with the link down, the robot may wait in mid-spin
         # Sensors that lose many echoes are blind only in short spells.
+        blind_s *= not (in_the_open and self._sees_past_cell)
         self._dark_s = self._dark_s + blind_s if blind_s > since_s / 2 else 0
         square = max(abs(last.pose[2]), abs(belief.pose[2])) < SQUARE_DEG
         self._window.append((at_s, blind_s * square, (belief.surprises - last.surprises) % 256))

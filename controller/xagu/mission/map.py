@@ -1,9 +1,10 @@
 """The robot's map, in which each wall is believed by the weight of its readings."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from xagu.maze.geometry import Heading, Turn
+from xagu.maze.model import Course
 from xagu.maze.walls import Side, Wall, Walls, describe
 from xagu.mission.events import Mapped
 
@@ -26,18 +27,46 @@ class Reading(NamedTuple):
     driven: bool = False
 
 
-class Map:
-    """Weighs readings into `known`, and notices when they show that the robot is lost."""
+def possible_gaps(course: Course, drawn: Walls | None) -> dict[Side, Wall]:
+    """Return the outer sides that may be open, each with what is expected there.
 
-    def __init__(self, known: Walls, tell: Callable[[Mapped], None] = lambda event: None) -> None:
+    Those are the drawn gaps, an entrance behind the start, and an exit from any goal cell.
+    """
+    walls, (cell, heading) = drawn or Walls(course.size), course.start
+    entrance = cell, heading.turned(Turn.ABOUT)
+    return {
+        side: walls.physical(side)
+        for side in walls.outer_sides()
+        if side == entrance or side[0] in course.goal or walls.physical(side) is not Wall.CLOSED
+    }
+
+
+class Map:
+    """Weighs readings into `known`, and notices when they show that the robot is lost.
+
+    An opening in the outer wall means that the robot is lost, unless `gaps` or `known` allows one
+    there. `gaps` is what `possible_gaps` returns.
+    """
+
+    def __init__(
+        self,
+        known: Walls,
+        tell: Callable[[Mapped], None] = lambda event: None,
+        gaps: Mapping[Side, Wall] | None = None,
+    ) -> None:
         self.known, self.first = known, known.copy()
+        mapped = {side: known.physical(side) for side in known.outer_sides()}
+        self._gaps = {**(gaps or {})} | {s: w for s, w in mapped.items() if w is not Wall.CLOSED}
         self.corrections = 0  # how often a wall proved to be the opposite of what was believed
         self.history: list[Reading] = []
         self.contradictions: list[int] = []  # indices into the history
         self.changes: list[int] = []  # indices at which a confirmed wall was overturned
         self.conflict = 0
         self.lost_at: Side | None = None
+        # A robot that was moved along a passage would take that passage for a new gap.
+        self.is_shaken = False
         self._tell = tell
+        self._found_closed: set[Side] = set()  # of the possible gaps
         self._support: dict[Side, int] = {}  # from this run alone
         self._disputed: dict[Side, tuple[Wall, int]] = {}  # with the belief and its support before
 
@@ -50,24 +79,39 @@ class Map:
     @property
     def seen(self) -> dict[Side, Wall]:
         """The walls that were read in this run, as the mouse has come to believe them."""
-        return {side: self.known[side] for side in self._support if self.known[side]}
+        return {side: self.wall(side) for side in self._support if self.wall(side)}
 
     @property
     def changed(self) -> list[Side]:
         """Where a wall has come or gone, since it was confirmed or since an earlier run."""
         known = (side for side in self.first.differences(self.known) if self.first[side])
         sides = dict.fromkeys([*(self.history[at].side for at in self.changes), *known])
-        return [side for side in sides if self.known[side]]
+        return [side for side in sides if self.wall(side)]
+
+    def wall(self, side: Side) -> Wall:
+        """Return what a sensor is expected to find on this side, where a gap is open."""
+        unread = side in self._gaps and side not in self._support
+        return self._gaps[side] if unread else self.known.physical(side)
+
+    def must_be_closed(self, side: Side) -> bool:
+        """Whether this is a part of the outer wall that cannot be an entrance or an exit."""
+        if self._gaps.get(side) is Wall.CLOSED and self.known.physical(side) is Wall.CLOSED:
+            return self.is_shaken or side in self._found_closed
+        return self.known.is_outer(side) and side not in self._gaps
 
     def record(self, side: Side, seen: Wall, *, revised: bool = False) -> None:
         """Weigh one reading. A revised reading takes back the last, which was from further away."""
-        side, believed = self.shared(side), self.known[side]
-        outer, support = self.known.is_outer(side), self._support.get(side, 0)
+        side, believed = self.shared(side), self.wall(side)
+        if revised:
+            self._found_closed.discard(side)
+        outer, support = self.must_be_closed(side), self._support.get(side, 0)
         self.history.append(Reading(side, seen))
         if believed in (seen, Wall.UNKNOWN):
             self._settle(side, seen, revised=revised)
             self.conflict = max(0, self.conflict - (believed is seen))
             self._support[side] = min(max(0, support) + 1, MOST_SUPPORT)
+            if side in self._gaps and seen is Wall.CLOSED:
+                self._found_closed.add(side)
             return
         if side not in self._disputed:
             self._disputed[side] = believed, support
@@ -87,7 +131,7 @@ class Map:
         self._support[side] = MOST_SUPPORT
 
     def needs_a_look(self, side: Side) -> bool:
-        return self.known[side] is Wall.UNKNOWN or self.shared(side) in self._disputed
+        return self.wall(side) is Wall.UNKNOWN or self.shared(side) in self._disputed
 
     def was_disputed(self, side: Side) -> bool:
         return any(self.history[at].side == side for at in self.contradictions)
@@ -121,7 +165,7 @@ class Map:
 
     def replayed(self, readings: Sequence[Reading]) -> "Map":
         """Return the map that these readings alone would have made."""
-        again = Map(self.first.copy())
+        again = Map(self.first.copy(), gaps=self._gaps)
         for side, wall, driven in readings:
             if driven:
                 again.drove_through(side)
@@ -130,8 +174,8 @@ class Map:
         return again
 
     def adopt(self, other: "Map") -> None:
-        for side in self.known.inner_sides():
-            self._set(side, other.known[side])
+        for side in [*self.known.inner_sides(), *self._gaps]:
+            self._set(side, other.known.physical(side))
         self.history, self._support, self._disputed = other.history, other._support, {}
         self.contradictions, self.changes = [], []
         self.conflict, self.lost_at = 0, None
@@ -151,8 +195,8 @@ class Map:
         self._set(side, wall)
 
     def _set(self, side: Side, wall: Wall) -> None:
-        if self.known[side] is not wall:
-            self.known[side] = wall
+        if self.known.physical(side) is not wall:
+            self.known.set_physical(side, wall)
             self._tell(Mapped(*side, wall))
 
     def shared(self, side: Side) -> Side:

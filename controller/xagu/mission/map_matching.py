@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import product
 from typing import NamedTuple
 
-from xagu.maze.geometry import HEADINGS, Cell, Heading, Pose
+from xagu.maze.geometry import HEADINGS, Cell, Heading, Pose, Turn
 from xagu.maze.model import Course
 from xagu.maze.routes import optimistic_distances, shortest_route
 from xagu.maze.walls import Side, Wall, Walls
@@ -54,7 +54,7 @@ def sightings(readings: Iterable[Reading]) -> Sightings:
 
 def differences(seen: Sightings, walls: Walls) -> list[Side]:
     """Return the sides where the readings contradict the walls."""
-    return [side for side, wall in seen.items() if walls[side] not in (wall, Wall.UNKNOWN)]
+    return [s for s, wall in seen.items() if walls.physical(s) not in (wall, Wall.UNKNOWN)]
 
 
 def better_start(seen: Sightings, start: Pose, drawn: Walls) -> Shift | None:
@@ -91,15 +91,17 @@ def start_telling_wall(maze_map: Map, told: Walls, rival: Shift, here: Cell) -> 
         return None
     sides = product(optimistic_distances(maze_map.known, {here}), HEADINGS)
     walls = ((side, _wall_at(told, rival(side))) for side in sides if not maze_map.has_read(side))
-    telling = [(side, wall) for side, wall in walls if wall is not told[side]]
+    telling = [(side, wall) for side, wall in walls if wall is not told.physical(side)]
     return min(telling, key=lambda pair: pair[1] is Wall.UNKNOWN, default=[None])[0]
 
 
 def _is_rival(seen: Sightings, told: Walls, shift: Shift) -> bool:
     lead = 0
     for side, wall in seen.items():
-        there = _wall_at(told, shift(side))
-        lead += (told[side] is wall) - (there is wall)
+        here, there = told.physical(side), _wall_at(told, shift(side))
+        if told.is_outer(side) and here is not wall:
+            continue  # a gap that nobody drew may be anywhere in the outer wall
+        lead += (here is wall) - (there is wall)
         if there not in (wall, Wall.UNKNOWN) or lead >= SURE_LEAD:
             return False
     return True
@@ -110,7 +112,7 @@ def relocated(maze_map: Map, pose: Pose) -> tuple[Pose, Map] | None:
     for earlier, seen, fits in _explanations(maze_map, pose):
         (_, agreeing, (_, true)), *rivals = fits
         # At the believed pose, all may fit but one wall that was moved or misread.
-        staying = sum(earlier.known[side] is wall for side, wall in seen.items())
+        staying = sum(earlier.wall(side) is wall for side, wall in seen.items())
         staying -= DIFFERENCE_COST * max(0, len(differences(seen, earlier.known)) - 1)
         needed = max(LEAST_AGREEMENT, staying + 1, *(fit.agreeing + LEAST_LEAD for fit in rivals))
         # Outer walls alone could fit a robot that was never at the stated start.
@@ -125,11 +127,11 @@ def relocated(maze_map: Map, pose: Pose) -> tuple[Pose, Map] | None:
 def telling_wall(maze_map: Map, pose: Pose) -> Side | None:
     """Return the nearest wall that may tell whether a wall changed or the robot was moved."""
     for earlier, seen, fits in _explanations(maze_map, pose) if maze_map.corrections else ():
-        if not any(maze_map.known[side] is seen[side] for side in differences(seen, earlier.known)):
+        if not any(maze_map.wall(side) is seen[side] for side in differences(seen, earlier.known)):
             continue
         for side in product(optimistic_distances(maze_map.known, {pose.cell}), HEADINGS):
             there = {_wall_at(earlier.known, fit.shift(side)) for fit in fits}
-            if maze_map.shared(side) not in seen and there - {Wall.UNKNOWN, maze_map.known[side]}:
+            if maze_map.shared(side) not in seen and there - {Wall.UNKNOWN, maze_map.wall(side)}:
                 return side
     return None
 
@@ -179,5 +181,6 @@ def _wall_at(walls: Walls, side: Side) -> Wall | None:
     """None for a wall that is outside the maze altogether."""
     cell, heading = side
     if walls.size.holds(cell):
-        return walls[side]
-    return Wall.CLOSED if walls.size.holds(cell.step(heading)) else None
+        return walls.physical(side)
+    inside = cell.step(heading), heading.turned(Turn.ABOUT)
+    return walls.physical(inside) if walls.size.holds(inside[0]) else None

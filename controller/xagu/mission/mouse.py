@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
@@ -18,8 +18,8 @@ from xagu.device.trajectory import (
 from xagu.errors import Cause, Misplaced, Obstructed, RobotFault
 from xagu.localisation.recovery import Obstruction, recover_to_centre
 from xagu.localisation.start import prepare
-from xagu.maze.geometry import Cell, Heading, Pose, Turn
-from xagu.maze.walls import Wall, Walls, describe
+from xagu.maze.geometry import HEADINGS, Cell, Heading, Pose, Turn
+from xagu.maze.walls import Side, Wall, Walls, describe
 from xagu.mission.disturbances import DisturbanceDetector
 from xagu.mission.events import Began, Event, Listener, Moved, Phase
 from xagu.mission.map import Map
@@ -92,10 +92,18 @@ class Mouse:
     `pose` is the cell whose walls were last reported. The robot may still be rolling into it.
     """
 
-    def __init__(self, device: Device, start: Pose, known: Walls, listener: Listener) -> None:
+    def __init__(
+        self,
+        device: Device,
+        start: Pose,
+        known: Walls,
+        listener: Listener,
+        gaps: Mapping[Side, Wall] | None = None,
+    ) -> None:
         self.pose = start
         self.trail = [start.cell]
-        self.map = Map(known, self.tell)
+        self.map = Map(known, self.tell, gaps)
+        self.may_be_outside = False  # of the maze; a search for the exit sets it
         self.seen = _NOTHING_SEEN
         self._device, self._listener = device, listener
         self._began_s = self._progress_s = device.now_s
@@ -116,6 +124,12 @@ class Mouse:
     @property
     def _blocked(self) -> bool:
         return self._device.state.mode is Mode.BLOCKED
+
+    @property
+    def _in_the_open(self) -> bool:
+        sides = ((self.pose.cell, way) for way in HEADINGS)
+        outer = filter(self.map.known.is_outer, sides)
+        return self.may_be_outside or any(self.map.wall(side) is not Wall.CLOSED for side in outer)
 
     @property
     def should_look_twice(self) -> bool:
@@ -315,7 +329,8 @@ class Mouse:
         self.tell(traffic)
         if isinstance(traffic, Heard) and isinstance(traffic.report, Belief) and self._monitoring:
             self.beliefs.append(traffic.report)
-            self.disturbances.hear(self.seconds, traffic.report)
+            self.disturbances.hear(self.seconds, traffic.report, in_the_open=self._in_the_open)
+            self.map.is_shaken = bool(self.disturbances.noticed)
 
     def _wait_until(self, done: Callable[[], bool]) -> None:
         device = self._device

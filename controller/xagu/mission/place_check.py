@@ -1,12 +1,13 @@
 """Checks that the robot is really in the goal, before a run says that it has arrived."""
 
 import math
+from itertools import product
 from typing import NamedTuple
 
 from xagu.errors import Cause, RobotLost
-from xagu.maze.geometry import HEADINGS, Heading, Pose, Turn
+from xagu.maze.geometry import HEADINGS, Heading, Turn
 from xagu.maze.model import Course
-from xagu.maze.routes import reachable
+from xagu.maze.routes import optimistic_distances, reachable
 from xagu.maze.walls import Side, Wall, Walls
 from xagu.mission.disturbances import Symptom
 from xagu.mission.events import Began, Phase
@@ -93,15 +94,15 @@ class PlaceCheck:
 
     def _finds_its_walls(self) -> bool:
         """Whether a mapped wall on each axis is in its place, and the last reading saw a wall."""
-        mouse, known = self._mouse, self._mouse.map.known
-        cell, heading = mouse.pose
+        mouse, (cell, heading) = self._mouse, self._mouse.pose
         ways = map(heading.turned, (Turn.NONE, Turn.RIGHT, Turn.LEFT, Turn.ABOUT))
-        walls = [way for way in ways if known[cell, way] is Wall.CLOSED]
+        walls = [way for way in ways if mouse.map.wall((cell, way)) is Wall.CLOSED]
         open_axes = [axis for axis in AXES if not set(axis) & set(walls)]
         ranges: _Ranges = {}
         if unplaced := [axis for axis in open_axes if not self._ranges_far_wall(axis, ranges)]:
             mouse.tell(Began(Phase.CHECK))
-            found = all(self._finds_wall(self._nearest_wall(axis)) for axis in unplaced)
+            # A straight passage from an entrance to an exit has no wall across it.
+            found = all(map(self._finds_wall, filter(None, map(self._nearest_wall, unplaced))))
             travel(mouse, cell)
             if not (found and self._ranges_repeat(ranges, has_walls=bool(walls))):
                 return False
@@ -123,7 +124,7 @@ class PlaceCheck:
         """Whether a wall along that axis is at its mapped range. It adds to `ranges`."""
         if not self._profile.ranger.sees_past_cell:
             return False
-        for way in sorted(axis, key=self._mapped_range):
+        for way in self._walled_ways(axis):
             if not math.isnan(cells := self._range(way)):
                 ranges[way] = cells
             # An echo may come early from a wall's end, but never from behind a wall.
@@ -161,18 +162,24 @@ class PlaceCheck:
         return max(ahead_mm, default=math.nan) / self._profile.maze.cell_mm
 
     def _mapped_range(self, way: Heading) -> float:
-        """The cells to the first mapped wall straight along that way."""
-        known, cell, cells = self._mouse.map.known, self._mouse.pose.cell, 0
-        while known[cell.step(way, cells), way] is not Wall.CLOSED:
+        """The cells to the first mapped wall straight along that way. Infinite through a gap."""
+        maze_map, cell, cells = self._mouse.map, self._mouse.pose.cell, 0
+        while maze_map.known[side := (cell.step(way, cells), way)] is not Wall.CLOSED:
             cells += 1
-        return cells + 0.5
+        return cells + 0.5 if maze_map.wall(side) is Wall.CLOSED else math.inf
 
-    def _nearest_wall(self, axis: _Axis) -> Side:
+    def _walled_ways(self, axis: _Axis) -> list[Heading]:
+        """The ways along that axis that end at a wall, the nearer first."""
+        ways = sorted(axis, key=self._mapped_range)
+        return [way for way in ways if math.isfinite(self._mapped_range(way))]
+
+    def _nearest_wall(self, axis: _Axis) -> Side | None:
         """A mapped wall across that axis. One straight ahead is best, as any shift shows on it."""
-        known, cell = self._mouse.map.known, self._mouse.pose.cell
-        for way in sorted(axis, key=self._mapped_range):
+        maze_map, cell = self._mouse.map, self._mouse.pose.cell
+        known = maze_map.known
+        for way in self._walled_ways(axis):
             line = [(cell.step(way, n), way) for n in range(math.ceil(self._mapped_range(way)))]
             if all(known[side] for side in line):
                 return line[-1]
-        sides = (Pose(near, way) for near in reachable(cell, known.exits) for way in axis)
-        return next((side for side in sides if known[side] is Wall.CLOSED), self._mouse.pose)
+        sides = product([*reachable(cell, known.exits), *optimistic_distances(known, {cell})], axis)
+        return next((side for side in sides if maze_map.wall(side) is Wall.CLOSED), None)

@@ -11,6 +11,7 @@ from xagu.mission.diagnosis.clues import cells_misfit
 from xagu.mission.diagnosis.evidence import Evidence
 from xagu.mission.events import Began, Event, Listener, Phase
 from xagu.mission.go_to import travel
+from xagu.mission.map import possible_gaps
 from xagu.mission.map_matching import better_start, differences
 from xagu.mission.mouse import Mouse
 from xagu.mission.place_check import PlaceCheck
@@ -32,7 +33,8 @@ class Mission:
             self._evidence.note(seconds, event)
             listener(seconds, event)
 
-        self._mouse = mouse = Mouse(device, config.course.start, config.known, tell)
+        gaps = possible_gaps(config.course, config.drawn)
+        self._mouse = mouse = Mouse(device, config.course.start, config.known, tell, gaps)
         self._told = config.drawn or mouse.map.first
         self._evidence = Evidence(config, device.profile, mouse.map, mouse.disturbances.noticed)
         self._place = PlaceCheck(mouse, device.profile, config.course, self._told)
@@ -110,7 +112,8 @@ class Mission:
         if better_start(steady, self._course.start, self._told):
             raise RobotLost("the robot is lost: what it found is another part of the maze")
         result.differences = differences(maze_map.seen, drawn) if drawn else []
-        result.changes = differences(maze_map.seen, maze_map.first)
+        changes = differences(maze_map.seen, maze_map.first)
+        result.changes = [side for side in changes if not maze_map.known.is_outer(side)]
         result.corrections = [side for side in maze_map.changed if not maze_map.first[side]]
         if cells_misfit(self._evidence, len(result.differences)):
             raise RobotLost("the robot is lost: it may have miscounted the cells that it drove")

@@ -14,9 +14,12 @@ VERDICTS = {
     ),
     Cause.START: (
         "the start is wrong",
-        "Put the robot in the start cell with its tail on the back wall, or give --start X,Y",
+        "Put the robot at the back of the start cell, facing into the maze, or give --start X,Y",
     ),
-    Cause.MAZE_SIZE: ("the maze is larger than stated", "Count the cells for --size"),
+    Cause.MAZE_SIZE: (
+        "the maze is larger than stated",
+        "Count the cells for --size. If that opening is a way out, use --find-exit",
+    ),
     Cause.WIRING: ("a wire is loose or on the wrong pin", "Run `xagu check`"),
     Cause.CALIBRATION: ("the wheels are not as the profile says", "Run `xagu calibrate`"),
     Cause.SPEED: (

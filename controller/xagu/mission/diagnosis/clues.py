@@ -289,13 +289,13 @@ def _drawing(evidence: Evidence) -> Clues:
         return
     stalled = isinstance(evidence.fault, Stalled)
     shift = better_start(sightings(history), start, drawn)
-    fitting = list(takewhile(lambda reading: drawn[reading.side] is reading.wall, history))
+    fitting = list(takewhile(lambda reading: drawn.physical(reading.side) is reading.wall, history))
     # A disturbance in the first cell cannot have moved the robot far.
     disturbed = evidence.disturbances and evidence.cells_between(0, evidence.disturbances[0].at_s)
     if shift and not (disturbed or _inner_contradictions(evidence) or stalled):
         cell, heading = shift.true
         words = f"what the robot saw fits the maze from {cell}, facing {heading.name.lower()}"
-        # Nobody starts a robot where there is no wall to put its tail on.
+        # A robot is started with its tail on a wall, or in an entrance.
         backed = drawn[cell, heading.turned(Turn.ABOUT)] is not Wall.OPEN
         cause = Cause.START if backed or not evidence.was_sound else Cause.MOVED
         many = len(sightings(history)) >= FITTING_WALLS
@@ -309,11 +309,7 @@ def _drawing(evidence: Evidence) -> Clues:
 def _outer_wall(evidence: Evidence) -> Clues:
     """An opening where the maze should end tells most if nothing else is amiss."""
     maze_map, start = evidence.map, evidence.config.course.start
-    if not ((side := maze_map.lost_at) and maze_map.known.is_outer(side)):
-        return
-    if evidence.entered_s and side == (start.cell, start.heading.turned(Turn.ABOUT)):
-        weight = Weight.STRONG if evidence.was_sound else Weight.POSSIBLE
-        yield Clue(Cause.MOVED, weight, "back at the start, the robot found no wall behind")
+    if not ((side := maze_map.lost_at) and maze_map.must_be_closed(side)):
         return
     amiss = evidence.disturbances or _inner_contradictions(evidence)
     weight = Weight.FITTING if amiss else Weight.STRONG
@@ -331,7 +327,7 @@ def _start_cell(evidence: Evidence) -> Clues:
 def _changed_walls(evidence: Evidence) -> Clues:
     maze_map = evidence.map
     if 0 < len(sides := maze_map.changed) <= CHANGED_WALLS:
-        has_appeared = maze_map.known[sides[0]] is Wall.CLOSED
+        has_appeared = maze_map.wall(sides[0]) is Wall.CLOSED
         words = f"{describe(sides[0])} has {'appeared' if has_appeared else 'gone'}"
         signs = {sign for _, sign in evidence.disturbances}
         if has_appeared and evidence.profile.cornering_mm_s2:
