@@ -35,9 +35,9 @@ def test_one_reading_does_not_overturn_several():
 
 def test_a_wall_is_confirmed_from_either_side():
     chart = map_after([Wall.CLOSED])
-    assert chart.sure_of(CONFIRMED)[SIDE] is Wall.UNKNOWN
+    assert chart.sure_of([SIDE], CONFIRMED)[SIDE] is Wall.UNKNOWN
     chart.record((Cell(1, 2), Heading.SOUTH), Wall.CLOSED)
-    assert chart.sure_of(CONFIRMED)[SIDE] is Wall.CLOSED
+    assert chart.sure_of([SIDE], CONFIRMED)[SIDE] is Wall.CLOSED
 
 
 @given(POSES, POSES, POSES)

@@ -57,11 +57,7 @@ def approach(mouse: Mouse, side: Side) -> None:
 
 
 def _doubtful_walls(mouse: Mouse, target: Collection[Cell], faced: set[Side]) -> Iterator[Side]:
-    known, sure = mouse.map.known, mouse.map.sure_of(MOST_SUPPORT)
-    trusted = {mouse.map.shared(side) for side in faced}
-    for side in sure.inner_sides():
-        if sure[side] is Wall.CLOSED and side not in trusted:
-            sure[side] = Wall.UNKNOWN
+    known, sure = mouse.map.known, mouse.map.sure_of(faced, MOST_SUPPORT)
     near, far = optimistic_distances(known, {mouse.pose.cell}), optimistic_distances(sure, target)
     for cell, way in product(near, HEADINGS):
         if cell.step(way) in far and cell.step(way) not in near and sure[cell, way] is Wall.UNKNOWN:

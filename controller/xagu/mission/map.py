@@ -1,6 +1,6 @@
 """The robot's map, in which each wall is believed by the weight of its readings."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from xagu.maze.geometry import Heading, Turn
@@ -143,11 +143,12 @@ class Map:
     def has_read(self, side: Side) -> bool:
         return self.shared(side) in self._support
 
-    def sure_of(self, support: int) -> Walls:
-        """Return the map without the walls that have less than this support."""
+    def sure_of(self, sides: Iterable[Side], support: int) -> Walls:
+        """Return the map with no inner walls but those of `sides` that have this much support."""
         sure = self.known.copy()
+        kept = {side for side in map(self.shared, sides) if self._support.get(side, 0) >= support}
         for side in sure.inner_sides():
-            if sure[side] is Wall.CLOSED and self._support.get(side, 0) < support:
+            if sure[side] is Wall.CLOSED and side not in kept:
                 sure[side] = Wall.UNKNOWN
         return sure
 
