@@ -3,6 +3,7 @@
 import contextlib
 import io
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -13,7 +14,7 @@ from samples import DRAWING, MATRIX, matrices, maze_of, wall_mazes
 from xagu.errors import BadInput
 from xagu.maze.formats import BUNDLED, Format, dump, load, parse
 from xagu.maze.geometry import HEADINGS, Cell, Heading, Size
-from xagu.maze.model import Maze
+from xagu.maze.model import Maze, start_pose
 from xagu.maze.walls import Wall
 from xagu.planning import PLANNERS, offline
 from xagu.robot.loading import BUNDLED as ROBOTS
@@ -84,13 +85,6 @@ def short(value):
         DRAWING.replace("-", "="),
         put(BARE, (6, 0, "."), (0, 16, "G")),
         put(BARE, (6, 0, "S"), (1, 14, "G")),
-        put(BARE, (6, 1, " S "), (1, 16, "G")),
-        put(DRAWING, (6, 1, "   "), (1, 16, " ")),
-        put(BARE, (6, 1, "   "), (1, 14, "G")),
-        " exit".rjust(17) + "\n" + put(BARE, (0, 13, "   "), (6, 1, "   ")) + "start\n",
-        put(BARE, (0, 13, "   "), (6, 1, "   ")) + "  ^\n",
-        put(indented(BARE), (5, 3, "->  "), (1, 22, "  ->")),
-        put(indented(BARE), (5, 4, "S  "), (1, 22, "  G")),
         "        A   B   C   D\n" + put(indented(DRAWING), (1, 4, "1"), (3, 4, "2"), (5, 4, "3")),
         put(indented(DRAWING), (1, 4, "E"), (3, 4, "F"), (5, 4, "G"), (3, 23, " 2")),
         "".join(
@@ -103,6 +97,26 @@ def short(value):
 )
 def test_every_style_of_drawing_gives_the_same_maze(text):
     assert maze_of(text) == maze_of(DRAWING)
+
+
+@pytest.mark.parametrize(
+    ("text", "way_in", "way_out"),
+    [
+        (put(BARE, (6, 1, " S "), (1, 16, "G")), "S", "E"),
+        (put(DRAWING, (6, 1, "   "), (1, 16, " ")), "S", "E"),
+        (put(BARE, (6, 1, "   "), (1, 14, "G")), "S", ""),
+        (" exit".rjust(17) + "\n" + put(BARE, (0, 13, "   "), (6, 1, "   ")) + "start\n", "S", "N"),
+        (put(BARE, (0, 13, "   "), (6, 1, "   ")) + "  ^\n", "S", "N"),
+        (put(indented(BARE), (5, 3, "->  "), (1, 22, "  ->")), "W", "E"),
+        (put(indented(BARE), (5, 4, "S  "), (1, 22, "  G")), "W", "E"),
+    ],
+    ids=short,
+)
+def test_every_way_to_mark_a_gap_keeps_it(text, way_in, way_out):
+    maze, closed = maze_of(text), maze_of(DRAWING)
+    assert (maze.walls.by_cell(), ends(maze)) == (closed.walls.by_cell(), ends(closed))
+    assert "".join(heading.name[0] for _, heading in maze.walls.gaps) == way_in + way_out
+    assert maze.entrance == maze.walls.gaps[0]
 
 
 @pytest.mark.parametrize("layout", [str, indented])
@@ -119,7 +133,9 @@ def test_every_style_of_drawing_gives_the_same_maze(text):
 def test_two_gaps_are_entrance_and_exit(xagu, file, layout, gaps, start, goal):
     path = file(layout(put(BARE, *gaps)))
     maze = load(path)
-    assert (maze.walls, ends(maze)) == (maze_of(BARE).walls, (start, {goal}))
+    assert (maze.walls.by_cell(), ends(maze)) == (maze_of(BARE).walls.by_cell(), (start, {goal}))
+    assert {cell for cell, _ in maze.walls.gaps} == {start, goal}
+    assert maze.entrance
     assert maze.facing(Heading.EAST).with_ends(None, ()).remarks == maze.remarks
     for command in (["solve"], ["maze", "check"], ["maze", "convert"]):
         assert "entrance and exit" in xagu(*command, path).err
@@ -323,9 +339,14 @@ def with_any_ends(draw, mazes):
 @st.composite
 def maps(draw):
     maze = draw(wall_mazes())
-    for side in maze.walls.inner_sides():
-        maze.walls[side] = draw(st.sampled_from(Wall))
-    return maze
+    for side in [*maze.walls.inner_sides(), *maze.walls.outer_sides()]:
+        maze.walls.set_physical(side, draw(st.sampled_from(Wall)))
+    return replace(maze, start=start_pose(maze.walls, maze.start.cell))
+
+
+@given(with_any_ends(maps()))
+def test_a_drawing_keeps_gaps_and_unknown_outer_sides(maze):
+    assert parse(dump(maze, Format.DRAWING)) == maze
 
 
 @given(with_any_ends(maps() | matrices()), st.sampled_from(sorted(PLANNERS)), st.booleans())

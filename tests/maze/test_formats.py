@@ -122,7 +122,10 @@ def test_a_matrix_six_wide_is_not_taken_for_num():
         (DRAWING.replace("G", "S"), "(3,2) and (0,0)"),
         (DRAWING.replace("G", "?"), "line 2: cell (3,2) holds '?'"),
         (DRAWING.replace("+   +---+---+", "+   +-- +---+"), "line 5: the north wall of (1,0)"),
-        (DRAWING.replace("+---", "+   ", 1), "line 1: the north wall of (0,2) is a gap"),
+        (
+            DRAWING.replace("+---", "+   ", 1).replace("S", " ").replace("G", " "),
+            "line 1: the north wall of (0,2) is a gap",
+        ),
         (DRAWING.replace("+---", "+-x-", 1), "line 1"),
         (DRAWING.replace("+   +   +   +---+\n", ""), "line 3: expected a row of posts"),
         (DRAWING.rsplit("+---+---+---+---+", 1)[0], "line 6: expected the bottom wall"),

@@ -17,7 +17,6 @@ from xagu.maze.formats.matrix import as_matrix
 from xagu.maze.generate import Kind, generate
 from xagu.maze.model import Maze
 from xagu.maze.routes import shortest_route
-from xagu.maze.walls import Wall
 from xagu.session.robots import robot_named
 from xagu.views.results import count
 from xagu.views.sheet import Paper, Sheet
@@ -133,6 +132,8 @@ def sheet(
 def _write(maze: Maze, output: Path | None, form: Format | None, force: bool) -> None:
     form = form or _format_for(maze, output)
     if form is Format.MATRIX:
+        if maze.walls.gaps:
+            err.print("A matrix has no outer wall, so each gap becomes a free cell in its border.")
         maze = as_matrix(maze)
     data = dump(maze, form)
     if output is not None:
@@ -162,7 +163,5 @@ def _note_what_is_left_out(maze: Maze, written: Maze, form: Format) -> None:
     if ends:
         flags = " ".join(f"--{role} {cell.x},{cell.y}" for role, cell in ends)
         err.print(f"The {form} format cannot mark these cells, so use the file with: {flags}")
-    if any(maze.walls[side] is Wall.UNKNOWN for side in maze.walls.inner_sides()) and (
-        written.walls != maze.walls
-    ):
+    if written.walls != maze.walls:
         err.print(f"The {form} format has no unknown walls, so they are written as closed.")

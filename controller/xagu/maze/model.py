@@ -5,12 +5,18 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from xagu.errors import BadInput
-from xagu.maze.geometry import HEADINGS, Cell, Heading, Pose, Size
-from xagu.maze.walls import Wall, Walls
+from xagu.maze.geometry import HEADINGS, Cell, Heading, Pose, Size, Turn
+from xagu.maze.walls import Side, Wall, Walls
 
 # Clockwise from north-west. A trace numbers them from 1.
 EIGHT_STEPS = ((-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0))
 CORNER_START = Pose(Cell(0, 0), Heading.NORTH)
+
+
+def start_pose(walls: Walls, cell: Cell, otherwise: Heading = Heading.NORTH) -> Pose:
+    """Return how a robot starts in a cell: facing into the maze, if the cell is an entrance."""
+    inward = (heading for heading in HEADINGS if (cell, heading.turned(Turn.ABOUT)) in walls.gaps)
+    return Pose(cell, next(inward, otherwise))
 
 
 class Course(NamedTuple):
@@ -62,15 +68,21 @@ class Maze:
     def course(self) -> Course:
         return Course(self.size, self.start, self.goal)
 
+    @property
+    def entrance(self) -> Side | None:
+        """The gap in the outer wall behind the start, if there is one."""
+        behind = self.start.cell, self.start.heading.turned(Turn.ABOUT)
+        return behind if behind in self.walls.gaps else None
+
     def facing(self, heading: Heading) -> "Maze":
         return replace(self, start=Pose(self.start.cell, heading))
 
     def with_ends(self, start: Cell | None, goal: Collection[Cell]) -> "Maze":
-        return replace(
-            self,
-            start=Pose(start or self.start.cell, self.start.heading),
-            marked_goal=frozenset(goal) or self.marked_goal,
-        )
+        """Return the maze with another start or goal. Either may be left as it is."""
+        pose = self.start
+        if start and start != pose.cell:
+            pose = start_pose(self.walls, start, Heading.NORTH if self.entrance else pose.heading)
+        return replace(self, start=pose, marked_goal=frozenset(goal) or self.marked_goal)
 
     def eight_exits(self, cell: Cell) -> list[Cell]:
         """Return a matrix cell's free neighbours, diagonal ones included."""

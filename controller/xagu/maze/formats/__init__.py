@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from contextlib import suppress
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
@@ -93,10 +94,16 @@ def split_lines(text: str) -> list[str]:
 
 def dump(maze: Maze, form: Format) -> bytes:
     """Return a maze as the contents of a file."""
-    if form is Format.MAZ:
-        return cell_walls.write_maz(maze)
-    if form is Format.NUM:
-        lines = cell_walls.write_num(maze)
-    else:
-        lines = drawing.write(maze) if form is Format.DRAWING else matrix.write(maze)
+    if form in (Format.DRAWING, Format.MATRIX):
+        return _encoded(drawing.write(maze) if form is Format.DRAWING else matrix.write(maze))
+    is_maz = form is Format.MAZ
+    data = cell_walls.write_maz(maze) if is_maz else _encoded(cell_walls.write_num(maze))
+    # With gaps, a very small num reads as a matrix, and an open side as a missing border.
+    with suppress(BadInput):
+        if not maze.walls.gaps or parse(data).walls.gaps == maze.walls.gaps:
+            return data
+    raise BadInput(f"the {form} format cannot hold this maze's gaps; write it as a drawing")
+
+
+def _encoded(lines: list[str]) -> bytes:
     return "".join(f"{line}\n" for line in lines).encode()

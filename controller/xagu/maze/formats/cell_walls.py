@@ -6,17 +6,20 @@
 """
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from xagu.errors import BadInput
 from xagu.maze.formats import matrix
+from xagu.maze.formats.start_and_goal import Ends
 from xagu.maze.formats.table import Row, whole_number
-from xagu.maze.geometry import HEADINGS, Cell, Heading, Pose, Size, Turn
+from xagu.maze.geometry import HEADINGS, Cell, Size, Turn
 from xagu.maze.model import Maze
-from xagu.maze.walls import Wall, Walls, describe
+from xagu.maze.walls import Wall, Walls
 
 _MAZ_SIZE = Size(16, 16)
+_WIDEST_ENTRANCE_CELLS = 2
 _PYAMAZE_CELL = re.compile(r"\W*\( *(\d{1,9}) *[,;] *(\d{1,9}) *\)(.*)")
 _PYAMAZE_HEADER = re.compile(
     r"\W*cell\W+([NESW])\W+([NESW])\W+([NESW])\W+([NESW])\W*", re.IGNORECASE
@@ -111,16 +114,16 @@ def read_pyamaze(lines: list[str]) -> Maze:
         first, last = min(first, number), max(last, number)
     height, width = map(max, zip(*closed, strict=True))
     cells = {Cell(across - 1, height - down): flags for (down, across), flags in closed.items()}
-    start, goal = Cell(width - 1, 0), Cell(0, height - 1)
-    return replace(
-        _assemble(Size(width, height), cells),
-        start=Pose(start, Heading.NORTH),
-        marked_goal=frozenset([goal]),
-        remarks=(
-            f"the file marks no start or goal, so pyamaze's own are used: {start} and {goal}",
-        ),
-        line_numbers=range(first, last + 1),
-    )
+    maze = _assemble(Size(width, height), cells)
+    if not maze.marked_goal:
+        ends, start, goal = Ends(), Cell(width - 1, 0), Cell(0, height - 1)
+        ends.mark("S", start)
+        ends.mark("G", goal)
+        ends.remarks.append(
+            f"the file marks no start or goal, so pyamaze's own are used: {start} and {goal}"
+        )
+        maze = ends.maze(maze.walls)
+    return replace(maze, line_numbers=range(first, last + 1))
 
 
 def _assemble(size: Size, closed: Mapping[Cell, Sequence[int]]) -> Maze:
@@ -132,16 +135,21 @@ def _assemble(size: Size, closed: Mapping[Cell, Sequence[int]]) -> Maze:
     for cell, flags in closed.items():
         for heading in HEADINGS:
             near = cell.step(heading)
-            if near not in closed:
-                if not flags[heading]:
-                    raise BadInput(f"{describe((cell, heading))} is a gap in the outer wall")
-            elif flags[heading] != closed[near][heading.turned(Turn.ABOUT)]:
+            if near in closed and flags[heading] != closed[near][heading.turned(Turn.ABOUT)]:
                 raise BadInput(f"cells {cell} and {near} disagree on the wall between them")
-            else:
-                walls[cell, heading] = Wall.CLOSED if flags[heading] else Wall.OPEN
-    return Maze(walls)
+            walls.set_physical((cell, heading), Wall.CLOSED if flags[heading] else Wall.OPEN)
+    # Some programs leave the border out of their tables. That is not a row of entrances.
+    for heading, gaps in Counter(heading for _, heading in walls.gaps).items():
+        if gaps == size[heading % 2] > _WIDEST_ENTRANCE_CELLS:
+            raise BadInput(
+                f"the whole {heading.name.lower()} side of the outer wall is missing; "
+                "give it its walls, except at an entrance or exit"
+            )
+    ends = Ends()
+    ends.take_gaps(sorted((cell for cell, _ in walls.gaps), key=lambda cell: (-cell.y, cell.x)))
+    return ends.maze(walls)
 
 
 def _wall_flags(maze: Maze, cell: Cell) -> list[int]:
     """An unknown wall is written as closed, so that no route appears which was not there."""
-    return [int(maze.walls[cell, heading] is not Wall.OPEN) for heading in HEADINGS]
+    return [int(maze.walls.physical((cell, heading)) is not Wall.OPEN) for heading in HEADINGS]

@@ -4,14 +4,15 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
 from xagu.errors import BadInput
 from xagu.maze.formats.not_mazes import TWO_MAZES
 from xagu.maze.formats.start_and_goal import LETTERS, MARKS, WORDS, Ends
-from xagu.maze.geometry import Cell, Heading, Pose, Size
-from xagu.maze.model import CORNER_START, Maze
+from xagu.maze.geometry import Cell, Heading, Size
+from xagu.maze.model import Maze
 from xagu.maze.walls import Side, Wall, Walls, describe
 
 _HORIZONTAL = {Wall.CLOSED: "---", Wall.OPEN: "   ", Wall.UNKNOWN: " . "}
@@ -32,6 +33,8 @@ _QUOTING = re.compile(r"\s*(>\s*)+(?=[+|]|$)|>(?= )")
 _LABEL = r"(?:\w{1,3}[:.]? +)?"
 _WALL_ROW = re.compile(_LABEL + rf"[-+|.:*{MARKS}^v<> ]{{3,}}(?: \w{{1,3}})?")
 _DRAWN = re.compile(_LABEL + r"(\||\+-)|.*-\+$")
+_POSTS_ONLY = re.compile(r" *\+( [ .] \+)+")
+_CELLS_ONLY = re.compile(rf"[ {MARKS}{re.escape(_TRAIL)}]*")
 _BODY = re.compile(r"[-+|](.*[-+|])?|$")
 
 
@@ -65,7 +68,8 @@ def span_of(rows: list[TextLine]) -> range:
 def recognises(lines: list[str]) -> bool:
     """Return whether a file holds a drawing."""
     walls = [text for line in lines if _is_wall_row(text := _normalised(line))]
-    return len(walls) >= 2 and any("-" in text for text in walls)
+    # A corridor that is open at both ends has no dashes.
+    return len(walls) >= 2 and any("-" in text or _POSTS_ONLY.fullmatch(text) for text in walls)
 
 
 def read(lines: list[str]) -> Maze:
@@ -77,18 +81,25 @@ def write(maze: Maze) -> list[str]:
     """Return a maze as the lines of a drawing."""
     marks = dict.fromkeys(maze.goal, " G ")
     marks[maze.start.cell] = "SG " if maze.start.cell in marks else " S "
-    return draw(maze.walls, marks)
+    # A row with no walls and no marks needs a dot, because the reader skips blank lines.
+    return [line or "  ." for line in draw(maze.walls, marks)]
 
 
 def draw(walls: Walls, marks: dict[Cell, str]) -> list[str]:
     """Draw walls, north first. Each mark is the three characters inside a cell."""
+
+    def across(row: list[Cell], heading: Heading) -> str:
+        return "+" + "".join(_HORIZONTAL[walls.physical((cell, heading))] + "+" for cell in row)
+
+    def upright(cell: Cell, heading: Heading) -> str:
+        return _VERTICAL[walls.physical((cell, heading))]
+
     lines = []
     for y in reversed(range(walls.size.height)):
         row = [Cell(x, y) for x in range(walls.size.width)]
-        lines.append("+" + "".join(_HORIZONTAL[walls[cell, Heading.NORTH]] + "+" for cell in row))
-        inside = (marks.get(cell, "   ") + _VERTICAL[walls[cell, Heading.EAST]] for cell in row)
-        lines.append("|" + "".join(inside))
-    return [*lines, "+" + "---+" * walls.size.width]
+        inside = "".join(marks.get(cell, "   ") + upright(cell, Heading.EAST) for cell in row)
+        lines += across(row, Heading.NORTH), (upright(row[0], Heading.WEST) + inside).rstrip()
+    return [*lines, across(row, Heading.SOUTH)]
 
 
 class _Reader:
@@ -111,17 +122,18 @@ class _Reader:
                 self._read_posts(row, y)
         if not ends.start and [len(cells) for cells in self._dotted_posts] == [1]:
             ends.mark("S", self._dotted_posts[0][0])
-        if not ends.take_gaps([cell for _, (cell, _) in self._gaps]):
+        if not ends.take_gaps([cell for _, (cell, _) in self._gaps]) and not (
+            ends.start and ends.goal
+        ):
             row, side = next(g for g in self._gaps if g[1][0] not in {ends.start, *ends.goal})
             raise row.error(
-                f"{describe(side)} is a gap in the outer wall; close it, and mark S and G"
+                f"{describe(side)} is a gap in the outer wall; close it, or mark both S and G"
             )
         if self._trail and not (ends.start and ends.goal):  # its mark may be meant as one of them
             row, cell, mark = self._trail[0]
             raise row.error(f"cell {cell} holds {mark!r}; mark the start S and the goal G")
-        start = Pose(ends.start, Heading.NORTH) if ends.start else CORNER_START
-        remarks, span = (*self._layout.remarks, *ends.remarks), span_of(self._layout.rows)
-        return Maze(self._walls, start, ends.goal, remarks=remarks, line_numbers=span)
+        maze, span = ends.maze(self._walls), span_of(self._layout.rows)
+        return replace(maze, remarks=(*self._layout.remarks, *maze.remarks), line_numbers=span)
 
     def _read_horizontal_walls(self, row: TextLine, y: int) -> None:
         """Read the walls to the north of row `y`, which is -1 for the bottom wall."""
@@ -189,6 +201,7 @@ class _Reader:
                     )
 
     def _put_outer(self, row: TextLine, side: Side, wall: Wall, signs: list[str]) -> None:
+        self._walls.set_physical(side, wall)
         if wall is Wall.OPEN:
             self._gaps.append((row, side))
             for sign in signs:
@@ -313,7 +326,8 @@ def _check_alternation(rows: list[TextLine]) -> None:
         raise rows[0].error("expected the top wall here, made only of posts and dashes")
     for index, (north, row) in enumerate(pairwise(rows), 1):
         solid = index > 1 and index % 2 and north.text.count("-") > north.text.count(" ")
-        if solid and (_has_posts(row) or "|" not in row.text) and rows[index + 2 :]:
+        is_title = "|" not in row.text and not _CELLS_ONLY.fullmatch(row.text)
+        if solid and (_has_posts(row) or is_title) and rows[index + 2 :]:
             raise row.error(f"expected a row of cells here, or else {TWO_MAZES}")
         if index % 2 and _has_posts(row):
             bare = next((even for even in rows[:index:2] if not _has_posts(even)), None)

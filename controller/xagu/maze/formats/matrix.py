@@ -157,6 +157,7 @@ def as_matrix(maze: Maze) -> Maze:
         return Cell(one.x + other.x + 1, one.y + other.y + 1)
 
     free = {between(c, near) for c in maze.size.cells() for near in [c, *maze.walls.exits(c)]}
+    free |= {between(cell, cell.step(heading)) for cell, heading in maze.walls.gaps}
     start = between(maze.start.cell, maze.start.cell)
     goal = {between(cell, cell) for cell in maze.goal}
     return Maze.from_matrix(size, set(size.cells()) - free, start, goal)

@@ -4,6 +4,8 @@ from collections import defaultdict
 
 from xagu.errors import BadInput
 from xagu.maze.geometry import Cell
+from xagu.maze.model import CORNER_START, Maze, start_pose
+from xagu.maze.walls import Walls, describe
 
 GOAL_LETTERS = ("G", "E", "F")  # goal, end and finish
 LETTERS = ("S", *GOAL_LETTERS)
@@ -61,3 +63,15 @@ class Ends:
                 "mark S and G to choose others"
             )
         return True
+
+    def maze(self, walls: Walls) -> Maze:
+        """Return the maze with this start and goal. Remark on other gaps, which may be typos."""
+        start, remarks = start_pose(walls, self.start or CORNER_START.cell), [*self.remarks]
+        ends = {start.cell, *(self.goal or walls.size.centre())}
+        if others := [side for side in walls.gaps if side[0] not in ends]:
+            more = f" (one of {len(others)} such gaps)" if others[1:] else ""
+            remarks.append(
+                f"{describe(others[0])} is a gap in the outer wall at neither the start nor the "
+                f"goal{more}"
+            )
+        return Maze(walls, start, self.goal, remarks=tuple(remarks))
