@@ -144,7 +144,7 @@ def connect(
     maze: Maze | str | Path | None = None,
     *,
     robot: str | Path | None = None,
-    world: Literal["nominal", "cardboard"] = "nominal",
+    world: Literal["nominal", "cardboard", "handmade"] = "nominal",
     seed: int = 0,
 ) -> Iterator[Robot]:
     """Connect to a robot, to drive it step by step. Leaving the `with` block stops the motors.
@@ -179,7 +179,7 @@ def run(
     *,
     planner: str | type[Planner] = "backtrack",
     robot: str | Path | None = None,
-    world: Literal["nominal", "cardboard"] = "nominal",
+    world: Literal["nominal", "cardboard", "handmade"] = "nominal",
     seed: int = 0,
     races: int = 1,
 ) -> Result:

@@ -45,6 +45,11 @@ class Board(ABC):
 
     @property
     @abstractmethod
+    def strayed_cells(self) -> float:
+        """The furthest that the robot's axle has been outside the outer wall, or else 0."""
+
+    @property
+    @abstractmethod
     def contacts(self) -> int: ...
 
     @property
@@ -100,6 +105,10 @@ class PhysicalBoard(Board):
     @property
     def true_cell(self) -> Cell:
         return self.world.true_cell
+
+    @property
+    def strayed_cells(self) -> float:
+        return self.world.physics.strayed_cells
 
     @property
     def contacts(self) -> int:

@@ -158,7 +158,7 @@ def test_a_bump_that_leaves_no_way_round_is_put_down_to_the_new_wall(side):
     assert result.outcome == "no_path" or result.causes[0] == "maze_changed"
 
 
-@pytest.mark.parametrize("world", WorldName)
+@pytest.mark.parametrize("world", [WorldName.NOMINAL, WorldName.CARDBOARD])
 def test_on_a_straight_the_first_race_stops_short_of_a_new_wall(world):
     walled = replace(COURSE, walls=COURSE.walls.copy())
     walled.walls[Cell(0, 3), Heading.NORTH] = Wall.CLOSED

@@ -3,7 +3,7 @@
 import pytest
 
 from samples import ELBOW, SIMS, UKMARSBOT, cardboard, maze_of
-from xagu.maze.geometry import Turn
+from xagu.maze.geometry import Cell, Heading, Turn
 from xagu.maze.walls import Wall
 from xagu.protocol import firmata
 from xagu.protocol import messages as m
@@ -199,3 +199,16 @@ def test_a_byte_damaged_into_a_reset_is_not_one(wire):
     for at in range(len(beat)):
         wire.write(beat[:at] + bytes([firmata.SYSTEM_RESET]) + beat[at + 1 :] + beat, 0.05)
     assert (wire.state.mode, wire.state.fault) == (Mode.RESTING, Fault.NONE)
+
+
+def test_it_sees_an_exit_as_open_and_drives_out_through_it(sim):
+    maze = corridor(2)
+    maze.walls.set_physical((Cell(0, 1), Heading.NORTH), Wall.OPEN)
+    wire = Wire(cardboard(UKMARSBOT, sim=sim, latency_ms=0), maze).arm()
+    wire.command(AHEAD)
+    wire.finish()
+    assert wire.board.strayed_cells == 0
+    wire.command(Leg(Turn.NONE, 2, 400))
+    assert m.unpack_walls(wire.finish().walls)[Turn.LEFT] is Wall.OPEN
+    assert (wire.board.true_cell, wire.board.contacts) == ((0, 3), 0)
+    assert wire.board.strayed_cells == pytest.approx(1.5, abs=0.2)

@@ -1,7 +1,8 @@
 import pytest
 
 from samples import KIT, UKMARSBOT, each_robot
-from xagu.maze.geometry import Turn
+from xagu.maze.geometry import Cell, Heading, Turn
+from xagu.maze.walls import Wall
 from xagu.protocol.messages import TICK_US, Hello, Leg, Mode, Probe, Readings
 from xagu.session.simulation import Simulation
 from xagu_sim.faults import Incident, Mishap
@@ -45,3 +46,14 @@ def test_on_the_move_its_encoders_give_each_cell_and_the_speed():
     assert cells[:6] == pytest.approx([1, 2, 3, 4, 5, 6], abs=0.01)
     cell_s = (readings[3].ticks - readings[2].ticks) * TICK_US / 1e6
     assert 180 / cell_s == pytest.approx(400, rel=0.1)
+
+
+def test_outside_it_reads_nothing_but_the_maze():
+    maze = corridor(1)
+    maze.walls.set_physical((Cell(0, 0), Heading.NORTH), Wall.OPEN)
+    wire = Wire(Simulation(KIT), maze).arm()
+    assert probed(wire)[0].sensors == (59, 59, 0, 0)
+    for leg in (Leg(Turn.NONE, 2, 400), Leg(Turn.ABOUT, 0, 400)):
+        wire.command(leg)
+        wire.finish()
+    assert probed(wire)[0].sensors == (0, 0, 559, 0)

@@ -8,7 +8,7 @@ from xagu.calibration.procedure import calibrate
 from xagu.errors import RobotFault
 from xagu.robot.profile import Profile
 from xagu.robot.schema import WHEELS, changes_of
-from xagu.session.simulation import Sim, Simulation
+from xagu.session.simulation import Sim, SimulatedPort, Simulation
 from xagu_sim.world.errors import CARDBOARD, Errors, Range, around
 from xagu_trials.runs import connected, looped_maze, trial
 
@@ -47,15 +47,27 @@ def badly_built(profile: Profile, seed: int, errors: Errors = CARDBOARD) -> Simu
     return Simulation(profile.changed(changes), Sim.PHYSICS, seed=seed, errors=errors)
 
 
-def calibrated(profile: Profile, simulation: Simulation) -> tuple[Profile | str, float, int]:
-    """Calibrate, and return the new profile or the refusal, the seconds, and the contacts."""
-    port = simulation.open(looped_maze(6, simulation.seed))
+class Calibration(NamedTuple):
+    """What came of a calibration."""
+
+    result: Profile | str  # the new profile, or the refusal
+    seconds: float
+    contacts: int
+
+
+def calibrated(profile: Profile, simulation: Simulation) -> Calibration:
+    """Calibrate in a start cell that has three walls."""
+    return calibrate_on(simulation.open(looped_maze(6, simulation.seed)), profile, simulation)
+
+
+def calibrate_on(port: SimulatedPort, profile: Profile, simulation: Simulation) -> Calibration:
+    """Calibrate the robot on a port that `simulation` has opened."""
     try:
         with connected(port, profile, simulation) as device:
             findings = calibrate(device, lambda step: None)
     except RobotFault as fault:
-        return str(fault), port.now(), port.board.contacts
-    return profile.changed(changes_of(findings)), port.now(), port.board.contacts
+        return Calibration(str(fault), port.now(), port.board.contacts)
+    return Calibration(profile.changed(changes_of(findings)), port.now(), port.board.contacts)
 
 
 def before_and_after(profile: Profile, seed: int) -> Outcome:

@@ -10,7 +10,7 @@ from xagu.robot.profile import Profile
 from xagu.session.simulation import Sim, Simulation
 from xagu_sim.world.errors import CARDBOARD, exactly
 from xagu_trials.calibration import calibrated
-from xagu_trials.runs import looped_maze, trial, with_motion
+from xagu_trials.runs import Trial, looped_maze, trial, with_motion
 
 CALIBRATED, AS_SHIPPED, UNCORRECTED = "calibrated", "as shipped", "wall correction off"
 DRAINED, CHARGED = "calibrated at 8.4 V, run at 7 V", "calibrated at 7 V, run at 8.4 V"
@@ -25,6 +25,7 @@ class Tally(NamedTuple):
     clean: int = 0  # with no contact in calibration either
     false_claims: int = 0
     touched: int = 0  # a wall, in calibration or in the run
+    left: int = 0  # the maze, by a gap in its outer wall
     cell_s: float = 0  # of the search, for each cell entered
     run_s: float = 0  # from the handshake to the end of the race
 
@@ -55,11 +56,15 @@ def afternoon(build: Profile, side: int, case: str, seed: int) -> Tally:
 
 def tally_of_run(profile: Profile, side: int, simulation: Simulation, contacts: int) -> Tally:
     """Run the maze that the simulation's seed draws. `contacts` are those of the calibration."""
-    done = trial(looped_maze(side, simulation.seed), simulation, profile)
+    return tally_of(trial(looped_maze(side, simulation.seed), simulation, profile), contacts)
+
+
+def tally_of(done: Trial, contacts: int) -> Tally:
+    """Judge a run by the truth. `contacts` are those of the calibration."""
     touched = contacts + done.port.board.contacts > 0
     cell_s = (done.result.explore_s or 0) / max(1, len(done.result.trail) - 1)
-    clean = done.clean and not touched
-    return Tally(0, done.arrived, clean, done.false_claim, touched, cell_s, done.port.now())
+    clean, left = done.clean and not touched, done.port.board.strayed_cells > 0
+    return Tally(0, done.arrived, clean, done.false_claim, touched, left, cell_s, done.port.now())
 
 
 def is_usually_clean(build: Profile, side: int) -> bool:

@@ -45,6 +45,7 @@ class WorldName(StrEnum):
 
     NOMINAL = "nominal"
     CARDBOARD = "cardboard"
+    HANDMADE = "handmade"
 
 
 RADIOS: dict[str, type[Radio]] = {module.name: module for module in (CameraModule, BleModule)}
@@ -59,13 +60,19 @@ def with_truth(journal: Journal, port: Port) -> Iterator[Listener]:
         if not (isinstance(port, SimulatedPort) and isinstance(port.board, PhysicalBoard)):
             yield journal
             return
-        track = port.board.world.start_tracking()
+        world = port.board.world
+        track = world.start_tracking()
+
+        def on_grid(place: complex) -> list[float]:
+            """A replay draws equal cells, whatever the widths of the true rows and columns."""
+            point = world.arena.in_cells(place) * world.build.maze.cell_mm
+            return [round(point.real, 1), round(point.imag, 1)]
 
         def listen(seconds: float, event: Event) -> None:
             if len(track) >= (1 if isinstance(event, Moved | Ended) else TRACK_POINTS_A_LINE):
                 late_s = port.now() - seconds
                 points = [
-                    [round(at_s - late_s, 2), round(xy.real, 1), round(xy.imag, 1), round(angle, 3)]
+                    [round(at_s - late_s, 2), *on_grid(xy), round(angle, 3)]
                     for at_s, xy, angle in track
                 ]
                 journal.write({"t": round(seconds, 3), "event": "tracked", "points": points})

@@ -89,6 +89,10 @@ class IdealBoard(Board):
         return self._walker.pose.cell
 
     @property
+    def strayed_cells(self) -> float:
+        return self._walker.strayed_cells
+
+    @property
     def contacts(self) -> int:
         return 0
 
@@ -110,6 +114,8 @@ class IdealBoard(Board):
 
     def rebuild(self, maze: Maze) -> None:
         self._walker.maze.walls.copy_from(maze.walls)
+        if self._state.mode is not Mode.DISARMED:
+            self._senses = Senses(self._walker.maze.walls, self._settings)
 
     def put_at_start(self) -> None:
         self._walker.pose = self._walker.maze.start

@@ -5,11 +5,11 @@ import math
 from collections.abc import Iterator
 
 from xagu.maze.geometry import Cell, Heading, Pose
-from xagu.maze.walls import Wall
 from xagu.protocol.messages import SEGMENT_MM_S, SEGMENT_UNITS_PER_CELL, Segment
 from xagu.protocol.segments import rad_per_cell
-from xagu_sim.ideal.senses import FORWARD
+from xagu_sim.ideal.senses import is_open
 from xagu_sim.ideal.walker import Walker
+from xagu_sim.world.arena import FORWARD
 
 NOSE_CELLS = 0.35
 
@@ -63,13 +63,15 @@ class Racer:
 
     def _look(self, near: Cell) -> None:
         cell, walls = self._walker.pose.cell, self._walker.maze.walls
-        if math.dist(cell, near) == 1 and walls[cell, cell.heading_to(near)] is not Wall.OPEN:
+        if math.dist(cell, near) == 1 and not is_open(walls, cell, cell.heading_to(near)):
             self.barred_way = cell.heading_to(near)
 
     def _enter(self, cell: Cell) -> None:
         before = self._walker.pose.cell
         self._look(cell)
-        if cell in self._walker.maze.walls.exits(before):
+        if math.dist(before, cell) == 1 and is_open(
+            self._walker.maze.walls, before, before.heading_to(cell)
+        ):
             self._cell, self._walker.pose = cell, Pose(cell, before.heading_to(cell))
 
 

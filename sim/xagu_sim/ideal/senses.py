@@ -2,14 +2,22 @@
 
 import math
 
-from xagu.maze.geometry import Cell, Heading, Pose
+from xagu.maze.geometry import Cell, Heading, Pose, Turn
 from xagu.maze.walls import Wall, Walls
 from xagu.protocol.messages import PULSES_PER_TICK
 from xagu.protocol.settings import NO_CURVE, NO_PIN, SensorSettings, Settings
+from xagu_sim.world.arena import FORWARD
 
 REACH_MM = 3000  # about as far as the firmware waits for an echo
 FULL_SCALE_COUNTS = 1023
-FORWARD = dict(zip(Heading, (1j, 1 + 0j, -1j, -1 + 0j), strict=True))  # east is the real axis
+
+
+def is_open(walls: Walls, cell: Cell, heading: Heading) -> bool:
+    """Return whether no wall stands on this side of a cell, which may be outside the maze."""
+    for side in ((cell, heading), (cell.step(heading), heading.turned(Turn.ABOUT))):
+        if walls.size.holds(side[0]):
+            return walls.physical(side) is Wall.OPEN
+    return True
 
 
 class Senses:
@@ -58,7 +66,7 @@ class Senses:
         along = 1j * FORWARD[heading] * self._half_wall
         for point in (face - along, face + along):
             cell = Cell(round(point.real), round(point.imag))
-            if self._walls.size.holds(cell) and self._walls[cell, heading] is not Wall.OPEN:
+            if not is_open(self._walls, cell, heading):
                 return True
         return False
 

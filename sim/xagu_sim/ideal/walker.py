@@ -9,6 +9,7 @@ from xagu.maze.walls import Wall
 from xagu.protocol.messages import SEEN_ORDER, Leg
 from xagu.protocol.settings import Settings
 from xagu.robot.settings import pace_of, spin_s
+from xagu_sim.ideal.senses import is_open
 
 LOOK_S = 0.02
 MIN_SPEED_MM_S = 20
@@ -19,11 +20,21 @@ class Walker:
 
     def __init__(self, maze: Maze, look_s: float) -> None:
         self.maze, self._look_s = maze, look_s
-        self.pose = maze.start
+        self._pose, self.strayed_cells = maze.start, 0.0
         self.travel_mm = [0.0, 0.0]  # of the left and right wheel
         self._rolling = False
         self.obstructed = False  # put down with a wall in the middle of its move
         self.lifted = False  # then its wheels turn in the air, and it sees no walls
+
+    @property
+    def pose(self) -> Pose:
+        return self._pose
+
+    @pose.setter
+    def pose(self, pose: Pose) -> None:
+        self._pose = pose
+        for at, cells in zip(pose.cell, self.maze.size, strict=True):
+            self.strayed_cells = max(self.strayed_cells, -0.5 - at, at + 0.5 - cells)
 
     def look(self) -> dict[Turn, Wall]:
         return {side: Wall.OPEN if self._is_open(side) else Wall.CLOSED for side in SEEN_ORDER}
@@ -56,8 +67,8 @@ class Walker:
         """Move the robot back along its passage, or else along another, as far as there is room."""
         cell, heading = self.pose
         ways = map(heading.turned, (Turn.ABOUT, Turn.NONE, Turn.LEFT, Turn.RIGHT))
-        way = next((way for way in ways if self.maze.walls[cell, way] is Wall.OPEN), heading)
-        while cells and self.maze.walls[cell, way] is Wall.OPEN:
+        way = next((way for way in ways if is_open(self.maze.walls, cell, way)), heading)
+        while cells and is_open(self.maze.walls, cell, way):
             cell, cells = cell.step(way), cells - 1
         self.pose = Pose(cell, heading)
 
@@ -65,5 +76,5 @@ class Walker:
         self.travel_mm = [self.travel_mm[0] + left_mm, self.travel_mm[1] + right_mm]
 
     def _is_open(self, side: Turn) -> bool:
-        wall = self.maze.walls[self.pose.cell, self.pose.heading.turned(side)]
-        return self.lifted or wall is Wall.OPEN
+        cell, heading = self.pose
+        return self.lifted or is_open(self.maze.walls, cell, heading.turned(side))

@@ -1,4 +1,5 @@
-// Ray casts against walls. A box lies wholly within half a cell of the corners that list it.
+// Ray casts against walls and furniture. A wall is listed at each corner of the grid that is the
+// nearest to some part of it. Furniture may stand anywhere, so all of it is always examined.
 #pragma once
 #include "maths.h"
 
@@ -7,12 +8,31 @@ namespace world {
 constexpr int kOwnSlots = 3;  // a corner's post, east wall and north wall: each box once
 constexpr int kAllSlots = 5;
 
-inline int64_t nearestLine(const Arena& arena, double mm) { return whole(mm / arena.cellMm + 0.5); }
+// Where the next line, east or north if `way` is 1, becomes the nearer. The outermost have no next.
+inline double borderMm(const Lines& lines, int64_t line, int way) {
+  const int64_t next = line + way;
+  return next < 0 || next >= lines.count ? way * HUGE_VAL : (lines.mm[line] + lines.mm[next]) / 2;
+}
+
+inline int64_t nearestLine(const Lines& lines, double mm) {
+  const int64_t last = lines.count - 1;
+  int64_t line = clamp(mm / lines.mm[last] * last + 0.5, 0, last);
+  while (mm < borderMm(lines, line, -1)) --line;
+  while (mm > borderMm(lines, line, 1)) ++line;
+  return line;
+}
+
+template <class Visit>
+void furniture(const Arena& arena, Visit visit) {
+  for (int64_t box = arena.boxCount - arena.furnitureCount; box < arena.boxCount; ++box) {
+    visit(arena.boxes[box]);
+  }
+}
 
 template <class Visit>
 void boxesAt(const Arena& arena, int64_t column, int64_t row, int slots, Visit visit) {
-  if (column < 0 || row < 0 || column >= arena.columns || row >= arena.rows) return;
-  const Corner& corner = arena.corners[row * arena.columns + column];
+  if (column < 0 || row < 0 || column >= arena.columns.count || row >= arena.rows.count) return;
+  const Corner& corner = arena.corners[row * arena.columns.count + column];
   for (int slot = 0; slot < slots; ++slot) {
     if (corner.boxes[slot]) visit(arena.boxes[corner.boxes[slot] - 1]);
   }
@@ -41,18 +61,20 @@ struct Hit {
 
 inline Hit cast(const Arena& arena, Vec origin, Vec way, double reachMm) {
   Hit hit = {reachMm, nullptr, nullptr};
-  int64_t column = nearestLine(arena, origin.x), row = nearestLine(arena, origin.y);
+  int64_t column = nearestLine(arena.columns, origin.x), row = nearestLine(arena.rows, origin.y);
   const int east = way.x < 0 ? -1 : 1, north = way.y < 0 ? -1 : 1;
   const double perX = 1 / greater(fabs(way.x), 1e-12), perY = 1 / greater(fabs(way.y), 1e-12);
+  const auto meet = [&](const Box& box) {
+    const Span span = spanOf(box, origin, way);
+    if (span.enterMm < span.leaveMm && span.enterMm >= 0 && span.enterMm < hit.mm) {
+      hit = {span.enterMm, &box, &box.faces[span.face]};
+    }
+  };
+  furniture(arena, meet);
   for (;;) {
-    boxesAt(arena, column, row, kAllSlots, [&](const Box& box) {
-      const Span span = spanOf(box, origin, way);
-      if (span.enterMm < span.leaveMm && span.enterMm >= 0 && span.enterMm < hit.mm) {
-        hit = {span.enterMm, &box, &box.faces[span.face]};
-      }
-    });
-    const double toColumnMm = fabs((column + east * 0.5) * arena.cellMm - origin.x) * perX;
-    const double toRowMm = fabs((row + north * 0.5) * arena.cellMm - origin.y) * perY;
+    boxesAt(arena, column, row, kAllSlots, meet);
+    const double toColumnMm = fabs(borderMm(arena.columns, column, east) - origin.x) * perX;
+    const double toRowMm = fabs(borderMm(arena.rows, row, north) - origin.y) * perY;
     if (!(lesser(toColumnMm, toRowMm) < hit.mm)) return hit;
     toColumnMm < toRowMm ? column += east : row += north;
   }
@@ -60,14 +82,17 @@ inline Hit cast(const Arena& arena, Vec origin, Vec way, double reachMm) {
 
 // How far a line from beside a corner runs on inside boxes other than `own`.
 inline double buriedMm(const Arena& arena, const Box& own, Vec origin, Vec way) {
-  const int64_t column = nearestLine(arena, origin.x), row = nearestLine(arena, origin.y);
+  const int64_t column = nearestLine(arena.columns, origin.x),
+                row = nearestLine(arena.rows, origin.y);
   double mm = 0;
+  const auto pass = [&](const Box& box) {
+    const Span span = spanOf(box, origin, way);
+    if (&box != &own && span.enterMm <= mm) mm = greater(mm, span.leaveMm);
+  };
   for (double before = -1; mm > before;) {
     before = mm;
-    boxesAt(arena, column, row, kAllSlots, [&](const Box& box) {
-      const Span span = spanOf(box, origin, way);
-      if (&box != &own && span.enterMm <= mm) mm = greater(mm, span.leaveMm);
-    });
+    boxesAt(arena, column, row, kAllSlots, pass);
+    furniture(arena, pass);
   }
   return mm;
 }
@@ -87,6 +112,14 @@ inline Face exposedFace(const Arena& arena, const Box& box, Vec normal, double d
     face.lengthMm -= hiddenMm;
   }
   return face;
+}
+
+// How far a point is outside the maze's outer wall, in cells. Inside it is negative.
+inline double cellsOutside(const Arena& arena, Vec point) {
+  const auto past = [](const Lines& lines, double mm) {
+    return greater(-mm, mm - lines.mm[lines.count - 1]);
+  };
+  return greater(past(arena.columns, point.x), past(arena.rows, point.y)) / arena.cellMm;
 }
 
 // Works out, once, what can be seen of each box.

@@ -65,16 +65,18 @@ class Listener {
   void search(Vec source, Vec axis) {
     source_ = source;
     axis_ = axis;
-    const int64_t column = nearestLine(arena_, source.x), row = nearestLine(arena_, source.y);
-    const int64_t rings = greater(arena_.columns, arena_.rows) * 2;
-    for (int64_t ring = 0; ring < rings && (ring - 1.6) * arena_.cellMm < best_.mm; ++ring) {
-      const int64_t lastY = lesser(ring, arena_.rows - 1 - row);
+    const int64_t column = nearestLine(arena_.columns, source.x);
+    const int64_t row = nearestLine(arena_.rows, source.y);
+    const int64_t rings = greater(arena_.columns.count, arena_.rows.count);
+    for (int64_t ring = 0; ring < rings && (ring - 1.7) * arena_.narrowestMm < best_.mm; ++ring) {
+      const int64_t lastY = lesser(ring, arena_.rows.count - 1 - row);
       for (int64_t y = greater(-ring, -row); y <= lastY; ++y) {
         for (int64_t x = -ring; x <= ring; x += y == ring || y == -ring ? 1 : 2 * ring) {
           boxesAt(arena_, column + x, row + y, kOwnSlots, [&](const Box& box) { hear(box); });
         }
       }
     }
+    furniture(arena_, [&](const Box& box) { hear(box); });
   }
 
   void hear(const Box& box) {
@@ -82,7 +84,16 @@ class Listener {
     const double radiusMm = box.halfLengthMm + box.halfWidthMm;
     if (fabs(centre.y) * cone_.x - centre.x * cone_.y > radiusMm) return;
     if (centre.x < -radiusMm || centre.x - radiusMm > best_.mm) return;
+    if (box.round) return hearRound(box);
     for (const Face& face : box.faces) hear(face, box.reflectivity);
+  }
+
+  // A cylinder answers from every side, more faintly than a wall because it spreads the sound.
+  void hearRound(const Box& box) {
+    const double radiusMm = hypot(box.halfLengthMm, box.halfWidthMm);
+    const double share = radiusMm / length(box.centre - source_);
+    const Vec to = (box.centre - source_) * (1 - share);
+    if (share < 1 && inBeam(to)) consider(to, box.reflectivity * sqrt(share));
   }
 
   void hear(const Face& face, double reflectivity) {

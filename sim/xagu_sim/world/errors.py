@@ -1,6 +1,6 @@
 """How far each simulated world may differ from the profile and the maze's drawing."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 from typing import NamedTuple
 
@@ -40,6 +40,11 @@ class Errors:
     its own, and replacing one range leaves every other draw as it was.
     """
 
+    cell: Range = SAME  # but never so small that the body has no room
+    row_width: Range = SAME  # of each row and each column, over the cell
+    wall_mm: Range | None = None  # the thickness; None is the build's own figure
+    joint_mm: Range = NONE  # of overlap, or of gap if it is negative
+    furniture_mm: Range | None = None  # from each exit to what may stand outside it
     wall_offset_mm: Range = NONE
     wall_slant_deg: Range = NONE
     reflectivity: Range = SAME
@@ -151,4 +156,15 @@ CARDBOARD = Errors(
     round_trip_ms=Range(20, 60),
     stray_bytes_per_s=0.1,
 )
-WORLDS = {"nominal": NOMINAL, "cardboard": CARDBOARD}
+HANDMADE = replace(
+    CARDBOARD,
+    cell=Range(0.95, 1.25),
+    row_width=around(1, 0.05),
+    wall_mm=Range(3, 15),
+    joint_mm=around(0, 20),
+    furniture_mm=Range(500, 3000),
+    wall_slant_deg=around(0, 4),
+    placement_mm=around(0, 25),
+    placement_deg=around(0, 10),
+)
+WORLDS = {"nominal": NOMINAL, "cardboard": CARDBOARD, "handmade": HANDMADE}

@@ -88,11 +88,13 @@ inline void findTouches(const Hull& hull, const Chassis& chassis, const Arena& a
     }
   };
   const Vec low = chassis.place - Vec{nearMm, nearMm}, high = chassis.place + Vec{nearMm, nearMm};
-  for (int64_t x = nearestLine(arena, low.x) - 1; x <= nearestLine(arena, high.x); ++x) {
-    for (int64_t y = nearestLine(arena, low.y) - 1; y <= nearestLine(arena, high.y); ++y) {
+  const int64_t east = nearestLine(arena.columns, high.x), north = nearestLine(arena.rows, high.y);
+  for (int64_t x = nearestLine(arena.columns, low.x) - 1; x <= east; ++x) {
+    for (int64_t y = nearestLine(arena.rows, low.y) - 1; y <= north; ++y) {
       boxesAt(arena, x, y, kOwnSlots, meet);
     }
   }
+  furniture(arena, meet);
 }
 
 inline void rest(Hull& hull, const Chassis& chassis) {
@@ -142,13 +144,28 @@ inline void relax(Touch& touch, Rigid& body) {
   touch.rubbing = rubbing;
 }
 
+// A corner that was set down on the far side of a thin wall touches nothing, but is not free.
+inline void findPiercings(const Hull& hull, const Chassis& chassis, const Arena& arena,
+                          Touches& touches) {
+  for (const Vec* corner = hull.corners; corner < hull.corners + hull.cornerCount; ++corner) {
+    const double mm = length(*corner);
+    if (!mm) continue;
+    const Vec way = outOf(chassis.facing, *corner * (1 / mm));
+    const Hit hit = cast(arena, chassis.place, way, mm);
+    if (!hit.box) continue;
+    const Vec normal = hit.face->normal;
+    touches.consider(*corner, into(chassis.facing, normal), (mm - hit.mm) * dot(way, normal));
+  }
+}
+
 // As a hand does it: at rest, and beside any wall that is in the way.
 inline void putDown(Hull& hull, Chassis& chassis, const Arena& arena) {
   chassis.facing = unit(chassis.headingRad);
   halt(chassis);
-  for (int tries = 0; tries < 8; ++tries) {
+  for (int tries = 0; tries < 16; ++tries) {
     Touches touches;
     findTouches(hull, chassis, arena, touches);
+    if (!touches.count) findPiercings(hull, chassis, arena, touches);
     if (!touches.count) break;
     chassis.place = inMaze(chassis, touches.all[0].normal * (touches.all[0].depthMm + 1e-3));
   }

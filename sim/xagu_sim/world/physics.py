@@ -52,6 +52,7 @@ class Physics(Structure):
     steps: int = ZERO
     coulombs: float = ZERO  # from the battery, so far in this step
     lifted_until_s: float = ZERO
+    strayed_cells: float = ZERO  # the furthest that the axle has been outside the maze
 
 
 RANGE_SENSORS: dict[str, type[RangeSensors]] = {

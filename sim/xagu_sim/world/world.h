@@ -57,6 +57,7 @@ inline void roll(Physics& world) {
     settle(tyres, touches, body);
   }
   move(chassis, body);
+  world.strayedCells = greater(world.strayedCells, cellsOutside(world.arena, chassis.place));
 }
 
 inline void step(Physics& world) {

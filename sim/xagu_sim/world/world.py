@@ -6,12 +6,13 @@ from ctypes import byref, c_double
 from random import Random
 from typing import Any
 
-from xagu.maze.geometry import Cell
+from xagu.maze.geometry import Cell, Turn
 from xagu.maze.model import Maze
+from xagu.maze.walls import Wall
 from xagu.robot.profile import Profile
 from xagu_sim.faults import Incident, Mishap
 from xagu_sim.serial_line import LinkQuality
-from xagu_sim.world.arena import WallErrors, draw_arena
+from xagu_sim.world.arena import Box, Builder
 from xagu_sim.world.battery import draw_battery
 from xagu_sim.world.button import fit_button
 from xagu_sim.world.caster import draw_caster
@@ -54,7 +55,7 @@ class World:
         self.link = LinkQuality(
             errors.round_trip_ms.draw(stream("latency")) / 1000, errors.stray_bytes_per_s
         )
-        self._wall_errors = WallErrors(errors, stream("arena"))
+        self._builder, self._furniture = Builder(build, errors, seed), list[Box]()
         hardware, driver, discs = hardware_of(build), stream("driver"), stream("discs")
         motors = draw_motors(
             hardware.motor, build.drive.wheel_mm, errors, stream("motors"), hardware.motors_a_side
@@ -65,7 +66,7 @@ class World:
             for field, kind in RANGE_SENSORS.items()
         }
         self.physics = Physics(
-            arena=draw_arena(maze, build.maze, self._wall_errors),
+            arena=self._builder.arena(maze),
             floor=draw_floor(errors, stream("floor")),
             battery=draw_battery(build, errors, stream("battery")),
             bridges=tuple(draw_bridge(build, wheel, errors, driver) for wheel in build.wheels),
@@ -142,13 +143,15 @@ class World:
         self._engine.world_put_down(self._pointer)
 
     def put_at_start(self) -> None:
-        """Place the robot as a hand would, with its tail to wherever the back wall stands."""
+        """Place the robot as a hand would, with its tail to the back wall or on the entrance."""
         errors, random, start = self._errors, self._placing, self.maze.start
         heading_rad = math.pi / 2 * (1 - start.heading)
         centre, facing = self.arena.centre_of(start.cell), cmath.rect(1, heading_rad)
-        wall_mm = self.range_mm(centre, -facing, self.arena.cell_mm)
-        if wall_mm == self.arena.cell_mm:
-            wall_mm = self.build.half_width_mm
+        behind = start.cell, start.heading.turned(Turn.ABOUT)
+        if self.maze.walls.physical(behind) is Wall.OPEN:
+            wall_mm = abs(self.arena.middle_of(behind) - centre) - self.build.maze.wall_mm / 2
+        else:
+            wall_mm = self.range_mm(centre, -facing, self.arena.cell_mm)
         off = complex(errors.placement_mm.draw(random), errors.placement_mm.draw(random))
         self.physics.caster.swivel_rad = random.uniform(-math.pi, math.pi)
         self.put(
@@ -194,9 +197,14 @@ class World:
     def rebuild(self, maze: Maze) -> None:
         """Change to another maze's walls. Those that both have stay exactly as they stand."""
         self.maze = maze
-        self.physics.arena = draw_arena(maze, self.build.maze, self._wall_errors)
-        self.arena = self.physics.arena
+        self.physics.arena = self._builder.arena(maze, self._furniture)
+        self.arena, self.physics.hull.free_mm = self.physics.arena, 0
         self._engine.world_survey(self._pointer)
+
+    def furnish(self, *furniture: Box) -> None:
+        """Add furniture, which `panel` and `leg` in arena.py make, to what stands there now."""
+        self._furniture += furniture
+        self.rebuild(self.maze)
 
     def start_tracking(self) -> Track:
         """Return a list to which the robot's true pose is added from now on."""
@@ -214,7 +222,7 @@ class World:
         self._engine.world_advance(self._pointer, c_double(self.physics.now_s + seconds))
 
     def range_mm(self, origin: complex, way: complex, reach_mm: float) -> float:
-        """Return the range to the first wall or post along a unit vector, up to `reach_mm`."""
+        """Return the range to the first obstacle along a unit vector, up to `reach_mm`."""
         ray = byref(vec(origin)), byref(vec(way)), c_double(reach_mm)
         return float(self._engine.world_cast(self._pointer, *ray))
 

@@ -17,6 +17,7 @@ export const PORT_PREFIX = "port ";
 export const PHYSICS_SIMULATORS = {
   "physics nominal": "physics simulator (needs a compiler)",
   "physics cardboard": "physics, in crooked cardboard",
+  "physics handmade": "physics, in a handmade maze",
 };
 export const SIMULATORS = { ideal: "ideal simulator", ...PHYSICS_SIMULATORS };
 
