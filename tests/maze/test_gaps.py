@@ -1,16 +1,23 @@
 """Gaps in the outer wall, in files and in pictures."""
 
+import io
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from pypdf import PdfReader
 
-from samples import DRAWING, maze_of
+from samples import DRAWING, KIT, maze_of
 from xagu.errors import BadInput
 from xagu.maze.formats import Format, dump, load, parse
 from xagu.maze.generate import Kind, generate, with_gaps
 from xagu.maze.geometry import Cell, Heading, Size
 from xagu.maze.model import Maze
 from xagu.maze.walls import Wall, Walls
+from xagu.views.sheet import Paper, Sheet
+from xagu.views.svg import maze_svg
+from xagu.views.text_maze import fitted_map
 
 SIDEWAYS = """\
 +---+---+   +
@@ -88,3 +95,41 @@ def test_converting_to_a_matrix_says_what_becomes_of_the_gaps(xagu, file, tmp_pa
     said = xagu("maze", "convert", file(SIDEWAYS), tmp_path / "out.csv").err
     assert "free cell in its border" in said
     assert not {(0, 1), (5, 4)} & load(tmp_path / "out.csv").obstacles
+
+
+def test_check_names_the_entrance_and_the_exit_and_finds_no_problem(xagu, file):
+    checked = xagu("maze", "check", file(SIDEWAYS))
+    assert checked.status == 0
+    assert "west wall of (0,0), so the robot starts facing east" in checked.out
+    assert "The exit is in the north wall of (2,1)" in checked.out
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_new_maze_with_gaps_suits_the_robot_that_it_was_made_for(xagu, tmp_path, seed):
+    path, robot = tmp_path / "new.txt", ("--robot", "basic")
+    xagu("maze", "new", path, "--gaps", "--kind", "loops", "--seed", seed, *robot)
+    assert sorted(load(path).named_gaps.values()) == ["entrance", "exit"]
+    assert xagu("maze", "check", path, *robot).status == 0
+
+
+def test_the_sheet_marks_the_gaps_and_lists_a_spare_strip():
+    pdf = Sheet("sideways", maze_of(SIDEWAYS), KIT, Paper.A4).pdf()
+    plan, cuts = (page.extract_text() for page in PdfReader(io.BytesIO(pdf)).pages)
+    assert all(words in plan for words in ("entrance", "exit", "facing east"))
+    assert f"spare strip of {KIT.maze.cell_mm - KIT.maze.wall_mm:g} mm" in cuts
+
+
+def test_the_svg_has_no_wall_in_a_gap():
+    walls = re.search(r'd="([^"]*)" style="stroke:#222', maze_svg("", maze_of(SIDEWAYS)).decode())
+    assert walls[1].count("M") == SIDEWAYS.count("---") + SIDEWAYS.count("|")
+
+
+@pytest.mark.parametrize(("columns", "lines"), [(80, 40), (30, 12), (20, 12)])
+def test_the_terminal_map_shows_a_gap_in_any_side_at_every_scale(columns, lines):
+    def drawn(*gaps):
+        walls = Walls(Size(8, 8), Wall.OPEN)
+        for side in gaps:
+            walls.set_physical(side, Wall.OPEN)
+        return fitted_map(walls, {}, Cell(-9, -9), columns, lines).plain
+
+    assert drawn() not in map(drawn, Walls(Size(8, 8)).outer_sides())

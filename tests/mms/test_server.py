@@ -66,6 +66,16 @@ def test_unchanged_programs_reach_the_goal(program, sim, robot, code):
     assert (report["outcome"], report["contacts"], report["trail"][-1]) == ("arrived", 0, [1, 1])
 
 
+def test_a_gap_in_the_outer_wall_is_a_wall_to_a_program(program, file):
+    gapped = file(DRAWING.replace("| S ", "  S "), "gapped.txt")
+    code = """
+assert ask("wallBack") == "true"
+ask("turnRight"), ask("turnRight")
+assert (ask("wallFront"), ask("moveForward")) == ("true", "crash")
+"""
+    assert program(code + FOLLOWER, maze=gapped).json["outcome"] == "arrived"
+
+
 @pytest.mark.parametrize("sim", ["ideal", "physics"])
 def test_every_command_is_answered_as_mms_answers_it(program, sim):
     script = [

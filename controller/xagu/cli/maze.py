@@ -11,10 +11,10 @@ from xagu.cli import options as opt
 from xagu.cli.terminal import err, out, print_picture, printable
 from xagu.errors import BadInput
 from xagu.files import write_atomically
-from xagu.maze.check import list_cells, problems
+from xagu.maze.check import describe_gaps, list_cells, problems
 from xagu.maze.formats import SUFFIXES, Format, dump, parse
 from xagu.maze.formats.matrix import as_matrix
-from xagu.maze.generate import Kind, generate
+from xagu.maze.generate import Kind, generate, with_gaps
 from xagu.maze.model import Maze
 from xagu.maze.routes import shortest_route
 from xagu.session.robots import robot_named
@@ -32,6 +32,7 @@ def _explain(context: typer.Context) -> None:
         print(context.get_help())
 
 
+GAP_TRIES = 20
 DEFAULT_SIZES = {Kind.CONTEST: "16x16", Kind.MATRIX: "11x11"}
 Output = Annotated[
     Path | None, typer.Argument(metavar="FILE", help="Where to write. Default: the screen.")
@@ -54,15 +55,25 @@ def new(
     drivable: Annotated[
         bool, typer.Option("--drivable/--any", help="With --any, a matrix may have no path.")
     ] = True,
+    gaps: Annotated[
+        bool, typer.Option("--gaps", help="Leave an entrance and an exit in the outer wall.")
+    ] = False,
     robot: opt.Robot = None,
     form: FormatOption = None,
     force: opt.Force = False,
 ) -> None:
     """Make a random maze. With --robot, it avoids what that robot cannot track."""
-    most_bare = robot_named(robot).odometer.most_bare_cells
+    if gaps and kind is Kind.MATRIX:
+        raise BadInput("a matrix has no outer wall to leave --gaps in; choose another --kind")
+    odometer = robot_named(robot).odometer
     chosen = secrets.randbelow(100_000) if seed is None else seed
     maze_size = opt.parse_size(size or DEFAULT_SIZES.get(kind, "6x6"))
-    maze = generate(kind, maze_size, chosen, drivable=drivable, most_bare_cells=most_bare)
+    maze = generate(
+        kind, maze_size, chosen, drivable=drivable, most_bare_cells=odometer.most_bare_cells
+    )
+    if gaps:  # a gap may take away a side wall that the robot steers by
+        choices = (with_gaps(maze, chosen + n) for n in range(GAP_TRIES))
+        maze = next((m for m in choices if not odometer.maze_problems(m)), with_gaps(maze, chosen))
     _write(maze, output, form, force)
     if seed is None:
         err.print(f"To make it again, add --seed {chosen}.")
@@ -92,6 +103,8 @@ def check(
     profile = robot_named(robot)
     maze = opt.load_maze(name, start, goal)
     out.print(f"{maze.size}, start {maze.start.cell}, goal {list_cells(maze.goal)}.")
+    for sentence in describe_gaps(maze):
+        out.print(sentence)
     if route := shortest_route(maze.walls, maze.start, maze.goal):
         out.print(f"The shortest route is {count(len(route) - 1, 'move')}.")
     found = problems(maze) + profile.odometer.maze_problems(maze)

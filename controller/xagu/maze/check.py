@@ -26,6 +26,16 @@ def problems(maze: Maze) -> list[str]:
     return found
 
 
+def describe_gaps(maze: Maze) -> list[str]:
+    """Return a sentence for the entrance and for each exit."""
+    facing = f", so the robot starts facing {maze.start.heading.name.lower()}"
+    return [
+        f"The {name} is in {describe(side)}{facing * (name == 'entrance')}."
+        for side, name in sorted(maze.named_gaps.items(), key=lambda gap: gap[1])
+        if name != "gap"
+    ]
+
+
 def why_no_path(maze: Maze) -> str:
     """Explain why a robot, which cannot move diagonally, cannot reach the goal."""
     if not maze.marked_goal:

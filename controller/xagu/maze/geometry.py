@@ -46,6 +46,11 @@ class Cell(NamedTuple):
         dx, dy = _STEPS[heading]
         return Cell(self.x + dx * cells, self.y + dy * cells)
 
+    def side_ends(self, heading: Heading) -> tuple["Cell", "Cell"]:
+        """Return the corners at the ends of a side. A corner is named after the cell to its NE."""
+        first = self.step(heading) if heading in (Heading.NORTH, Heading.EAST) else self
+        return first, first.step(Heading.NORTH if heading % 2 else Heading.EAST)
+
     def heading_to(self, neighbour: "Cell") -> Heading:
         return HEADINGS[_STEPS.index((neighbour.x - self.x, neighbour.y - self.y))]
 

@@ -74,6 +74,15 @@ class Maze:
         behind = self.start.cell, self.start.heading.turned(Turn.ABOUT)
         return behind if behind in self.walls.gaps else None
 
+    @property
+    def named_gaps(self) -> dict[Side, str]:
+        """Each gap in the outer wall, as the "entrance", an "exit" from the goal, or a "gap"."""
+        entrance, goal = self.entrance, self.goal
+        return {
+            side: "entrance" if side == entrance else "exit" if side[0] in goal else "gap"
+            for side in self.walls.gaps
+        }
+
     def facing(self, heading: Heading) -> "Maze":
         return replace(self, start=Pose(self.start.cell, heading))
 

@@ -114,7 +114,8 @@ def without_loops(trail: Iterable[Cell]) -> list[Cell]:
 def is_bare(walls: Walls, cell: Cell, heading: Heading) -> bool:
     """Return whether a robot with this heading has no known wall on either side of it."""
     return all(
-        walls[cell, heading.turned(side)] is not Wall.CLOSED for side in (Turn.LEFT, Turn.RIGHT)
+        walls.physical((cell, heading.turned(side))) is not Wall.CLOSED
+        for side in (Turn.LEFT, Turn.RIGHT)
     )
 
 

@@ -36,10 +36,10 @@ def wall_segments(maze: Maze) -> set[WallSegment]:
     """Return the walls to build: those round reachable cells that are not known to be open."""
     segments = set()
     for cell in within_reach(maze):
-        north, east = cell.step(Heading.NORTH), cell.step(Heading.EAST)
-        for heading, corner in zip(HEADINGS, (north, east, cell, cell), strict=True):
+        for heading in HEADINGS:
             if maze.walls.physical((cell, heading)) is not Wall.OPEN:
-                segments.add((corner, Heading.NORTH if heading % 2 else Heading.EAST))
+                corner, end = cell.side_ends(heading)
+                segments.add((corner, corner.heading_to(end)))
     return segments
 
 

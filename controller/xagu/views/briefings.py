@@ -7,6 +7,7 @@ from xagu.maze.walls import Wall
 from xagu.robot.profile import Profile
 from xagu.robot.schema import Finding, changes_of
 
+IN_ENTRANCE = "with its tail in line with the outer wall"
 GOOD_ENOUGH = (
     "These values are good enough to use: calibration refuses poor measurements. Large changes "
     "are usual the first time."
@@ -26,6 +27,8 @@ def briefing(profile: Profile, maze: Maze) -> str:
 def start_position(maze: Maze) -> str:
     """Say where to put the robot, as a phrase that follows "The robot starts"."""
     cell, heading = maze.start
+    if maze.entrance:
+        return f"in the entrance at {cell}, facing {heading.name.lower()}, {IN_ENTRANCE}"
     is_open = maze.walls[cell, heading.turned(Turn.ABOUT)] is Wall.OPEN
     tail = "on the line where a wall behind it would be" if is_open else "on the wall"
     return f"in {cell}, facing {heading.name.lower()}, with its tail {tail}"

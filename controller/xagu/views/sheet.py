@@ -10,10 +10,11 @@ from reportlab.lib.units import mm
 from reportlab.pdfgen.canvas import Canvas
 
 from xagu.errors import BadInput
-from xagu.maze.geometry import Cell
+from xagu.maze.geometry import Cell, Heading
 from xagu.maze.model import Maze
 from xagu.maze.strips import Strip, cut_list, within_reach
 from xagu.robot.profile import Profile
+from xagu.views.briefings import IN_ENTRANCE
 
 MARGIN = 16 * mm
 MAX_CELLS = 32  # a side of the largest contest maze
@@ -22,6 +23,7 @@ LINE = 5.2 * mm
 WASTE = 1.15  # cardboard to buy, for each unit that ends up in a wall
 COLUMNS_MM = {"strips": 0, "how many": 45, "length": 75, "cells spanned": 105, "cut": 145}
 ACCENT = colors.HexColor("#b3261e")
+GREEN = colors.HexColor("#14612c")
 GREY = colors.HexColor("#666666")
 
 
@@ -82,7 +84,10 @@ class Sheet:
             f"The maze needs a floor of {floor} mm. North is up.",
             "Rule the grid at the distances in the margins. Centre each strip on its line.",
             f"The robot starts in S, facing {maze.start.heading.name.lower()}, "
-            "with its tail on the wall behind. G is the goal.",
+            f"{IN_ENTRANCE if maze.entrance else 'with its tail on the wall behind'}. "
+            "G is the goal.",
+            *["Leave the outer wall open where it is marked. The robot does not drive out."]
+            * bool(maze.walls.gaps),
             *["The robot cannot reach the grey cells, so they need no walls of their own."]
             * bool(self._sealed),
         )
@@ -119,7 +124,29 @@ class Sheet:
             east, north = min(strip.end.x, xs.stop), min(strip.end.y, ys.stop)
             if west <= east and south <= north and (west, south) != (east, north):
                 self._strip(number, at(west, south), at(east, north), pitch)
+        for (cell, heading), name in maze.named_gaps.items():
+            if cell.x in xs and cell.y in ys:
+                self._gap(name, at(cell.x + 0.5, cell.y + 0.5), heading, pitch)
         pdf.showPage()
+
+    def _gap(self, name: str, centre: tuple[float, float], side: Heading, pitch: float) -> None:
+        """Name a gap in one side of the cell at `centre`, with an arrow for the way through."""
+        pdf, size = self._pdf, min(0.18 * pitch, 11)
+        pdf.saveState()
+        pdf.translate(*centre)
+        pdf.rotate(90 * (side % 2))  # the words read upwards in an east or west wall
+        outward = pitch * (1 if side in (Heading.NORTH, Heading.WEST) else -1)
+        pdf.setFillColor(GREEN)
+        pdf.setFont("Helvetica-Bold", size)
+        pdf.drawCentredString(0, 0.5 * outward - 0.35 * size, name)
+        if name != "gap":
+            base, tip = (0.38, 0.24) if name == "entrance" else (0.24, 0.38)
+            arrow = pdf.beginPath()
+            arrow.moveTo(0, tip * outward)
+            for x in (-0.1 * pitch, 0.1 * pitch):
+                arrow.lineTo(x, base * outward)
+            pdf.drawPath(arrow, stroke=0, fill=1)
+        pdf.restoreState()
 
     def _strip(
         self, number: int, begin: tuple[float, float], end: tuple[float, float], pitch: float
@@ -149,6 +176,11 @@ class Sheet:
             f"{self._wall_mm:g} mm thick: {metres:.1f} m of wall.",
             f"That is about {area:g} square metres of cardboard that thick, with offcuts.",
             "Write each strip's number on it. The lengths allow for the joints.",
+            *[
+                f"Also cut a spare strip of {self._cell_mm - self._wall_mm:g} mm, to close the "
+                "entrance if calibration asks for that."
+            ]
+            * bool(self._maze.entrance),
         )
         for title, x in COLUMNS_MM.items():
             self._text(MARGIN + x * mm, top, title, bold=True)

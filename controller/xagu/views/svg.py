@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from html import escape
 
-from xagu.maze.geometry import Cell, Heading
+from xagu.maze.geometry import Cell
 from xagu.maze.model import Maze
 from xagu.maze.walls import Wall
 
@@ -42,9 +42,9 @@ def maze_svg(
 
     def walls(kind: Wall) -> str:
         return "".join(
-            f"M{at(x + 1, y + 1)}{f'h-{_CELL}' if heading is Heading.NORTH else f'v{_CELL}'}"
-            for (x, y), heading in maze.walls.inner_sides()
-            if maze.walls[Cell(x, y), heading] is kind
+            line(cell.side_ends(heading))
+            for cell, heading in (*maze.walls.inner_sides(), *maze.walls.outer_sides())
+            if maze.walls.physical((cell, heading)) is kind
         )
 
     def label(x: float, y: float, words: object, kind: str = "") -> str:
@@ -52,7 +52,6 @@ def maze_svg(
 
     ends = dict.fromkeys(maze.goal, "G") | {maze.start.cell: "S"}
     wide, high = _MARGIN * 1.5 + width * _CELL, _MARGIN * 1.5 + height * _CELL
-    outer_wall = line([(0, 0), (0, height), (width, height), (width, 0), (0, 0)])
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{wide:g}" height="{high:g}"',
         f' viewBox="0 0 {wide:g} {high:g}">',
@@ -64,7 +63,7 @@ def maze_svg(
         stroke(walls(Wall.UNKNOWN), "#ccc", 1, "2 4"),
         stroke(line(track), "#4a7fc9", 1),
         stroke(line([(x + 0.5, y + 0.5) for x, y in route]), "#d21f1f", 4),
-        stroke(walls(Wall.CLOSED) + outer_wall, "#222", 3),
+        stroke(walls(Wall.CLOSED), "#222", 3),
         *(label(x + 0.5, y + 0.5, letter, "end") for (x, y), letter in ends.items()),
         *(label(x + 0.5, -0.45, x) for x in range(width)),
         *(label(-0.45, y + 0.5, y) for y in range(height)),

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from xagu.maze.formats.drawing import ARROWS as ARROWS
 from xagu.maze.formats.drawing import draw
-from xagu.maze.geometry import Cell, Heading
+from xagu.maze.geometry import Cell, Heading, Turn
 from xagu.maze.model import Course, Maze
 from xagu.maze.walls import Wall, Walls
 
@@ -122,8 +122,9 @@ def _window(focus: int, length: int, room: int) -> range:
 def _closed(walls: Walls, cell: Cell, heading: Heading) -> bool:
     """Return whether a wall stands there. The cell may be one step outside the maze."""
     if walls.size.holds(cell):
-        return walls[cell, heading] is Wall.CLOSED
-    return walls.size.holds(cell.step(heading))
+        return walls.physical((cell, heading)) is Wall.CLOSED
+    inside = cell.step(heading)
+    return walls.size.holds(inside) and _closed(walls, inside, heading.turned(Turn.ABOUT))
 
 
 def _pixels(walls: Walls, cell: Cell) -> tuple[bool, bool, bool]:

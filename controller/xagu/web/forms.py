@@ -8,15 +8,15 @@ from pydantic import BaseModel, ConfigDict, Field
 from xagu.errors import BadInput
 from xagu.maze.formats.comments import Notes
 from xagu.maze.generate import Kind
-from xagu.maze.geometry import Cell, Heading, Pose, Size
-from xagu.maze.model import Maze
+from xagu.maze.geometry import Cell, Size
+from xagu.maze.model import Maze, start_pose
 from xagu.maze.walls import Wall, Walls
 from xagu.mission.config import MOST_RACES
 from xagu.robot import FASTEST
 from xagu.robot.loading import MAX_FILE_BYTES
 from xagu.session.simulation import Sim, WorldName
 from xagu.session.target import Target
-from xagu.views.report.digest import walls_text
+from xagu.views.report.digest import side_index, walls_text
 from xagu.views.sheet import Paper
 from xagu.web.folder import Folder
 
@@ -63,9 +63,9 @@ class Draft(Form):
             raise BadInput("the maze's walls do not fit its size")
         if self.obstacles is not None:
             return Maze.from_matrix(size, self.obstacles, self.start, self.goal)
-        for cell, way in walls.inner_sides():
-            walls[cell, way] = Wall(int(self.walls[(cell.y * size.width + cell.x) * 4 + way]))
-        return Maze(walls, Pose(self.start, Heading.NORTH), frozenset(self.goal))
+        for side in (*walls.inner_sides(), *walls.outer_sides()):
+            walls.set_physical(side, Wall(int(self.walls[side_index(size, side)])))
+        return Maze(walls, start_pose(walls, self.start), frozenset(self.goal))
 
 
 class Named(Form):
@@ -81,6 +81,7 @@ class NewMaze(Form):
     size: Size
     seed: Seed
     drivable: bool = True
+    gaps: bool = False  # an entrance and an exit, which a matrix cannot have
 
 
 class SavedMaze(Form):

@@ -8,10 +8,10 @@ from typing import Any
 
 from xagu.errors import BadInput
 from xagu.files import read_bytes, replace_with_backup, write_atomically
-from xagu.maze.check import problems
+from xagu.maze.check import describe_gaps, problems
 from xagu.maze.formats import MAX_FILE_BYTES, SUFFIXES, Format, dump, file_of, load, matrix, parse
 from xagu.maze.formats.comments import notes_in, with_notes
-from xagu.maze.generate import generate
+from xagu.maze.generate import generate, with_gaps
 from xagu.maze.model import Maze
 from xagu.maze.routes import shortest_route
 from xagu.planning import PLANNERS
@@ -36,14 +36,16 @@ def opened(folder: Folder, form: Named) -> dict[str, Any]:
 def new(folder: Folder, form: NewMaze) -> dict[str, Any]:
     """Make a random maze as a draft for the editor."""
     maze = generate(form.kind, form.size, form.seed, drivable=form.drivable)
+    if form.gaps and maze.obstacles is None:
+        maze = with_gaps(maze, form.seed)
     return {"draft": Draft.of(maze).model_dump(), "remarks": []}
 
 
 def checked(folder: Folder, draft: Draft) -> list[str]:
-    """List a draft's shortest route and its problems, as sentences."""
+    """List a draft's shortest route, its gaps and its problems, as sentences."""
     maze = draft.maze()
     route = shortest_route(maze.walls, maze.start, maze.goal)
-    found = [f"Problem: {problem}." for problem in problems(maze)]
+    found = [*describe_gaps(maze), *(f"Problem: {problem}." for problem in problems(maze))]
     if route:
         found.insert(0, f"A robot's shortest route is {count(len(route) - 1, 'move')}.")
     return found

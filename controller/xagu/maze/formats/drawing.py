@@ -94,7 +94,7 @@ def draw(walls: Walls, marks: dict[Cell, str]) -> list[str]:
     def upright(cell: Cell, heading: Heading) -> str:
         return _VERTICAL[walls.physical((cell, heading))]
 
-    lines = []
+    lines: list[str] = []
     for y in reversed(range(walls.size.height)):
         row = [Cell(x, y) for x in range(walls.size.width)]
         inside = "".join(marks.get(cell, "   ") + upright(cell, Heading.EAST) for cell in row)

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from xagu.errors import BadInput, Cause
-from xagu.maze.geometry import Cell, Heading
-from xagu.maze.walls import Wall, Walls
+from xagu.maze.geometry import Cell, Heading, Size
+from xagu.maze.walls import Side, Wall, Walls
 from xagu.mission.events import Phase
 from xagu.mission.journal import Header, Recording
 from xagu.planning import PLANNERS
@@ -21,9 +21,6 @@ Record = dict[str, Any]
 _Rows = dict[str, list[Any]]
 _SILENT_S = 0.5
 
-
-# A journal, boiled down to what a replay draws. A live run is digested as its lines come.
-# Each row begins with its time, and rows are only ever added.
 
 _MOVE_GAP_S = 0.001  # between moves reported together, so that a replay can stop at each
 
@@ -272,4 +269,13 @@ def digest(recording: Recording) -> Record:
 
 def walls_text(walls: Walls) -> str:
     """Encode walls for the page, as a digit for each side of each cell."""
-    return "".join(str(wall) for cell in walls.by_cell() for wall in cell)
+    digits = [str(wall) for cell in walls.by_cell() for wall in cell]
+    for side in walls.outer_sides():
+        digits[side_index(walls.size, side)] = str(walls.physical(side).value)
+    return "".join(digits)
+
+
+def side_index(size: Size, side: Side) -> int:
+    """Return the place of a side's digit in `walls_text`."""
+    (x, y), heading = side
+    return (y * size.width + x) * 4 + heading

@@ -140,6 +140,15 @@ export class Grid {
     return (y * this.width + x) * 4 + heading;
   }
 
+  /**
+   * Returns the cell that a side in a list of walls belongs to.
+   * @param {number} side
+   */
+  cellOf(side) {
+    const index = Math.floor(side / 4);
+    return [index % this.width, Math.floor(index / this.width)];
+  }
+
   /** @param {Point} point */
   toSvg([x, y]) {
     return `${(x * CELL).toFixed(1)},${((this.height - y) * CELL).toFixed(1)}`;
@@ -194,7 +203,7 @@ export class Grid {
   }
 
   /**
-   * Sets an inner wall for both of the cells that share it.
+   * Sets a wall, for both of the cells that share it if it is an inner one.
    * @param {number[]} walls
    * @param {Point} cell
    * @param {number} heading
@@ -202,9 +211,8 @@ export class Grid {
    */
   setWall(walls, cell, heading, state) {
     const neighbour = offset(cell, STEPS[heading]);
-    if (!this.contains(neighbour)) return;
     walls[this.sideIndex(cell, heading)] = state;
-    walls[this.sideIndex(neighbour, (heading + 2) % 4)] = state;
+    if (this.contains(neighbour)) walls[this.sideIndex(neighbour, (heading + 2) % 4)] = state;
   }
 
   /**
@@ -213,13 +221,14 @@ export class Grid {
    * @param {number} state
    */
   wallPath(walls, state) {
-    let path = state === CLOSED ? this.border : "";
+    let path = "";
     for (let y = 0; y < this.height; y++) {
       for (let x = 0; x < this.width; x++) {
         const [north, top] = [this.sideIndex([x, y], 0), (this.height - y - 1) * CELL];
-        if (y < this.height - 1 && +walls[north] === state) path += `M${x * CELL},${top}h${CELL}`;
-        if (x < this.width - 1 && +walls[north + 1] === state)
-          path += `M${(x + 1) * CELL},${top}v${CELL}`;
+        if (+walls[north] === state) path += `M${x * CELL},${top}h${CELL}`;
+        if (+walls[north + 1] === state) path += `M${(x + 1) * CELL},${top}v${CELL}`;
+        if (!y && +walls[north + 2] === state) path += `M${x * CELL},${top + CELL}h${CELL}`;
+        if (!x && +walls[north + 3] === state) path += `M0,${top}v${CELL}`;
       }
     }
     return path;

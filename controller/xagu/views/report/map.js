@@ -144,6 +144,7 @@ export class RunMap {
     for (const [side, distance] of distances) {
       strides.forEach((stride, heading) => {
         if (walls[side + heading] === CLOSED || distances.has(side + stride)) return;
+        if (!grid.contains(offset(grid.cellOf(side), STEPS[heading]))) return; // through a gap
         distances.set(side + stride, distance + 1);
       });
     }
@@ -159,16 +160,15 @@ export class RunMap {
     for (const [, x, y, kind, value] of this.past("notes")) {
       notes[kind]?.set(grid.sideIndex([x, y], 0), value);
     }
-    /** @param {number} side */
-    const cellOf = (side) => [(side / 4) % grid.width, Math.floor(side / 4 / grid.width)];
     this.colours.replaceChildren();
     for (const [side, colour] of notes.color) {
       if (!colour || !Object.hasOwn(MMS_COLOURS, colour)) continue;
       const style = `fill:${MMS_COLOURS[colour]}`;
-      addSvg(this.colours, "path", { d: grid.squares([cellOf(side)]), style });
+      addSvg(this.colours, "path", { d: grid.squares([grid.cellOf(side)]), style });
     }
     for (const side of new Set([...labels.keys(), ...notes.text.keys()])) {
-      const label = labels.get(side) ?? grid.addLabel(this.labelGroup, centre(cellOf(side)), "");
+      const label =
+        labels.get(side) ?? grid.addLabel(this.labelGroup, centre(grid.cellOf(side)), "");
       labels.set(side, label);
       const text = String(notes.text.get(side) ?? "");
       if (label.textContent === text) continue;
@@ -231,7 +231,9 @@ export class RunMap {
       const [nextX, nextY] = [x + Math.cos(angle) / 50, y + Math.sin(angle) / 50];
       const [column, row] = [Math.floor(x), Math.floor(y)];
       /** @param {number} heading */
-      const isBlocked = (heading) => +walls[this.grid.sideIndex([column, row], heading)] !== OPEN;
+      const isBlocked = (heading) =>
+        this.grid.contains([column, row]) &&
+        +walls[this.grid.sideIndex([column, row], heading)] !== OPEN;
       if (nextY >= row + 1 ? isBlocked(0) : nextY < row && isBlocked(2)) break;
       if (nextX >= column + 1 ? isBlocked(1) : nextX < column && isBlocked(3)) break;
       [x, y] = [nextX, nextY];

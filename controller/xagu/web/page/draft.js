@@ -13,14 +13,23 @@ import { CLOSED, Grid, OPEN } from "#report/grid.js";
  * @property {Point[] | null} obstacles for a 0/1 matrix, where they take the place of walls
  */
 
-/** @param {number[]} size */
-const noWalls = ([width, height]) => String(OPEN).repeat(4 * width * height);
+/**
+ * Returns the walls of a maze that has only its outer wall.
+ * @param {number[]} size
+ */
+function noWalls([width, height]) {
+  return Array.from({ length: width * height }, (_, index) => {
+    const [x, y] = [index % width, Math.floor(index / width)];
+    const areOuter = [y === height - 1, x === width - 1, y === 0, x === 0];
+    return areOuter.map((isOuter) => (isOuter ? CLOSED : OPEN)).join("");
+  }).join("");
+}
 
 /** Returns a seed for the server's maze generator. */
 export const randomSeed = () => Math.floor(Math.random() * 2 ** 31);
 
 /**
- * Returns a draft with no walls or obstacles.
+ * Returns a draft with no inner walls or obstacles.
  * @param {number[]} size
  * @param {boolean} isMatrix
  * @returns {Draft}

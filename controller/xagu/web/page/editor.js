@@ -24,6 +24,7 @@ import { refreshFiles } from "#page/tabs.js";
 import { add, setPath } from "#report/dom.js";
 import { CLOSED, centre, OPEN, offset, STEPS, sameCell } from "#report/grid.js";
 
+const OUTER_WALL_REACH = 0.2; // in cells
 // Both are in the order of the headings.
 const WALL_KEYS = ["w", "d", "s", "a"];
 const ARROW_KEYS = ["ArrowUp", "ArrowRight", "ArrowDown", "ArrowLeft"];
@@ -166,11 +167,17 @@ function applyTool(cell) {
 function onClick(event) {
   if (strokeAdds !== null) return; // the stroke has already painted this cell
   const [x, y] = view.grid.pointOf(event);
-  const cell = [Math.floor(x), Math.floor(y)];
+  const setsWall = !editor.draft.obstacles && chosenTool() === "wall";
+  // A click on the outer wall may land just outside it.
+  const reach = setsWall ? OUTER_WALL_REACH : 0;
+  const cell = [x, y].map((at, axis) => {
+    if (at < 0) return Math.floor(at + reach);
+    return Math.floor(at < editor.draft.size[axis] ? at : at - reach);
+  });
   if (!view.grid.contains(cell)) return;
   cursor = cell;
-  if (editor.draft.obstacles || chosenTool() !== "wall") return applyTool(cell);
-  const distancesToSides = [1 - (y % 1), 1 - (x % 1), y % 1, x % 1];
+  if (!setsWall) return applyTool(cell);
+  const distancesToSides = [cell[1] + 1 - y, cell[0] + 1 - x, y - cell[1], x - cell[0]];
   return toggleWall(cell, distancesToSides.indexOf(Math.min(...distancesToSides)));
 }
 
@@ -218,9 +225,10 @@ function onKey(event) {
 async function newMaze() {
   const kind = selectIn(newForm, "kind").value;
   const size = [numberIn(newForm, "width"), numberIn(newForm, "height")];
+  const gaps = selectIn(newForm, "outer").value === "gaps";
   const draft = ["empty", "blank"].includes(kind)
     ? emptyDraft(size, kind === "blank")
-    : (await ask("maze/new", { kind, size, seed: randomSeed() })).draft;
+    : (await ask("maze/new", { kind, size, gaps, seed: randomSeed() })).draft;
   if (!mayDiscard()) return;
   lastGenerated = draft;
   await change(draft);
@@ -276,6 +284,13 @@ async function printMaze() {
   showLog([await downloadSheet(request)]);
 }
 
+function offerGaps() {
+  const isRandomWalls = ["loops", "perfect", "contest"].includes(selectIn(newForm, "kind").value);
+  selectIn(newForm, "outer").disabled = !isRandomWalls;
+}
+
+offerGaps();
+newForm.onchange = offerGaps;
 newForm.onsubmit = handler(newMaze);
 openForm.onsubmit = handler(openMaze);
 saveForm.onsubmit = handler(() => saveMaze());
