@@ -2,8 +2,11 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
+from xagu.maze.geometry import Pose, Turn
+from xagu.maze.walls import Wall
 from xagu_sim.board import PhysicalBoard
 from xagu_sim.faults import Incident, Mishap
 from xagu_sim.world.world import World
@@ -13,10 +16,10 @@ SEEN_MM = 3  # the least movement of a wheel's rim that a person sees
 
 
 class SimulatedOperator:
-    """Does in the world what `xagu check` asks of a person."""
+    """Does in the world what `xagu check` and `xagu calibrate` ask of a person."""
 
     def __init__(self, world: World, wait: Callable[[float], object]) -> None:
-        self._world = world
+        self._world, self._maze = world, world.maze
         self._wait = wait
         self._watched_from_mm = [0.0, 0.0]
 
@@ -26,6 +29,19 @@ class SimulatedOperator:
     def put_in_cell(self) -> None:
         self._take_card_away()
         self._world.put_at_start()
+
+    def close_cell(self) -> None:
+        world, (cell, heading) = self._world, self._maze.start
+        walls = self._maze.walls.copy()
+        ways = [heading.turned(turn) for turn in (Turn.NONE, Turn.LEFT, Turn.RIGHT, Turn.ABOUT)]
+        way_out = next((way for way in ways if walls[cell, way] is Wall.OPEN), heading)
+        for way in set(ways) - {way_out}:
+            walls.set_physical((cell, way), Wall.CLOSED)
+        world.rebuild(replace(self._maze, walls=walls, start=Pose(cell, way_out)))
+        world.put_at_start()
+
+    def open_cell(self) -> None:
+        self._world.rebuild(self._maze)
 
     def turn_wheel(self, side: int) -> None:
         world = self._world

@@ -8,7 +8,7 @@ from xagu.calibration.procedure import calibrate
 from xagu.errors import RobotFault
 from xagu.robot.profile import Profile
 from xagu.robot.schema import WHEELS, changes_of
-from xagu.session.simulation import Sim, SimulatedPort, Simulation
+from xagu.session.simulation import Sim, SimulatedPort, Simulation, operator_for
 from xagu_sim.world.errors import CARDBOARD, Errors, Range, around
 from xagu_trials.runs import connected, looped_maze, trial
 
@@ -64,7 +64,7 @@ def calibrate_on(port: SimulatedPort, profile: Profile, simulation: Simulation) 
     """Calibrate the robot on a port that `simulation` has opened."""
     try:
         with connected(port, profile, simulation) as device:
-            findings = calibrate(device, lambda step: None)
+            findings = calibrate(device, lambda step: None, operator_for(port, device.wait))
     except RobotFault as fault:
         return Calibration(str(fault), port.now(), port.board.contacts)
     return Calibration(profile.changed(changes_of(findings)), port.now(), port.board.contacts)

@@ -20,6 +20,10 @@ class Operator(Protocol):
 
     def put_in_cell(self) -> None: ...
 
+    def close_cell(self) -> None: ...
+
+    def open_cell(self) -> None: ...
+
     def turn_wheel(self, side: int) -> None:
         """Turn a wheel forward, once round."""
 

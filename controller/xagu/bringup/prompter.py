@@ -65,8 +65,20 @@ class Instructions:
         self._ask(words, lambda operator: operator.lift())
 
     def put_in_cell(self) -> None:
-        words = "Put the robot in the start cell, tail on the back wall. It will move about."
+        words = "Put the robot in the start cell, as for a run. It will move about."
         self._ask(words, lambda operator: operator.put_in_cell())
+
+    def close_cell(self) -> None:
+        words = (
+            "The robot needs three walls round it for a minute. Close the entrance with a piece of "
+            "card, and every other side of the start cell but one. Put the robot in the cell, "
+            "facing the open side, with its tail on the middle of the wall behind."
+        )
+        self._ask(words, lambda operator: operator.close_cell())
+
+    def open_cell(self) -> None:
+        words = "The robot has finished. Take away the walls that you added."
+        self._ask(words, lambda operator: operator.open_cell())
 
     def turn_wheel(self, side: int) -> None:
         words = f"Turn the {SIDES[side]} wheel forward, once round."

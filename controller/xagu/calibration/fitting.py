@@ -4,6 +4,7 @@ import struct
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Protocol
 
 import numpy as np
 
@@ -20,6 +21,26 @@ class PoorFit(RobotFault):
 
     def __init__(self, reason: str) -> None:
         super().__init__(f"calibration refused, and the profile is unchanged: {reason}")
+
+
+class NeedsWalls(PoorFit):
+    """The robot cannot be calibrated with the walls that its cell has."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "the robot has too few walls round it to measure by; put it in a cell with three "
+            "walls, or close the entrance and any open side but one while it calibrates"
+        )
+
+
+class Doorkeeper(Protocol):
+    """The person, real or simulated, who changes the start cell's walls for a calibration."""
+
+    def close_cell(self) -> None:
+        """Give the cell three walls, and put the robot back in it, facing the open side."""
+
+    def open_cell(self) -> None:
+        """Take away the walls that `close_cell` added."""
 
 
 @contextmanager

@@ -5,23 +5,40 @@ from collections.abc import Callable
 from pydantic import ValidationError
 
 from xagu.calibration import with_encoders, without_encoders
-from xagu.calibration.fitting import PoorFit, refusing_nonsense
+from xagu.calibration.fitting import Doorkeeper, NeedsWalls, PoorFit, refusing_nonsense
 from xagu.device.device import Device
 from xagu.device.raw_moves import RawMoves
 from xagu.errors import BadInput, Cause, RobotFault
 from xagu.localisation.start import first_look, in_cell
+from xagu.robot.profile import Profile
 from xagu.robot.schema import Finding, changes_of
 from xagu.robot.validation import check_plausible
 
 CELL_READINGS = 9
 
 
-def calibrate(device: Device, announce: Callable[[str], None]) -> list[Finding]:
+def calibrate(
+    device: Device, announce: Callable[[str], None], doorkeeper: Doorkeeper | None = None
+) -> list[Finding]:
     """Measure the robot, and return what to change in its profile. `announce` is told each step.
 
-    The robot starts as for a run, and ends near the centre of the cell.
+    The robot starts as for a run, and ends near the centre of the cell. If it needs more walls than
+    the cell has, it asks `doorkeeper` for them, or is refused if there is nobody to ask.
     """
     given = device.profile
+    try:
+        return _measure(device, given, announce)
+    except NeedsWalls:
+        if doorkeeper is None:
+            raise
+    doorkeeper.close_cell()
+    device.arm(given)
+    findings = _measure(device, given, announce)
+    doorkeeper.open_cell()
+    return findings
+
+
+def _measure(device: Device, given: Profile, announce: Callable[[str], None]) -> list[Finding]:
     with refusing_nonsense(announce) as announce:
         raw = RawMoves(device)
         try:

@@ -8,30 +8,32 @@ from xagu.device.device import Device
 from xagu.device.raw_moves import require_gyro
 from xagu.errors import CannotLearn, Cause, RobotFault
 from xagu.link.faults import failure_for
+from xagu.localisation.start_cell import StartCell, measure_cell, reaches_of
 from xagu.localisation.warm_up import warm_up
 from xagu.planning.racing_line import load_scipy
 from xagu.protocol.messages import Ability, Fault, Readings
+from xagu.robot.parts.part import Floats
 from xagu.robot.profile import Profile
 
 ADC_ERROR_COUNTS = 2  # the datasheet's absolute accuracy
 
 
-def prepare(device: Device, on_warm_up: Callable[[], object] = lambda: None) -> None:
-    """Make a robot that stands in its start cell ready to take legs, and leave it armed."""
+def prepare(device: Device, on_warm_up: Callable[[], object] = lambda: None) -> StartCell | None:
+    """Make a robot that stands in its start cell ready to take legs, and leave it armed.
+
+    Return the cell as measured, or None if the sensors cannot measure it.
+    """
     profile = device.profile
     if profile.cornering_mm_s2:
         load_scipy()
         device.link.wake()
     device.arm(profile)
     if not device.can(Ability.RAW_READINGS):
-        return
-    readings = first_look(device, profile.ranger.first_readings)
-    if profile.ranger.measures_distance and (cell_mm := profile.ranger.cell_mm(readings)):
-        profile = in_cell(profile, cell_mm)
-        left, right, _ = profile.sensors.values()
-        left_mm, right_mm = np.median([reading.sensors[:2] for reading in readings], axis=0)
-        aside_mm = float(right_mm - right.left_mm - left_mm - left.left_mm) / 2
-        device.arm(profile, (profile.start_mm, aside_mm, 0))
+        return None
+    readings, cell = first_look(device, profile.ranger.first_readings), None
+    if profile.ranger.measures_distance:
+        cell = measure_cell(profile, reaches_of(profile, median_ranges(profile, readings)))
+        device.arm(cell.applied_to(profile), (-cell.centre.real, -cell.centre.imag, 0))
     if changes := profile.ranger.levelled(readings):
         device.arm(profile.changed(changes))
     if profile.motion.wall_correction and not profile.odometer.counts_travel:
@@ -42,18 +44,16 @@ def prepare(device: Device, on_warm_up: Callable[[], object] = lambda: None) -> 
             if words := profile.ranger.bracket_fault(readings[-1]):
                 raise RobotFault(words, Cause.WIRING) from failure
             raise
+    return cell
+
+
+def median_ranges(profile: Profile, readings: Sequence[Readings]) -> Floats:
+    """Return each sensor's median range, which drops a stray echo. NaN is no echo."""
+    return profile.ranger.values(np.median([reading.sensors for reading in readings], axis=0))
 
 
 def in_cell(profile: Profile, cell_mm: float) -> Profile:
-    """Return the profile with a measured cell, or raise a fault if the body cannot turn in it."""
-    body, wall_mm = profile.body, profile.maze.wall_mm
-    if cell_mm - wall_mm < body.sweep_mm:
-        fitting_mm = body.fitting_cell_mm(wall_mm, skids=not profile.chassis.steers)
-        raise RobotFault(
-            f"the start cell measures about {round(cell_mm / 5) * 5} mm, which is too small for "
-            f"this robot to turn in; build cells of {fitting_mm} mm or more",
-            Cause.CELL_SIZE,
-        )
+    """Return the profile with a measured cell."""
     return profile.changed({"maze.cell_mm": round(cell_mm)})
 
 

@@ -66,10 +66,7 @@ class Workbench:
         cures: Changes = {}
         incurable = False
         with self._connect(profile) as device, prompter.attending(device):
-            stand_in = operator_for(device.link.port, device.wait)
-            attended = stand_in or prompter.is_attended
-            operator = Instructions(profile, prompter, stand_in) if attended else None
-            for verdict in wiring_check.check(device, operator):
+            for verdict in wiring_check.check(device, self._operator(device)):
                 prompter.show_verdict(verdict)
                 cures = {} if verdict.refutes_cures else cures | verdict.cure
                 incurable |= verdict.passed is False and not verdict.cure
@@ -93,12 +90,20 @@ class Workbench:
                 device.link.wake()
             with prompter.attending(device):
                 began_s = device.now_s
-                findings = procedure.calibrate(device, lambda step: prompter.say(f"{step}..."))
+                findings = procedure.calibrate(
+                    device, lambda step: prompter.say(f"{step}..."), self._operator(device)
+                )
                 seconds = round(device.now_s - began_s, 1)
         if cell_mm is not None:  # every length was measured against it
             findings.append(Finding("maze.cell_mm", cell_mm, "as given"))
         prompter.show_findings(profile, findings, seconds)
         self._save(changes_of(findings))
+
+    def _operator(self, device: Device) -> Instructions | None:
+        """Return whoever will handle the robot and its cell, or None if nobody is there."""
+        stand_in = operator_for(device.link.port, device.wait)
+        attended = stand_in or self._prompter.is_attended
+        return Instructions(device.profile, self._prompter, stand_in) if attended else None
 
     def _connect(self, profile: Profile) -> AbstractContextManager[Device]:
         if self._file and self._saves:
