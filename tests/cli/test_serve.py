@@ -21,7 +21,7 @@ def test_unmodified_pymata4_connects(served):
     with served("tabletop") as port:
         board = Pymata4(com_port=port, arduino_wait=0, sleep_tune=0.001)
         try:
-            assert board.get_firmware_version() == "1.2 Xagu/4"
+            assert board.get_firmware_version() == "1.2 Xagu/5"
             assert board.get_protocol_version() == "2.5"
             assert board.first_analog_pin == 14
         finally:

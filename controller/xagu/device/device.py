@@ -11,6 +11,7 @@ from xagu.link.port import Port
 from xagu.maze.geometry import Turn
 from xagu.protocol.messages import (
     Ability,
+    Belief,
     Command,
     Fault,
     Leg,
@@ -65,6 +66,7 @@ class Device:
         self.profile = self.paced = profile  # `paced` is scaled by `set_speed`
         self.state = _UNHEARD
         self.readings: list[Readings] = []  # since the board was armed
+        self._learned_cell_mm = 0
         self.listener: Callable[[Traffic], object] = lambda traffic: None
         built, needed = self.link.build.parts, profile.build_spec
         if built != needed and not self.can(Ability.ANY_BUILD):
@@ -85,6 +87,11 @@ class Device:
         """The battery's voltage or 0, rounded so that a racing line is seldom planned again."""
         return self.state.battery_mv // 500 / 2
 
+    @property
+    def cell_mm(self) -> float:
+        """The maze's usual cell: as the board has learned it while driving, or the profile's."""
+        return self._learned_cell_mm or self.profile.maze.cell_mm
+
     def can(self, ability: Ability) -> bool:
         return ability in self.link.build.abilities
 
@@ -96,6 +103,7 @@ class Device:
             self.send(command)
         self.wait_until(lambda: self.link.all_accepted)
         self.readings.clear()
+        self._learned_cell_mm = 0
 
     def send(self, command: Command) -> int:
         """Send a command, and return the number by which the board's reports will name it."""
@@ -164,6 +172,8 @@ class Device:
         for report in link.poll():
             if isinstance(report, Readings):
                 self.readings.append(report)
+            elif isinstance(report, Belief):
+                self._learned_cell_mm = report.cell_mm
             elif report == self.state:
                 continue
             elif isinstance(report, State):

@@ -39,7 +39,7 @@ SLOW_BEATS_PER_PROBE = 3  # on a slow line, readings would hold up the walls
 QUICK_BEAT_S = 0.025
 PROBE_BITS = 640  # of the two reports that answer one
 # The size of a frame's answers, with their braces, for a radio whose capacity they share.
-STATE_BYTES, READINGS_BYTES, BELIEF_BYTES = 23, 39, 35
+STATE_BYTES, READINGS_BYTES, BELIEF_BYTES = 23, 39, 38
 BRACE_BYTES = 2
 PATIENCE_S = PATIENCE_MS / 1000
 STOP_PERIOD_S = 0.03

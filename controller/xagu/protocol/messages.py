@@ -8,7 +8,7 @@ from xagu.maze.geometry import Turn
 from xagu.maze.walls import Wall
 from xagu.protocol.records import Wire
 
-PROTOCOL_VERSION = 4
+PROTOCOL_VERSION = 5
 # Pin 1 is the serial line, so a frame whose first byte is damaged into a pin command does nothing.
 SYSEX_ID = 0x01
 CHUNK_BYTES = 20
@@ -309,6 +309,10 @@ class Belief:
         int, Wire("i16", "the inertia that the wheels feel, over the settings'")
     ]
     stray_mm: Annotated[int, Wire("u8", "the furthest from its line since the last")] = 0
+    cell_mm: Annotated[
+        int,
+        Wire("u16", "the mean of the rows and columns, as learned; 0 if it learns none"),
+    ] = 0
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,14 @@
 #include "../sensing/ranger.h"
 #include "odometer_traits.h"
 
+// A robot that measures distance may be put down anywhere near the middle of its cell.
+constexpr float kPlacing = kRanger.measuresDistance ? 2.5f : 1;
+
 const ProcessNoise kProcessNoise[kOdometerStates] IN_FLASH = {
-    {8, 0.01f, 4},   // a hand and a crooked wall place the robot; tyres creep 1 mm in 100
-    {5, 0.005f, 4},  // a spin's centre wanders by 2 mm a radian
-    {2 * kDegree, squared(kRanger.tyreScrub * 0.25f * kDegree) / 180, squared(0.6f * kDegree)},
+    {8 * kPlacing, 0.01f, 4},  // a hand and a crooked wall place the robot; tyres creep 1 mm in 100
+    {5 * kPlacing, 0.005f, 4},  // a spin's centre wanders by 2 mm a radian
+    {2 * kPlacing * kDegree, squared(kRanger.tyreScrub * 0.25f * kDegree) / 180,
+     squared(0.6f * kDegree)},
     {1.2e-4f, 0, 0},  // wheels that differ by 1 %, 80 mm apart
     {0.02f, 0, 0},    // where a tyre bears on the floor is known to 2 % of the track
     {0.025f, 0, 0},   // the wheels, or the cell that they were calibrated in

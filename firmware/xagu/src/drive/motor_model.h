@@ -5,10 +5,10 @@
 
 const ProcessNoise kProcessNoise[kOdometerStates] IN_FLASH = {
     // What the warm-up leaves in doubt; then a caster's drag, and a spin that walks.
-    {10, 0.15f, 6},
-    {9, 0.03f, 6},
+    {15, 0.15f, 6},
+    {12, 0.03f, 6},
     // A caster shimmies by about a degree in 100 mm, and a spin ends a degree out for each radian.
-    {4 * kDegree, squared(1.2f * kDegree) / 100, squared(1.0f * kDegree)},
+    {5 * kDegree, squared(1.2f * kDegree) / 100, squared(1.0f * kDegree)},
     // The two motors warm up unevenly, and so the veer wanders from cell to cell.
     {1.5f * kDegree / 100, squared(0.3f * kDegree / 100) / 300, 0},
     {0.03f, 0, squared(0.001f)},

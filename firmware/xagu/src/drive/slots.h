@@ -5,10 +5,10 @@
 #include "odometer_traits.h"
 
 const ProcessNoise kProcessNoise[kOdometerStates] IN_FLASH = {
-    {10, 0.04f, 6},  // what the warm-up leaves in doubt; tyres that slip at each start
-    {9, 0.02f, 6},
+    {15, 0.04f, 6},  // what the warm-up leaves in doubt; tyres that slip at each start
+    {12, 0.02f, 6},
     // An edge is 2 degrees, and tyres scrub as the caster swings.
-    {4 * kDegree, squared(0.6f * kDegree) / 100, squared(1.0f * kDegree)},
+    {5 * kDegree, squared(0.6f * kDegree) / 100, squared(1.0f * kDegree)},
     {1.2e-4f, 0, 0},  // as for any encoders
     {0.03f, 0, 0},
     {0.025f, 0, 0},

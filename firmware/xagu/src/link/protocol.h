@@ -29,7 +29,7 @@ constexpr uint8_t kKickMm = 140;
 constexpr uint8_t kSideLookDeg = 86;
 constexpr uint8_t kStoreFormat = 1;
 constexpr uint16_t kStoreBytes = 1024;
-constexpr char kFirmwareName[] = "Xagu/4";
+constexpr char kFirmwareName[] = "Xagu/5";
 
 #define XAGU_BOARD_ATMEGA328P 1
 #define XAGU_BOARD_ATMEGA2560 2
@@ -226,8 +226,9 @@ struct __attribute__((packed)) Belief {
   uint8_t joltMm;
   int16_t loadPercent;
   uint8_t strayMm;
+  uint16_t cellMm;
 };
-static_assert(sizeof(Belief) == 19, "layout");
+static_assert(sizeof(Belief) == 21, "layout");
 
 struct __attribute__((packed)) ReckoningSettings {
   float volts[2];

@@ -2,8 +2,8 @@
 
 namespace {
 
-// A wall that stands 1.5 degrees askew, in mm or as a share of its reach.
-constexpr float kSideWallVariancePerMm = kCurves ? 5e-6f : 0.04f;
+// A wall that stands askew: by up to 4 degrees in mm, or by 1.5 as a share of its reach.
+constexpr float kSideWallVariancePerMm = kCurves ? 5e-6f : 0.2f;
 // Tyres creep by up to 8 % at the limit of their grip, or on a clean floor hardly at all. More than
 // that is a slide, which is no guide to the next curve.
 constexpr float kUsualSlip = 5e-6f, kMostSlip = 1.4e-5f, kSlipSigma = 6e-6f;
@@ -14,6 +14,12 @@ OUT_OF_LINE void turnLeft(float& along, float& left) {
   const float wasAlong = along;
   along = left;
   left = -wasAlong;
+}
+
+OUT_OF_LINE void swap(float& a, float& b) {
+  const float was = a;
+  a = b;
+  b = was;
 }
 
 ProcessNoise noiseOf(uint8_t state) {
@@ -32,6 +38,10 @@ OUT_OF_LINE void Estimate::begin() {
   }
   if (kCurves) reset(kSlipRadPerMmS2, kSlipSigma), values_[kSlipRadPerMmS2] = kUsualSlip;
   for (uint8_t i = kAlongMm; i <= kHeadingRad; ++i) values_[i] = settings_.start[i];
+  if (!kLearnsGrid) return;
+  spacing_->begin(settings_.cellMm);
+  recallSize(kAlongMm);
+  recallSize(kLeftMm);
 }
 
 float Estimate::advance(Travel travel, float sidewaysMmS2) {
@@ -42,13 +52,13 @@ float Estimate::advance(Travel travel, float sidewaysMmS2) {
   if (kCurves) {
     // To swing the body takes as much of the tyres as the change of sideways load would.
     const float slip = values_[kSlipRadPerMmS2] = clamp(values_[kSlipRadPerMmS2], 0, kMostSlip);
-    const float swungMmS2 = sidewaysMmS2_ - sidewaysMmS2;
-    sidewaysMmS2_ = sidewaysMmS2;
+    const float swungMmS2 = curving_->sidewaysMmS2 - sidewaysMmS2;
+    curving_->sidewaysMmS2 = sidewaysMmS2;
     turnedRad += slip * swungMmS2;
-    facing_ = unit(values_[kHeadingRad] + turnedRad / 2);
-    moved = outOf(facing_, mm, -mm * sidewaysMmS2 * slip);
-    add(pending_.swungMmS2, swungMmS2);
-    shift(moved_, moved);
+    curving_->facing = unit(values_[kHeadingRad] + turnedRad / 2);
+    moved = outOf(curving_->facing, mm, -mm * sidewaysMmS2 * slip);
+    add(*pending_.swungMmS2, swungMmS2);
+    shift(curving_->moved, moved);
   } else {
     // The heading is large only in a spin, where there is next to no forward travel.
     const float heading = within(values_[kHeadingRad], 0.5f);
@@ -66,6 +76,10 @@ float Estimate::turnError() const {
   return values_[kTurnError] + (kOdometer.oneGain ? values_[kDistanceError] : 0);
 }
 
+OUT_OF_LINE float Estimate::faceMm(StateIndex axis) const {
+  return (sizeMm(axis) - settings_.wallMm) / 2;
+}
+
 void Estimate::read(Belief& belief) const {
   static const float kUnits[] IN_FLASH = {1, 1, 1 / kDegree, 1000 / kDegree, 100, 100};
   for (uint8_t i = 0; i < kOdometerStates; ++i) {
@@ -76,6 +90,7 @@ void Estimate::read(Belief& belief) const {
       belief.wheels[i - 3] = value;
     }
   }
+  belief.cellMm = kLearnsGrid ? cellMm() + 0.5f : 0;
   belief.fixes = fixes_;
   belief.surprises = outliers_;
 }
@@ -87,7 +102,7 @@ void Estimate::growCovariance(uint8_t stage) {
   propagate(kHeadingRad, kTurnError, pending_.countedRad);
   if (kOdometer.oneGain) propagate(kHeadingRad, kDistanceError, pending_.countedRad);
   if (!kCurves) propagate(kLeftMm, kHeadingRad, pending_.mm);
-  if (kCurves) propagate(kHeadingRad, kSlipRadPerMmS2, pending_.swungMmS2);
+  if (kCurves) propagate(kHeadingRad, kSlipRadPerMmS2, *pending_.swungMmS2);
   const float rolledMm = fabsf(pending_.mm);
   for (uint8_t i = 0; i < kOdometerStates; ++i) {
     const ProcessNoise noise = noiseOf(i);
@@ -101,11 +116,11 @@ void Estimate::growCovariance(uint8_t stage) {
 
 // Travel along one axis carries the distance error, and turns heading error into the other axis.
 void Estimate::growByTravel(bool onX) {
-  float& mm = onX ? moved_.x : moved_.y;
+  float& mm = onX ? curving_->moved.x : curving_->moved.y;
   const float asideMm = onX ? mm : -mm;
   propagate(StateIndex(!onX), kDistanceError, mm);
   propagate(StateIndex(onX), kHeadingRad, asideMm);
-  propagate(StateIndex(onX), kSlipRadPerMmS2, -asideMm * sidewaysMmS2_);
+  propagate(StateIndex(onX), kSlipRadPerMmS2, -asideMm * curving_->sidewaysMmS2);
   mm = 0;
 }
 
@@ -121,6 +136,34 @@ void Estimate::rotateFrame(int8_t quarters) {
     covariance(kLeftMm, kLeftMm) *= -1;
     covariance(kAlongMm, kLeftMm) *= -1;
   }
+  if (!kLearnsGrid) return;
+  spacing_->rotate(quarters);
+  if (quarters % 2 == 0) return;
+  swap(values_[kLengthMm], values_[kWidthMm]);
+  swap(covariance(kLengthMm, kLengthMm), covariance(kWidthMm, kWidthMm));
+  for (uint8_t other = 0; other < kStates; ++other) {
+    if (other == kLengthMm || other == kWidthMm) continue;
+    swap(covariance(kLengthMm, other), covariance(kWidthMm, other));
+  }
+}
+
+// The next centre is half of this row and half of the next one away. The column stays the same.
+void Estimate::crossLine() {
+  for (uint8_t axis = kAlongMm; axis <= kLeftMm; ++axis) {
+    const StateIndex size = sizeState(StateIndex(axis));
+    spacing_->record(axis, values_[size], covariance(size, size));
+  }
+  spacing_->average();
+  addScaled(kAlongMm, kLengthMm, -0.5f);
+  spacing_->stepAhead();
+  recallSize(kAlongMm);
+  addScaled(kAlongMm, kLengthMm, -0.5f);
+}
+
+void Estimate::recallSize(StateIndex axis) {
+  const Span size = spacing_->size(axis);
+  reset(sizeState(axis), size.sigmaMm);
+  values_[sizeState(axis)] = size.mm;
 }
 
 void Estimate::recentre(int8_t quarters) {
@@ -137,6 +180,8 @@ float Estimate::crossCovariance(uint8_t state, const Measurement& measurement) {
   if (measurement.less != kNoState) sum -= covariance(state, measurement.less);
   if (kCurves && measurement.perRad != 0)
     sum += covariance(state, kHeadingRad) * measurement.perRad;
+  if (kLearnsGrid && measurement.perSize != 0)
+    sum += covariance(state, sizeState(measurement.of)) * measurement.perSize;
   return sum;
 }
 
@@ -149,6 +194,8 @@ OUT_OF_LINE void Estimate::correct(const Measurement& measurement, float innovat
       squared(noise) + cross[measurement.of] + cross[measurement.also] * measurement.weight;
   if (measurement.less != kNoState) variance -= cross[measurement.less];
   if (kCurves) variance += cross[kHeadingRad] * measurement.perRad;
+  if (kLearnsGrid && measurement.perSize != 0)
+    variance += cross[sizeState(measurement.of)] * measurement.perSize;
   const float outlierVariance = squared(innovation * (1 / kOutlier));
   const bool outlier = outlierVariance > variance;
   ++fixes_;

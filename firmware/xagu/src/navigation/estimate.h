@@ -1,8 +1,10 @@
 // The robot's pose, by an extended Kalman filter. The filter also learns how the wheels differ from
-// the profile, and how each wall in sight is misplaced. docs/kalman-filter.md has the equations.
+// the profile, how large the cell is, and how each wall in sight is misplaced.
+// docs/kalman-filter.md has the equations.
 #pragma once
 #include "../drive/wheels.h"
 #include "../sensing/gyro.h"
+#include "grid_spacing.h"
 #include "traits.h"
 
 enum class Course : uint8_t { Straight, Spin, Curve };
@@ -24,22 +26,36 @@ enum StateIndex : uint8_t {
   kBeamEdgeRad = kFirstOfRanger,  // off square, at which the sensor loses a wall
   kSensorAimRad,                  // by how much the sensor points to the right
   kFrontWallError,                // share by which a dull or shiny front wall stretches its range
-  kFirstOfOdometer,               // the odometer may add states of its own
+  // Sensors that measure distance have no such error. They learn the cell's size, between lines.
+  kLengthMm = kFrontWallError,
+  kWidthMm,
+  kFirstOfOdometer = kWidthMm + kLearnsGrid,  // the odometer may add states of its own
   kSlipRadPerMmS2 = kFirstOfOdometer + kOdometer.ownStates,  // of the tyres, in a curve
   kStates = kSlipRadPerMmS2 + kCurves,
   kNoState
 };
 
-// A row of H, which is the sum: of + weight * also - less + perRad * heading.
+// A row of H, which is the sum: of + weight * also - less + perRad * heading + perSize * size.
+// The size is the cell's, along the axis that `of` names.
 struct Measurement {
   Measurement(StateIndex of, float weight, StateIndex also, StateIndex less, float perRad = 0)
       : of(of), also(also), less(less), weight(weight) {
     if (kCurves) this->perRad = perRad;
+    if (kLearnsGrid) perSize = 0;
   }
   static Measurement only(StateIndex of) { return {of, 0, of, kNoState}; }
+  // The same, when measured from the line that bounds the cell ahead or left (1), or opposite (-1).
+  Measurement toLine(int8_t sign) const {
+    Measurement measurement = *this;
+    if (kLearnsGrid) measurement.perSize = -0.5f * sign;
+    return measurement;
+  }
 
   StateIndex of, also, less;
-  float weight, perRad;
+  float weight;
+  union {  // no robot has both
+    float perRad, perSize;
+  };
 };
 
 class Estimate {
@@ -74,13 +90,33 @@ class Estimate {
   float turnError() const;
   void read(Belief& belief) const;
   bool unsureOf(StateIndex state, float sigma) { return covariance(state, state) > squared(sigma); }
-  void shiftAlong(float mm) { add(values_[kAlongMm], mm); }
+
+  // The maze's usual cell, and the size of this one along an `axis`: kAlongMm or kLeftMm.
+  float cellMm() const { return kLearnsGrid ? spacing_->cellMm() : settings_.cellMm; }
+  float sizeMm(StateIndex axis) const {
+    return kLearnsGrid ? values_[sizeState(axis)] : settings_.cellMm;
+  }
+  // The distance from the cell's centre to the face of a wall.
+  float faceMm(StateIndex axis) const;
+  // The line of the grid that is nearest to `mm` beyond the cell, on the side that `sign` gives.
+  Span lineBeyond(StateIndex axis, int8_t sign, float mm) const {
+    return spacing_->lineBeyond(axis == kAlongMm ? 1 - sign : sign, mm);
+  }
+  // Moves the frame to the centre of the cell ahead.
+  void enterNextCell() {
+    if (kLearnsGrid) return crossLine();
+    add(values_[kAlongMm], -settings_.cellMm);
+  }
   // At the end of a curve, moves the frame to the cell that the robot now heads into.
   void recentre(int8_t quarters);
   // The heading in the middle of the last tick.
-  const Vec& facing() const { return facing_; }
+  const Vec& facing() const { return curving_->facing; }
 
  private:
+  static StateIndex sizeState(StateIndex axis) { return StateIndex(kLengthMm + axis); }
+
+  void crossLine();
+  void recallSize(StateIndex axis);
   float& covariance(uint8_t a, uint8_t b);
   float crossCovariance(uint8_t state, const Measurement& measurement);
   void reduceCovariance(const float* cross, float inverseVariance);
@@ -89,14 +125,19 @@ class Estimate {
 
   const Settings& settings_;
   struct {
-    float mm, countedRad, swungMmS2;
+    float mm, countedRad;
+    Optional<float, kCurves> swungMmS2;
   } pending_;
   struct HalfCorrection {
     float cross[kStates], inverseVariance;
   };
   Optional<HalfCorrection, kCurves> halfDone_;
-  Vec moved_, facing_;
-  float sidewaysMmS2_;
+  struct Curving {
+    Vec moved, facing;
+    float sidewaysMmS2;
+  };
+  Optional<Curving, kCurves> curving_;
+  Optional<GridSpacing, kLearnsGrid> spacing_;
   uint8_t fixes_, outliers_;
   float values_[kStates];
   float covariances_[kStates * (kStates + 1) / 2];

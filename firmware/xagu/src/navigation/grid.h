@@ -14,9 +14,4 @@ constexpr float kWallSlack =
     0.26f;  // more than the estimate is ever off, and far short of the next wall
 constexpr float kEdgeSlack = 0.33f;  // an edge further off is no end of this wall
 
-// The distance from a cell's centre to the face of a wall.
-OUT_OF_LINE inline float faceMm(const Settings& settings) {
-  return (settings.cellMm - settings.wallMm) / 2;
-}
-
 inline bool isSquare(const Estimate& estimate) { return fabsf(estimate[kHeadingRad]) < kSquareRad; }

@@ -21,7 +21,7 @@ constexpr Ratio kLearning = kOne / 16;     // from each end, of how late they sh
 
 void NarrowBeamWalls::begin() {
   cell_ = toLength(settings_.cellMm);
-  face_ = toLength(faceMm(settings_));
+  face_ = toLength(estimate_.faceMm(kLeftMm));
   for (uint8_t beam = kLeft; beam <= kRight; ++beam) {
     const SensorSettings& sensor = settings_.sensors[beam];
     Side& side = sides_[beam];

@@ -80,7 +80,7 @@ RollingNavigator::Phase RollingNavigator::straight() {
   if (endMm > 0 && estimate_[kAlongMm] > Mover::kNearCentre * cellMm) {
     leaveCell(walls_.packed());
     check_.reset();
-    estimate_.shiftAlong(-cellMm);
+    estimate_.enterNextCell();
     walls_.enterNextCell();
   }
   return Phase::Straight;

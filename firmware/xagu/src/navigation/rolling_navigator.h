@@ -12,7 +12,7 @@ class RollingNavigator : public StepQueue {
   void halt();
   // Corrects the estimate by the ranges. It runs each tick, even at rest.
   void observe(const Ranger& ranger, float gainedMm) {
-    walls_.scheduleFixes();
+    walls_.scheduleFixes(ranger);
     walls_.look(ranger, gainedMm, motion_.course());
   }
   void tick();

@@ -49,7 +49,7 @@ ScanningNavigator::Phase ScanningNavigator::drive() {
     case DriveEvent::None: break;
     case DriveEvent::LeftCell:
       leaveCell(scanner_.packed());
-      estimate_.shiftAlong(-settings_.cellMm);
+      estimate_.enterNextCell();
       scanner_.enterNextCell();
       break;
     case DriveEvent::ScanDue:

@@ -3,7 +3,9 @@
 #include "../drive/odometer.h"
 #include "../sensing/ranger.h"
 
-constexpr bool kCurves = kRanger.narrowBeams;  // it can turn without stopping
+constexpr bool kCurves = kRanger.narrowBeams;           // it can turn without stopping
+constexpr bool kLearnsGrid = kRanger.measuresDistance;  // the width of each row and column
+static_assert(!(kCurves && kLearnsGrid), "a curve is planned for cells of one size");
 constexpr bool kScans = kRanger.scan != Scan::Never;
 constexpr bool kScansByTurning = kRanger.scan == Scan::ByTurning;
 constexpr bool kSensesTurns = kOdometer.counts || kHasGyro;

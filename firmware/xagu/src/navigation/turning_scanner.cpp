@@ -26,7 +26,7 @@ void TurningScanner::begin() {
 }
 
 void TurningScanner::observe(float gainedMm) {
-  walls_.scheduleFixes();
+  walls_.scheduleFixes(ranger_);
   if (edgeWay_) watchEchoEdge();
   walls_.look(ranger_, gainedMm, motion_.course());
 }

@@ -34,22 +34,24 @@ void WallReader::forgetVotes() { memset(tallies_, 0, sizeof tallies_); }
 void WallReader::enterNextCell() {
   forgetVotes();
   if (!kScans) sides_.enterNextCell();
-  estimate_.reset(kFrontWallError, kRanger.frontSigma);
+  if (!kLearnsGrid) estimate_.reset(kFrontWallError, kRanger.frontSigma);
   sinceFrontFixMm_ = kRanger.fixSpacingMm;
 }
 
 // A tick has time for one heavy calculation, so the three walls and the covariance take turns. A
-// wall's end goes first, and a slow sensor's readings never wait.
-void WallReader::scheduleFixes() {
-  mayFix_ = 0;
-  if (estimate_.finishCorrection() || (kCurves && sides_.fixByEnd())) return;
-  if (++turn_ == kFront + 1 + Estimate::kStages) turn_ = 0;
-  mayFix_ = kRanger.slow ? 0xFF : 1 << turn_;
-  if (turn_ > kFront) {
-    estimate_.growCovariance(turn_ - kFront - 1);
-  } else if (!kCurves && !kScans && sides_.fixByEnd()) {
-    mayFix_ = 0;
+// wall's end goes first. A slow sensor's readings never wait, and the rest is done between them.
+void WallReader::scheduleFixes(const Ranger& ranger) {
+  if (kRanger.slow) {
+    mayFix_ = 0xFF;
+    const bool busy = ranger.anyFresh() || (!kScans && sides_.fixByEnd());
+    if (!busy && ++turn_ % 2) estimate_.growCovariance();
+    return;
   }
+  mayFix_ = 0;
+  if (estimate_.finishCorrection() || sides_.fixByEnd()) return;
+  if (++turn_ == kFront + 1 + Estimate::kStages) turn_ = 0;
+  mayFix_ = 1 << turn_;
+  if (turn_ > kFront) estimate_.growCovariance(turn_ - kFront - 1);
 }
 
 void WallReader::look(const Ranger& ranger, float gainedMm, Course course) {
@@ -74,7 +76,8 @@ void WallReader::lookAhead(const Ranger& ranger, float alongMm, bool square) {
   const float leftMm = ranger.rangeMm(kFront) * left.aimForward;
   const float rightMm = ranger.rangeMm(rightBeam) * right.aimForward;
   const float rangeMm = (leftMm + rightMm) / 2, cellMm = settings_.cellMm;
-  const float expectedMm = faceMm(settings_) - alongMm - (left.forwardMm + right.forwardMm) / 2;
+  const float expectedMm =
+      estimate_.faceMm(kAlongMm) - alongMm - (left.forwardMm + right.forwardMm) / 2;
 
   const bool obstructed =
       rangeMm < kTooNear * cellMm && rangeMm < expectedMm - kFarTooSoon * cellMm;
@@ -84,7 +87,8 @@ void WallReader::lookAhead(const Ranger& ranger, float alongMm, bool square) {
   // The joint of two side walls lies where a wall ahead would, but further off for being aside.
   const bool mayBeJoint = kRanger.rangesPosts && alongMm < -kNoJointsHeard * cellMm &&
                           rangeMm > expectedMm + kJointSlack * cellMm;
-  if ((kOdometer.drifts || kScansByTurning) && square && (!inReach || !closed || mayBeJoint)) {
+  if (kLearnsGrid && (kOdometer.drifts || kScansByTurning) && square &&
+      (!inReach || !closed || mayBeJoint)) {
     fixByGrid(rangeMm, expectedMm);
   }
   if (!inReach) return;
@@ -102,9 +106,10 @@ void WallReader::lookAhead(const Ranger& ranger, float alongMm, bool square) {
   if (!(mayFix_ >> kFront & 1) || sinceFrontFixMm_ < kRanger.fixSpacingMm) return;
   sinceFrontFixMm_ = 0;
   const float depthMm = expectedMm + kRanger.depthMm;
-  const float innovation = expectedMm + estimate_[kFrontWallError] * depthMm - rangeMm;
-  estimate_.correct({kAlongMm, -depthMm, kFrontWallError, kNoState}, innovation,
-                    kRangeNoiseMm + kRanger.frontNoise * depthMm);
+  const float wallMm = kLearnsGrid ? expectedMm : expectedMm + estimate_[kFrontWallError] * depthMm;
+  estimate_.correct(kLearnsGrid ? Measurement::only(kAlongMm).toLine(1)
+                                : Measurement{kAlongMm, -depthMm, kFrontWallError, kNoState},
+                    wallMm - rangeMm, kRangeNoiseMm + kRanger.frontNoise * depthMm);
 }
 
 // Whatever echoes from ahead stands on a line of the grid: a wall, or a wall's end to one side.
@@ -112,12 +117,14 @@ void WallReader::fixByGrid(float rangeMm, float expectedMm) {
   const float cellMm = settings_.cellMm;
   if (rangeMm < kNearestLine * cellMm) return;
   const float asideMm =
-      squared(faceMm(settings_)) / (4 * rangeMm);  // half of what a wall's end adds
+      squared(estimate_.faceMm(kLeftMm)) / (4 * rangeMm);  // half of what a wall's end adds
   const float offMm = expectedMm + asideMm - rangeMm;
-  const float innovation = wrapped(offMm, cellMm);
-  const float noiseMm = kGridDoubt * (kPostSlackMm + asideMm + kRanger.frontSigma * rangeMm);
+  const Span line = estimate_.lineBeyond(kAlongMm, 1, -offMm);
+  const float innovation = offMm + line.mm;
+  const float noiseMm =
+      kGridDoubt * (kPostSlackMm + asideMm + kRanger.frontSigma * rangeMm + line.sigmaMm);
   if (fabsf(innovation) < kWallSlack * cellMm) {
-    estimate_.correct(Measurement::only(kAlongMm), innovation, noiseMm);
+    estimate_.correct(Measurement::only(kAlongMm).toLine(1), innovation, noiseMm);
   }
 }
 
@@ -173,7 +180,7 @@ Fault WallReader::fault(float leftMm) const {
   if (halfBlindLooks_ >= kLooksToFault) return Fault::FrontSensor;
   const float tooUnsureMm = kTooUnsure * settings_.cellMm;
   const bool inCorridor =
-      fabsf(leftMm) < faceMm(settings_) &&
+      fabsf(leftMm) < estimate_.faceMm(kLeftMm) &&
       !(kOdometer.drifts && !kScansByTurning && estimate_.unsureOf(kLeftMm, tooUnsureMm));
   return inCorridor && obstructedLooks_ < kLooksToFault ? Fault::None : Fault::Lost;
 }

@@ -17,7 +17,7 @@ class WallReader {
   void forgetVotes();
   void enterNextCell();
   // Call these two in turn each tick.
-  void scheduleFixes();
+  void scheduleFixes(const Ranger& ranger);
   void look(const Ranger& ranger, float gainedMm, Course course);
   // Records a side wall that the robot has read by turning to face it.
   void setSeen(uint8_t beam, Wall wall) { tallies_[beam].seen = wall; }

@@ -3,12 +3,12 @@
 constexpr int8_t kNoCell = 100;
 constexpr float kClearOfPosts = 0.44f;  // of a cell, either side of a wall's middle
 constexpr float kHeardPastEnd = 0.3f;   // of its range: a half-beam of 17 degrees
-constexpr float kWallEndNoiseMm = 9;    // as that half-beam varies from part to part
+constexpr float kWallEndNoiseMm = 13;   // that half-beam varies, and walls are cut long or short
 constexpr float kStepNoise = 0.35f;     // of the step between two readings, with the end anywhere
 
 // Echoes from beyond the cell.
-constexpr int8_t kFurthestLine = 3;  // of the grid; a beam is wider than a cell there
-constexpr float kFarGateMm = 30;     // an echo further from any line has bounced
+constexpr uint8_t kFurthestLine = 3;  // of the grid; a beam is wider than a cell there
+constexpr float kFarGateMm = 30;      // an echo further from any line has bounced
 constexpr float kFarNoiseMm = 3;
 // Of what a wall's end adds to a range. An end may be anywhere, and a wall may really be an end.
 constexpr float kEndNoise = 0.4f, kNoEndNoise = 0.1f;
@@ -21,23 +21,24 @@ void WideBeamWalls::forget() {
 void WideBeamWalls::enterNextCell() {
   for (Side& side : sides_) {
     side.fixedCell = side.fixedCell == 0 ? -1 : kNoCell;
-    side.lastSpotMm -= settings_.cellMm;
+    side.lastSpotMm -= estimate_.sizeMm(kAlongMm);
   }
+  endLine_ = -1;
 }
 
 bool WideBeamWalls::fixByEnd() {
   if (!(endNoiseMm_ > 0)) return false;
-  estimate_.correct(Measurement::only(kAlongMm), endInnovationMm_, endNoiseMm_);
+  estimate_.correct(Measurement::only(kAlongMm).toLine(endLine_), endInnovationMm_, endNoiseMm_);
   endNoiseMm_ = 0;
   return true;
 }
 
 Wall WideBeamWalls::look(uint8_t beam, float rangeMm, float lateMm, bool mayFix) {
   const SensorSettings& sensor = settings_.sensors[beam];
-  const float cellMm = settings_.cellMm, heading = estimate_[kHeadingRad];
+  const float cellMm = estimate_.sizeMm(kAlongMm), heading = estimate_[kHeadingRad];
   const float sign = beam == kLeft ? 1 : -1;
-  const float gapMm =
-      sign * faceMm(settings_) - estimate_[kLeftMm] - sensor.leftMm - heading * sensor.forwardMm;
+  const float gapMm = sign * estimate_.faceMm(kLeftMm) - estimate_[kLeftMm] - sensor.leftMm -
+                      heading * sensor.forwardMm;
   const float expectedMm = gapMm * sign;
   const float spotMm = estimate_[kAlongMm] - lateMm + sensor.forwardMm - heading * sensor.leftMm;
   const bool near = rangeMm < expectedMm + kWallSlack * cellMm;
@@ -62,8 +63,9 @@ Wall WideBeamWalls::look(uint8_t beam, float rangeMm, float lateMm, bool mayFix)
     side.fixedLine = 0;
   }
   const float innovation = gapMm - rangeMm * sign + (onWall ? estimate_[offset] : 0);
-  estimate_.correct({kLeftMm, sensor.forwardMm, kHeadingRad, onWall ? offset : kNoState},
-                    innovation, onWall ? kRangeNoiseMm : kPostSlackMm);
+  const Measurement measurement = {kLeftMm, sensor.forwardMm, kHeadingRad,
+                                   onWall ? offset : kNoState};
+  estimate_.correct(measurement.toLine(sign), innovation, onWall ? kRangeNoiseMm : kPostSlackMm);
   return wall;
 }
 
@@ -72,33 +74,36 @@ void WideBeamWalls::fixByFarWall(uint8_t beam, int8_t cell, float rangeMm, float
                                  float toPostMm) {
   Side& side = sides_[beam];
   const StateIndex offset = beam == kLeft ? kLeftWallMm : kRightWallMm;
-  const float sign = beam == kLeft ? 1 : -1, cellMm = settings_.cellMm;
-  const int8_t line = lesser((rangeMm - expectedMm) / cellMm + 0.5f, kFurthestLine + 1);
-  const float wallMm = expectedMm + line * cellMm;
+  const float sign = beam == kLeft ? 1 : -1;
+  const Span beyond = estimate_.lineBeyond(kLeftMm, sign, rangeMm - expectedMm);
+  const int8_t line = beyond.cells;
+  const float wallMm = expectedMm + beyond.mm;
   const float endAddsMm = squared(toPostMm) / (2 * wallMm);
   float longMm = rangeMm - wallMm - (side.fixedLine == line ? sign * estimate_[offset] : 0);
   const bool end = longMm > endAddsMm / 2;
   if (line < 1 || line > kFurthestLine || fabsf(longMm - end * endAddsMm) > kFarGateMm) return;
   if (side.fixedCell != cell || side.fixedLine != line) {
-    estimate_.reset(offset, kRanger.sideSigmaMm + kRanger.frontSigma * wallMm);
+    estimate_.reset(offset, kRanger.sideSigmaMm + kRanger.frontSigma * wallMm + beyond.sigmaMm);
     side.fixedCell = cell;
     side.fixedLine = line;
     longMm = rangeMm - wallMm;
   }
-  estimate_.correct({kLeftMm, settings_.sensors[beam].forwardMm, kHeadingRad, offset},
-                    -sign * (longMm - end * endAddsMm),
+  const Measurement measurement = {kLeftMm, settings_.sensors[beam].forwardMm, kHeadingRad, offset};
+  estimate_.correct(measurement.toLine(sign), -sign * (longMm - end * endAddsMm),
                     kFarNoiseMm + (end ? kEndNoise : kNoEndNoise) * endAddsMm);
 }
 
 // Walls end at posts, so a range that falls away tells how far along the robot is.
 void WideBeamWalls::watchForWallEnd(Side& side, float rangeMm, float spotMm, bool near) {
-  const float cellMm = settings_.cellMm, stepMm = spotMm - side.lastSpotMm;
-  const float endMm = (spotMm < 0 ? -cellMm / 2 : cellMm / 2) + settings_.wallMm / 2;
+  const float cellMm = estimate_.sizeMm(kAlongMm), stepMm = spotMm - side.lastSpotMm;
+  const int8_t line = spotMm < 0 ? -1 : 1;
+  const float endMm = (line * cellMm + settings_.wallMm) / 2;
   if (side.wallRangeMm > 0 && !near) {
     const float innovation =
         endMm + kHeardPastEnd * side.wallRangeMm - (side.lastSpotMm + 0.5f * stepMm);
     if (stepMm > 0 && fabsf(innovation) < kEdgeSlack * cellMm) {
       endInnovationMm_ = innovation;
+      endLine_ = line;
       endNoiseMm_ = kWallEndNoiseMm + kStepNoise * stepMm;
     }
     side.wallRangeMm = 0;

@@ -30,4 +30,5 @@ class WideBeamWalls {
   Estimate& estimate_;
   Side sides_[2];
   float endInnovationMm_, endNoiseMm_;
+  int8_t endLine_;  // at which that end stands: 1 ahead of the centre, or -1 behind
 };

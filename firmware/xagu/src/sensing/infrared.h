@@ -5,6 +5,7 @@
 constexpr RangerTraits kRanger = {
     .scan = Scan::Never,
     .narrowBeams = true,
+    .measuresDistance = false,
     .slow = false,
     .seesBesideItself = false,  // the side beams look into the next cell
     .losesSlantedWalls = false,

@@ -13,6 +13,7 @@ enum class Scan : uint8_t { Never, ByServo, ByTurning };
 struct RangerTraits {
   Scan scan;
   bool narrowBeams;        // they find the walls soon enough to take curves
+  bool measuresDistance;   // a range holds for any wall, so it can measure a cell
   bool slow;               // readings are rare, so each corrects the estimate at once
   bool seesBesideItself;   // the side walls can be read at rest
   bool losesSlantedWalls;  // a wall that is met at a slant reads as open
@@ -33,6 +34,7 @@ class RangeSensor {
  public:
   // Whether the range is new in this tick. A lost echo is never new.
   bool fresh(uint8_t beam) const { return fresh_ >> beam & 1; }
+  bool anyFresh() const { return fresh_; }
   OUT_OF_LINE float rangeMm(uint8_t beam) const { return rangeMm_[beam]; }
   int16_t raw(uint8_t beam) const { return raw_[beam]; }
   // A fixed sensor cannot be aimed. See ServoSonar for what these do.

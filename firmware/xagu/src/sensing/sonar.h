@@ -7,6 +7,7 @@ constexpr RangerTraits kRanger = {
             : HAS_PART(RANGER, FRONT_SONAR) ? Scan::ByTurning
                                             : Scan::Never,
     .narrowBeams = false,
+    .measuresDistance = true,
     .slow = true,
     .seesBesideItself = true,
     .losesSlantedWalls = true,
@@ -17,7 +18,7 @@ constexpr RangerTraits kRanger = {
     .frontReach = 0.4f,  // from further, the posts answer
     .fixSpacingMm = 0,   // echoes are too rare to skip one
     .depthMm = 0,
-    .sideSigmaMm = 3.5f,  // a wall's place, and the mounting
+    .sideSigmaMm = 5,     // a wall's place, slant and thickness, and the mounting
     .frontSigma = 0.01f,  // the speed of sound, over 5 degrees either way
     .frontNoise = 0.01f,
     .tyreScrub = 1,
