@@ -38,7 +38,7 @@ void ServoScanner::begin() {
   estimate_.reset(kBeamEdgeRad, servo.doubtDeg * kDegree);
   estimate_.addNoise(kBeamEdgeRad, servo.beamDeg * kDegree, 0);
   memset(walls_, 0, sizeof walls_);
-  obstructions_ = 0;
+  obstructions_ = justEntered_ = 0;
 }
 
 // A tick has time for one heavy calculation, so the covariance grows only between echoes.
@@ -55,13 +55,13 @@ bool ServoScanner::beginLeg(const Leg& leg, int8_t& quarters) {
   return true;
 }
 
-// A long body needs room at its sides to turn. If the way behind is open, the robot backs up and
-// comes in again at a slant.
+// A long body needs room at its sides to turn. If it has none, the robot backs up the way that it
+// came, and comes in again at a slant. Any other opening behind it may lead out of the maze.
 void ServoScanner::planRoom() {
   const float leftMm = estimate_[kLeftMm];
   const bool cramped =
       fabsf(leftMm) > settings_.spinRoomMm - kSpareMm && wall(leftMm > 0 ? 1 : -1) != Wall::Open;
-  move_ = cramped && wall(2) == Wall::Open ? Move::Back : Move::Centre;
+  move_ = cramped && justEntered_ ? Move::Back : Move::Centre;
 }
 
 bool ServoScanner::makeRoom() {
@@ -80,6 +80,7 @@ void ServoScanner::beginSpin(int8_t way, int8_t) {
   Wall before[4];
   memcpy(before, walls_, sizeof before);
   for (uint8_t i = 0; i < 4; ++i) walls_[i] = before[(i + way) & 3];
+  justEntered_ = false;
 }
 
 DriveEvent ServoScanner::drive(StepQueue& steps) {
@@ -108,6 +109,7 @@ void ServoScanner::enterNextCell() {
   watched_ = wall(1) == Wall::Closed ? 1 : -(wall(-1) == Wall::Closed);
   memset(walls_, 0, sizeof walls_);
   walls_[2] = Wall::Open;
+  justEntered_ = true;
   move_ = Move::Dash;
 }
 

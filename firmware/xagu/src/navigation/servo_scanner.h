@@ -54,7 +54,8 @@ class ServoScanner {
   Ranger& ranger_;
   Mover& motion_;
   Move move_;
-  bool scanned_;  // since the robot last moved
+  bool scanned_;      // since the robot last moved
+  bool justEntered_;  // and has not yet turned in this cell
   float aimRad_;
   Wall walls_[4];
   uint8_t packed_;
