@@ -13,13 +13,15 @@ constexpr float kPostAsideRad = 20 * kDegree;  // more than the heading is ever 
 constexpr float kWallNoiseMm = 4, kFarNoise = 0.035f;  // far off, it may be a wall's end
 constexpr float kPassingNoiseMm = 9;  // each of many echoes, which share their wall's error
 constexpr uint8_t kObstructions = 2;
-constexpr float kSpareMm = 28;  // for the wander of a spin
+// Lines of the grid beyond the cell. In a long corridor, nothing else measures the distance.
+constexpr uint8_t kFurthest = 2, kFurthestAhead = 7;
+constexpr float kSpareMm = 28;       // for the wander of a spin
+constexpr float kLeastShiftMm = 12;  // that backing up and coming in again can make
 constexpr float kSteepestAimRad = 9 * kDegree, kSteepestSlantRad = 16 * kDegree;
 // Shares of a cell.
 constexpr float kSonarStop = 0.1f;  // past the middle, where no post can pass for a wall
 constexpr float kBackUp = 0.45f;    // to come in again at a slant
-constexpr float kWallSlack = 0.28f, kFurthest = 2.5f;
-constexpr float kFurthestAhead = 7.5f;  // in a long corridor, nothing else measures the distance
+constexpr float kWallSlack = 0.28f;
 constexpr float kClearOfPosts = 0.17f;  // from the middle; further along, a post may answer
 constexpr float kPostBeyond = 0.1f;     // how much further than a wall a post reads
 constexpr float kFarForAWall = 0.06f;   // an echo this much further may be a post
@@ -29,6 +31,8 @@ constexpr float kTooNear = 0.12f;
 int8_t reachable(int16_t deg) {
   return deg > kSideLookDeg ? kSideLookDeg : deg < -kSideLookDeg ? -kSideLookDeg : deg;
 }
+
+StateIndex axisOf(int8_t side) { return side ? kLeftMm : kAlongMm; }
 
 }  // namespace
 
@@ -59,8 +63,9 @@ bool ServoScanner::beginLeg(const Leg& leg, int8_t& quarters) {
 // came, and comes in again at a slant. Any other opening behind it may lead out of the maze.
 void ServoScanner::planRoom() {
   const float leftMm = estimate_[kLeftMm];
-  const bool cramped =
-      fabsf(leftMm) > settings_.spinRoomMm - kSpareMm && wall(leftMm > 0 ? 1 : -1) != Wall::Open;
+  const float roomMm = settings_.spinRoomMm + (estimate_.sizeMm(kLeftMm) - settings_.cellMm) / 2;
+  const bool cramped = fabsf(leftMm) > greater(roomMm - kSpareMm, kLeastShiftMm) &&
+                       wall(leftMm > 0 ? 1 : -1) != Wall::Open;
   move_ = cramped && justEntered_ ? Move::Back : Move::Centre;
 }
 
@@ -254,19 +259,21 @@ float ServoScanner::offMm(int8_t side, int16_t rangeMm) const {
   const float towardMm =
       side ? side * (estimate_[kLeftMm] + shaft.leftMm + shaft.forwardMm * estimate_[kHeadingRad])
            : estimate_[kAlongMm] + shaft.forwardMm;
-  return (settings_.cellMm - settings_.wallMm) / 2 - towardMm - (rangeMm + settings_.servo.armMm);
+  return estimate_.faceMm(axisOf(side)) - towardMm - (rangeMm + settings_.servo.armMm);
 }
 
 // Corrects the position by an echo. Whatever answers stands on a line of the grid.
 void ServoScanner::fix(int8_t side, float offMm, float noiseMm) {
-  const float cellMm = settings_.cellMm, beyondMm = cellMm * floorf(0.5f - offMm / cellMm);
-  const float innovation = offMm + beyondMm;
-  if (beyondMm < 0 || beyondMm > (side ? kFurthest : kFurthestAhead) * cellMm ||
-      fabsf(innovation) > kWallSlack * cellMm)
+  const StateIndex axis = axisOf(side);
+  const int8_t sign = side < 0 ? -1 : 1;
+  const Span line = estimate_.lineBeyond(axis, sign, -offMm);
+  const float innovation = offMm + line.mm;
+  if (line.cells > (side ? kFurthest : kFurthestAhead) ||
+      fabsf(innovation) > kWallSlack * settings_.cellMm)
     return;
   const float leverMm = side ? settings_.sensors[kFront].forwardMm : 0;
-  estimate_.correct({side ? kLeftMm : kAlongMm, leverMm, kHeadingRad, kNoState},
-                    side < 0 ? -innovation : innovation, noiseMm + kFarNoise * beyondMm);
+  estimate_.correct(Measurement{axis, leverMm, kHeadingRad, kNoState}.toLine(sign),
+                    sign * innovation, noiseMm + greater(kFarNoise * line.mm, line.sigmaMm));
 }
 
 Fault ServoScanner::fault() const {
