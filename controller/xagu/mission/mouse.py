@@ -18,6 +18,7 @@ from xagu.device.trajectory import (
 from xagu.errors import Cause, Misplaced, Obstructed, RobotFault
 from xagu.localisation.recovery import Obstruction, recover_to_centre
 from xagu.localisation.start import prepare
+from xagu.localisation.start_cell import StartCell
 from xagu.maze.geometry import HEADINGS, Cell, Heading, Pose, Turn
 from xagu.maze.walls import Side, Wall, Walls, describe
 from xagu.mission.disturbances import DisturbanceDetector
@@ -105,6 +106,7 @@ class Mouse:
         self.map = Map(known, self.tell, gaps)
         self.may_be_outside = False  # of the maze; a search for the exit sets it
         self.seen = _NOTHING_SEEN
+        self.start_cell: StartCell | None = None  # as the sensors measured it, if they can
         self._device, self._listener = device, listener
         self._began_s = self._progress_s = device.now_s
         self._sent = _StepQueue()
@@ -120,6 +122,11 @@ class Mouse:
     @property
     def seconds(self) -> float:
         return self._device.now_s - self._began_s
+
+    @property
+    def cell_mm(self) -> float:
+        """The size of the maze's usual cell, as measured so far."""
+        return self._device.cell_mm
 
     @property
     def _blocked(self) -> bool:
@@ -146,7 +153,7 @@ class Mouse:
         self._listener(self.seconds, event)
 
     def arm(self) -> None:
-        prepare(self._device, self._begin_warm_up)
+        self.start_cell = prepare(self._device, self._begin_warm_up)
 
     def set_speed(self, times: float) -> None:
         """Scale the profile's speeds. The robot must be at rest."""
@@ -234,7 +241,7 @@ class Mouse:
         for name, turn in (("left", Turn.LEFT), ("right", Turn.RIGHT)):
             if ranges.get(name, math.inf) < self._device.profile.half_width_mm:
                 self.map.record((cell, heading.turned(turn)), Wall.CLOSED)
-        if ranges.get("front", 0) > self._device.profile.maze.cell_mm:
+        if ranges.get("front", 0) > self.cell_mm:
             self.map.record(self.pose, Wall.OPEN)
 
     def _drive(self, legs: Iterable[tuple[Pose, Leg]]) -> bool:

@@ -159,7 +159,7 @@ class PlaceCheck:
             for name, sensor in self._profile.sensors.items()
             if abs(sensor.angle_deg) < AHEAD_DEG and not math.isnan(ranges_mm[name])
         ]
-        return max(ahead_mm, default=math.nan) / self._profile.maze.cell_mm
+        return max(ahead_mm, default=math.nan) / self._mouse.cell_mm
 
     def _mapped_range(self, way: Heading) -> float:
         """The cells to the first mapped wall straight along that way. Infinite through a gap."""

@@ -239,10 +239,10 @@ def _paces(evidence: Evidence) -> Iterator[float]:
 
 
 def _cell_size(evidence: Evidence) -> Clues:
-    ranger, told_mm = evidence.profile.ranger, evidence.profile.maze.cell_mm
+    ranger, told_mm = evidence.profile.ranger, evidence.cell_mm
     if abs(off := _cells_off(evidence)) < RANGED_OFF:
         return
-    sizes = f"about {round(told_mm * math.exp(off), -1):.0f} mm, but the profile says {told_mm:g}"
+    sizes = f"about {round(told_mm * math.exp(off), -1):.0f} mm, and not {told_mm:g}"
     if ranger.measures_distance:
         yield Clue(Cause.CELL_SIZE, Weight.NEARLY_SURE, f"the cells measure {sizes}")
         return
@@ -270,7 +270,7 @@ def cells_misfit(evidence: Evidence, differences: int) -> bool:
 
 
 def _cells_off(evidence: Evidence) -> float:
-    """The log of the measured cell size over the profile's, or 0 if the sensors cannot tell."""
+    """The log of the measured cell size over the board's, or 0 if the sensors cannot tell."""
     profile = evidence.profile
     if not profile.ranger.reads_continuously:  # its two sides are not heard from one place
         return 0
@@ -279,7 +279,7 @@ def _cells_off(evidence: Evidence) -> float:
     else:
         widths = [mm for cell in evidence.square_samples if (mm := profile.ranger.cell_mm(cell))]
         cell_mm = median(widths) if len(widths) >= RANGED_CELLS else None
-    return math.log(cell_mm / profile.maze.cell_mm) if cell_mm else 0
+    return math.log(cell_mm / evidence.cell_mm) if cell_mm else 0
 
 
 def _drawing(evidence: Evidence) -> Clues:

@@ -60,6 +60,11 @@ class Evidence:
     def set_off(self) -> bool:
         return self.phase not in (None, Phase.WARM_UP)
 
+    @property
+    def cell_mm(self) -> float:
+        """The size of cell that the board last drove by."""
+        return (self.beliefs and self.beliefs[-1][1].cell_mm) or self.profile.maze.cell_mm
+
     @cached_property
     def samples(self) -> list[Readings]:
         return [readings for _, readings in self.readings]
@@ -72,7 +77,7 @@ class Evidence:
         for at_s, belief in self.beliefs:
             ahead_mm, _, degrees = belief.pose
             placed = at_s <= self.onset_s or not self.was_sound
-            mid_cell = abs(ahead_mm) < MID_CELL * self.profile.maze.cell_mm
+            mid_cell = abs(ahead_mm) < MID_CELL * self.cell_mm
             if placed and mid_cell and abs(degrees) < SQUARE_DEG:
                 cells[bisect(self.entered_s, at_s)].append(self.samples[bisect(times_s, at_s) - 1])
         return cells
