@@ -76,10 +76,6 @@ float Estimate::turnError() const {
   return values_[kTurnError] + (kOdometer.oneGain ? values_[kDistanceError] : 0);
 }
 
-OUT_OF_LINE float Estimate::faceMm(StateIndex axis) const {
-  return (sizeMm(axis) - settings_.wallMm) / 2;
-}
-
 void Estimate::read(Belief& belief) const {
   static const float kUnits[] IN_FLASH = {1, 1, 1 / kDegree, 1000 / kDegree, 100, 100};
   for (uint8_t i = 0; i < kOdometerStates; ++i) {

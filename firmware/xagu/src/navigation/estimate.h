@@ -97,7 +97,7 @@ class Estimate {
     return kLearnsGrid ? values_[sizeState(axis)] : settings_.cellMm;
   }
   // The distance from the cell's centre to the face of a wall.
-  float faceMm(StateIndex axis) const;
+  OUT_OF_LINE float faceMm(StateIndex axis) const { return (sizeMm(axis) - settings_.wallMm) / 2; }
   // The line of the grid that is nearest to `mm` beyond the cell, on the side that `sign` gives.
   Span lineBeyond(StateIndex axis, int8_t sign, float mm) const {
     return spacing_->lineBeyond(axis == kAlongMm ? 1 - sign : sign, mm);
