@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from copy import deepcopy
 from enum import IntEnum
 
-from xagu.maze.geometry import HEADINGS, Cell, Heading, Size
+from xagu.maze.geometry import HEADINGS, Cell, Heading, Size, Turn
 
 
 class Wall(IntEnum):
@@ -79,6 +79,16 @@ class Walls:
         self._north[:], self._east[:] = other._north, other._east
         self._outer = dict(other._outer)
 
+    def resize(self, size: Size, shift: tuple[int, int]) -> None:
+        """Move every wall by `shift` into a rectangle of this size. New sides are unknown."""
+        resized = Walls(size)
+        resized._outer = dict.fromkeys(resized.outer_sides(), Wall.UNKNOWN)
+        for side in [*self.inner_sides(), *self.outer_sides()]:
+            if moved := shifted(side, size, shift):
+                resized.set_physical(moved, self.physical(side))
+        self.size = size
+        self.copy_from(resized)
+
     def differences(self, other: "Walls") -> Iterator[Side]:
         """Yield the inner walls that differ in another map of this size, quickly if few do."""
         for way, ours, theirs in (
@@ -125,6 +135,13 @@ class Walls:
             int(self._north.translate(digits)[::-1], 2),
             int(self._east.translate(digits)[::-1], 2),
         )
+
+
+def shifted(side: Side, size: Size, shift: tuple[int, int]) -> Side | None:
+    """Move a side, and name it from a cell in a rectangle of this size. None if it is outside."""
+    cell, heading = Cell(side[0].x + shift[0], side[0].y + shift[1]), side[1]
+    names = (cell, heading), (cell.step(heading), heading.turned(Turn.ABOUT))
+    return next((name for name in names if size.holds(name[0])), None)
 
 
 def describe(side: Side) -> str:

@@ -36,15 +36,23 @@ def find_gap(mouse: Mouse, target: Collection[Cell]) -> bool:
     while not shortest_route(known, mouse.pose, target, through_unknown=True):
         if not (side := next(_doubtful_walls(mouse, target, faced), None)):
             return False
-        approach(mouse, side)
-        if mouse.pose != side or known.is_outer(side):
-            continue
-        if side[0] in mouse.trail[:-1] or not (exits := known.exits(side[0])):
+        if known.is_outer(side):
+            approach(mouse, side)
+        elif read_on_later_visit(mouse, side):
             faced.add(side)
-        else:
-            mouse.follow(exits[:1])
-            mouse.look_around()
     return True
+
+
+def read_on_later_visit(mouse: Mouse, side: Side) -> bool:
+    """Go toward a wall. Return True if it was faced, and not on the first visit to its cell."""
+    approach(mouse, side)
+    if mouse.pose != side:
+        return False
+    if side[0] in mouse.trail[:-1] or not (exits := mouse.map.known.exits(side[0])):
+        return True
+    mouse.follow(exits[:1])
+    mouse.look_around()
+    return False
 
 
 def approach(mouse: Mouse, side: Side) -> None:
