@@ -182,6 +182,7 @@ def run(
     world: Literal["nominal", "cardboard", "handmade"] = "nominal",
     seed: int = 0,
     races: int = 1,
+    find_exit: bool = False,
 ) -> Result:
     """Explore a maze, come home and race, and return the `Result`.
 
@@ -193,12 +194,17 @@ def run(
         planner: A subclass of `Planner`, a bundled planner's name, or "FILE.py".
         seed: Seeds the simulator, and `random` and NumPy for the planner.
         races: How many times to race. Each race is as much faster as is safe.
+        find_exit: Tell the robot nothing of the maze, and take its exit for the goal. A real port
+            then takes no `maze`, and a simulator's default is a generated maze with an exit.
 
     Raises:
         BadInput: A file, an argument or the planner's code is wrong.
     """
     target = Target.named(where, world, seed)
-    (result, _), _ = RunRequest(target, maze, robot=robot, planner=planner, races=races).execute()
+    request = RunRequest(
+        target, maze, robot=robot, planner=planner, races=races, find_exit=find_exit
+    )
+    (result, _), _ = request.execute()
     if isinstance(result.failure, Interrupted):
         raise KeyboardInterrupt
     return result

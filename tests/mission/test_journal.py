@@ -23,7 +23,7 @@ def crashed(xagu, tmp_path):
 
 def test_it_holds_all_that_was_sensed_sent_and_decided(crashed):
     records = [json.loads(line) for line in crashed.read_text().splitlines()]
-    assert (records[0]["event"], records[0]["format"]) == ("run", 1)
+    assert (records[0]["event"], records[0]["format"]) == ("run", 2)
     assert {"sent", "heard", "decided", "mapped", "moved"} <= {r["event"] for r in records}
     assert "power supply" in records[-1]["fault"]
 
@@ -65,7 +65,7 @@ def test_the_map_of_another_maze_is_refused(xagu, crashed, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
-        ('"format":1', '"format":2', "newer Xagu"),
+        ('"format":2', '"format":3', "newer Xagu"),
         ('{"event":"run"', "hello", "not a Xagu journal"),
         ('"event":"sent"', "", "line 2 is damaged"),
         ('"cell":[0,0]', '"cell":[0,99]', "names no wall"),

@@ -33,7 +33,7 @@ from xagu.errors import BadInput, Cause, Interrupted
 from xagu.files import quoted
 from xagu.link.port import Port
 from xagu.maze.geometry import Size
-from xagu.maze.model import Maze
+from xagu.maze.model import Course, Maze
 from xagu.maze.routes import shortest_route
 from xagu.mission.events import Event, Listener
 from xagu.mission.result import MISLED
@@ -42,9 +42,10 @@ from xagu.planning.planner import Outcome
 from xagu.robot.profile import Profile
 from xagu.session.request import Program, RunRequest
 from xagu.session.running import Run
-from xagu.views.briefings import briefing
+from xagu.views.briefings import briefing, exit_briefing
 from xagu.views.live import RunView
 from xagu.views.results import (
+    describe_exits,
     describe_outcome,
     ending,
     race_table,
@@ -72,6 +73,13 @@ def run(
         bool,
         typer.Option(
             "--past-goal", help="Let the mms program go on until it exits, or waits for a reset."
+        ),
+    ] = False,
+    find_exit: Annotated[
+        bool,
+        typer.Option(
+            "--find-exit",
+            help="Tell the robot no size or goal: it maps the maze and finds the exit.",
         ),
     ] = False,
     yes: opt.Yes = False,
@@ -106,16 +114,19 @@ def run(
         program = Program(algorithm, partial(steered_by, algorithm, log, past_goal=past_goal))
     request = replace(request, planner=planner, program=program)
     request = replace(request, map_file=race or resume, explore=not race)
-    request = replace(request, journal=journal, save_map=save_map, force=force)
+    request = replace(request, journal=journal, save_map=save_map, force=force, find_exit=find_exit)
     profile, maze = request.profile, opt.remarked(request.maze_name, request.chosen_maze)
-    words = printable(briefing(profile, maze)) if on_port else None
+    told = exit_briefing(profile) if find_exit else briefing(profile, maze)
+    words = printable(told) if on_port else None
     supervisor, viewer = partial(_supervise, words, at_terminal() and not (yes or as_json)), None
     if out.is_terminal and not as_json:
         title = f"{request.maze_name}: {profile.name} with {request.planner_name}, on {target}"
-        view = RunView(printable(title), maze.course, request.first_map.walls)
+        first = request.first_map
+        course = Course(first.size, first.start, first.marked_goal)
+        view = RunView(printable(title), course, first.walls)
         pace = None if on_port else pace or _watchable_pace(profile, maze.size)
         viewer = partial(_watch, view, pace)
-    _finish(maze, *request.execute(supervisor, viewer), as_json=as_json, shown=viewer is not None)
+    _finish(request, *request.execute(supervisor, viewer), as_json=as_json, shown=bool(viewer))
 
 
 @contextmanager
@@ -160,14 +171,21 @@ def _watchable_pace(profile: Profile, size: Size) -> float:
     return cells_per_s * profile.maze.cell_mm / profile.motion.search_mm_s
 
 
-def _finish(maze: Maze, run: Run, journal: Path | None, *, as_json: bool, shown: bool) -> NoReturn:
+def _finish(
+    request: RunRequest, run: Run, journal: Path | None, *, as_json: bool, shown: bool
+) -> NoReturn:
     """Tell the user how the run ended, and exit with its status."""
-    result, contacts = run
+    (result, contacts), maze = run, request.chosen_maze
+    if request.find_exit:
+        maze = Maze(result.known, result.start, frozenset(cell for cell, _ in result.exits))
+    has_goal = bool(result.exits) or not request.find_exit
     if as_json:
         print_json(run_json(result, contacts) | {"journal": journal and str(journal)})
     elif not shown and len(result.trail) > 1:
         mapped = Maze(result.known, maze.start, maze.marked_goal)
         print_picture(maze_picture(mapped, result.trail, result.route or ()))
+    if result.exits and not as_json:
+        out.print(describe_exits(result))
 
     if result.fault:
         complain(result.fault)
@@ -186,7 +204,7 @@ def _finish(maze: Maze, run: Run, journal: Path | None, *, as_json: bool, shown:
         going_on = f"The map is saved. To go on from the start cell, add --resume {path}"
         if shortest_route(result.known, maze.start, maze.goal):
             going_on += f"\nTo race by the route found so far, add --race {path}"
-        resumable = result.fault and result.causes[0] not in (*MISLED, Cause.MAZE_SIZE)
+        resumable = has_goal and result.fault and result.causes[0] not in (*MISLED, Cause.MAZE_SIZE)
         out.print(going_on if resumable else f"Journal: {path}")
     raise typer.Exit(
         INTERRUPTED if isinstance(result.failure, Interrupted) else STATUS[result.outcome]

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from xagu.maze.model import Course
-from xagu.maze.walls import Walls
+from xagu.maze.geometry import Cell, Heading, Pose, Size
+from xagu.maze.model import Course, Maze
+from xagu.maze.walls import Wall, Walls
 from xagu.planning.planner import Planner
 
 MOST_RACES = 50
@@ -20,3 +21,12 @@ class MissionConfig:
     drawn: Walls | None = None  # the walls in the user's maze file; no planner sees them
     speed: float = 1  # of the first race, as a multiple of the profile's
     races: int = 1
+    find_exit: bool = False  # then `course` and `known` are those of `start_cell_alone`
+
+
+def start_cell_alone(heading: Heading) -> Maze:
+    """Return the map that a search for the exit begins with. `heading` names the way ahead."""
+    walls = Walls(Size(1, 1))
+    for side in walls.outer_sides():
+        walls.set_physical(side, Wall.UNKNOWN)
+    return Maze(walls, Pose(Cell(0, 0), heading))

@@ -1,11 +1,11 @@
 """The events that a run sends to its listeners, such as the journal and the live view."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
 from xagu.device.device import Traffic
-from xagu.maze.geometry import Cell, Heading, Pose
+from xagu.maze.geometry import Cell, Heading, Pose, Size
 from xagu.maze.walls import Wall
 from xagu.planning.planner import Outcome
 
@@ -16,6 +16,7 @@ class Phase(StrEnum):
     WARM_UP = "learning its motors"
     GRIP = "trying its tyres"
     EXPLORE = "exploring"
+    SURVEY = "mapping the rest"
     HOME = "coming home"
     CONFIRM = "reading walls again"
     RACE = "racing"
@@ -64,6 +65,31 @@ class Mapped:
 
 
 @dataclass(frozen=True)
+class Resized:
+    """The map of a search for the exit changed its size, and each cell moved by `shift`."""
+
+    size: Size
+    shift: tuple[int, int]
+
+    def cells(self, cells: Iterable[Cell]) -> list[Cell]:
+        """Return where the cells are now, without those that have fallen outside the map."""
+        moved = (Cell(x + self.shift[0], y + self.shift[1]) for x, y in cells)
+        return list(filter(self.size.holds, moved))
+
+    def pose(self, pose: Pose) -> Pose:
+        """Return where a pose is now. It must be one that stays on the map."""
+        (cell,) = self.cells([pose.cell])
+        return Pose(cell, pose.heading)
+
+
+@dataclass(frozen=True)
+class Found:
+    """A search for the exit has mapped the maze. The goal is the last cell inside each exit."""
+
+    goal: Sequence[Cell]
+
+
+@dataclass(frozen=True)
 class Noted:
     """An mms program marked a cell."""
 
@@ -84,5 +110,5 @@ class Ended:
     reason: str | None = None  # for giving up, where the outcome does not say it all
 
 
-Event = Began | Raced | Decided | Moved | Mapped | Noted | Ended | Traffic
+Event = Began | Raced | Decided | Moved | Mapped | Resized | Found | Noted | Ended | Traffic
 Listener = Callable[[float, Event], None]  # seconds since the run began, and what happened

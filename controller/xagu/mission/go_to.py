@@ -19,13 +19,13 @@ def travel(mouse: Mouse, target: Cell) -> None:
         if (cells := next_stretch(mouse.map.known, mouse.pose, {target})) is not None:
             mouse.tell(Decided(cells, ()))
             mouse.follow(cells)
-        elif not find_gap(mouse, {target}):
+        elif not find_opening(mouse, {target}):
             raise Misplaced(f"the robot is lost: it finds no way back to {target}")
     mouse.look_around()
     mouse.rest()
 
 
-def find_gap(mouse: Mouse, target: Collection[Cell]) -> bool:
+def find_opening(mouse: Mouse, target: Collection[Cell]) -> bool:
     """Read again the walls that close off the target, nearest first. True if one is not there.
 
     A sensor can take a post or a corner for a wall, and does so every time from the same spot. So

@@ -16,15 +16,15 @@ from xagu.device.device import Polled
 from xagu.errors import BadInput, RobotFault
 from xagu.files import decode, read_bytes
 from xagu.maze.formats import parse
-from xagu.maze.geometry import Cell, Heading
+from xagu.maze.geometry import Cell, Heading, Size
 from xagu.maze.model import Maze
 from xagu.maze.walls import Wall
-from xagu.mission.events import Began, Decided, Ended, Event, Mapped, Phase
+from xagu.mission.events import Began, Decided, Ended, Event, Found, Mapped, Phase, Resized
 from xagu.mission.result import MapKeeper
 from xagu.planning.planner import Outcome
 from xagu.robot.profile import Profile
 
-FORMAT = 1
+FORMAT = 2
 MAX_FILE_BYTES = 256 * 1024 * 1024
 LOCKED_BYTE = 4 * MAX_FILE_BYTES
 LINK_PERIOD_S = 0.25
@@ -46,6 +46,7 @@ class Header(BaseModel):
     facing: Annotated[str, Field(pattern="^(north|east|south|west)$")]
     map: list[str]  # the start, the goal, and the walls known beforehand
     maze: list[str] | None  # the true walls of a simulated run
+    find_exit: bool = False  # then `map` is the start cell alone, and grows with each "resized"
 
 
 class Opening(Enum):
@@ -201,30 +202,42 @@ def _replay(run: list[tuple[int, dict[str, Any]]]) -> Recording:
         raise BadInput(f"line {number}: {key} is wrong or missing") from error
     facing = Heading[header.facing.upper()]
     first_map = parse("\n".join(header.map).encode()).facing(facing)
-    true_maze = None
-    if header.maze:
-        true_maze = parse("\n".join(header.maze).encode()).facing(facing)
-        true_maze = true_maze.with_ends(first_map.start.cell, first_map.goal)
-
-    keeper = MapKeeper(first_map.walls)
+    if header.find_exit:
+        first_map = replace(first_map, marked_goal=frozenset())
+    keeper = MapKeeper(first_map)
     for number, record in rest:
-        if record["event"] == "mapped":
-            keeper(0, _change(first_map, number, record))
+        if record["event"] in ("mapped", "resized", "found"):
+            try:
+                keeper(0, _change(keeper.size, record))
+            except (KeyError, TypeError, ValueError, AttributeError, BadInput) as error:
+                part = "wall" if record["event"] == "mapped" else "part"
+                raise BadInput(f"line {number} names no {part} of this maze") from error
         elif record["event"] == "began" and record.get("phase") == Phase.RACE:
             keeper(0, Began(Phase.RACE))
     end = rest[-1][1] if rest else {}
     outcome = Outcome.ARRIVED if end.get("outcome") == "arrived" else Outcome.FAULT
     causes = end["causes"] if isinstance(end.get("causes"), list) else []
     keeper(0, Ended(outcome, None, bool(end.get("lost")), None, causes))
-    kept = replace(first_map, walls=keeper.walls)
+    kept, true_maze = keeper.maze, None
+    if header.maze:
+        true_maze = parse("\n".join(header.maze).encode())
+        # The map of a search for the exit has the maze's coordinates only once it is whole.
+        if kept.marked_goal and kept.size == true_maze.size:
+            true_maze = true_maze.with_ends(kept.start.cell, kept.marked_goal)
+        true_maze = true_maze.facing(facing)
     return Recording(header, [record for _, record in rest], first_map, kept, true_maze)
 
 
-def _change(maze: Maze, number: int, record: dict[str, Any]) -> Mapped:
-    try:
-        cell, heading = Cell(*record["cell"]), Heading[record["heading"].upper()]
-        if not maze.size.holds(cell) or maze.walls.is_outer((cell, heading)):
-            raise ValueError(cell)
-        return Mapped(Cell(*map(operator.index, cell)), heading, Wall[record["wall"].upper()])
-    except (KeyError, TypeError, ValueError, AttributeError) as error:
-        raise BadInput(f"line {number} names no wall of this maze") from error
+def _change(size: Size, record: dict[str, Any]) -> Mapped | Resized | Found:
+    """Parse a line that changes a map of this size."""
+
+    def pair(values: Any) -> Cell:
+        return Cell(*map(operator.index, values))
+
+    if record["event"] == "resized":
+        return Resized(Size(*pair(record["size"])).checked(), pair(record["shift"]))
+    if record["event"] == "found":
+        return Found([pair(cell) for cell in record["goal"]])
+    if not size.holds(cell := pair(record["cell"])):
+        raise ValueError(cell)
+    return Mapped(cell, Heading[record["heading"].upper()], Wall[record["wall"].upper()])

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from xagu.maze.geometry import Heading, Turn
+from xagu.maze.geometry import Heading, Size, Turn
 from xagu.maze.model import Course
-from xagu.maze.walls import Side, Wall, Walls, describe
+from xagu.maze.walls import Side, Wall, Walls, describe, shifted
 from xagu.mission.events import Mapped
 
 # Support is the readings for a wall, less those against. Driving through it gives the most.
@@ -55,8 +55,12 @@ class Map:
         gaps: Mapping[Side, Wall] | None = None,
     ) -> None:
         self.known, self.first = known, known.copy()
-        mapped = {side: known.physical(side) for side in known.outer_sides()}
-        self._gaps = {**(gaps or {})} | {s: w for s, w in mapped.items() if w is not Wall.CLOSED}
+        unknown = [side for side in known.outer_sides() if not known.physical(side)]
+        self._gaps = {
+            **dict.fromkeys(unknown, Wall.UNKNOWN),
+            **(gaps or {}),
+            **dict.fromkeys(known.gaps, Wall.OPEN),
+        }
         self.corrections = 0  # how often a wall proved to be the opposite of what was believed
         self.history: list[Reading] = []
         self.contradictions: list[int] = []  # indices into the history
@@ -143,6 +147,10 @@ class Map:
     def has_read(self, side: Side) -> bool:
         return self.shared(side) in self._support
 
+    def is_beyond_doubt(self, side: Side) -> bool:
+        """Whether as many readings agree on this side as can count."""
+        return self._support.get(self.shared(side), 0) >= MOST_SUPPORT
+
     def sure_of(self, sides: Iterable[Side], support: int) -> Walls:
         """Return the map with no inner walls but those of `sides` that have this much support."""
         sure = self.known.copy()
@@ -181,6 +189,33 @@ class Map:
         self.contradictions, self.changes = [], []
         self.conflict, self.lost_at = 0, None
         self.corrections += 1
+
+    def resize(self, size: Size, shift: tuple[int, int]) -> None:
+        """Move a map that began blank into another rectangle, and forget what falls outside it.
+
+        From then until `enclose`, any outer side may be open.
+        """
+        self.known.resize(size, shift)
+        self.first = Walls(size)
+
+        def moved(side: Side) -> Side | None:
+            return (named := shifted(side, size, shift)) and self.shared(named)
+
+        sides = {at: to for at, (side, *_) in enumerate(self.history) if (to := moved(side))}
+        renumbered = {at: number for number, at in enumerate(sides)}
+        self.history = [self.history[at]._replace(side=side) for at, side in sides.items()]
+        self.contradictions = [renumbered[at] for at in self.contradictions if at in sides]
+        self.changes = [renumbered[at] for at in self.changes if at in sides]
+        self._found_closed = set(filter(None, map(moved, self._found_closed)))
+        self._support = {to: n for side, n in self._support.items() if (to := moved(side))}
+        self._disputed = {to: was for side, was in self._disputed.items() if (to := moved(side))}
+        expected = {moved(side): wall for side, wall in self._gaps.items()}
+        self._gaps = {side: expected.get(side, Wall.UNKNOWN) for side in self.known.outer_sides()}
+
+    def enclose(self) -> None:
+        """Allow no more gaps where the outer wall has been read."""
+        walls = self.known.physical
+        self._gaps = {s: wall for s, wall in self._gaps.items() if walls(s) is not Wall.CLOSED}
 
     def _settle(self, side: Side, wall: Wall, *, revised: bool = False) -> None:
         believed, support = self._disputed.pop(side, (None, 0))

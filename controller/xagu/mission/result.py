@@ -1,12 +1,13 @@
 """What a mission leaves behind: its result, and the map that is kept for the next run."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from xagu.errors import Cause, RobotFault, RobotLost
-from xagu.maze.geometry import Cell
-from xagu.maze.walls import Side, Wall, Walls
-from xagu.mission.events import Began, Ended, Event, Mapped, Phase
+from xagu.maze.geometry import Cell, Pose, Size
+from xagu.maze.model import CORNER_START, Maze
+from xagu.maze.walls import Side, Wall, Walls, shifted
+from xagu.mission.events import Began, Ended, Event, Found, Mapped, Phase, Resized
 from xagu.planning.planner import Outcome
 
 MISLED = (Cause.START, Cause.CELL_SIZE)  # these spoil the map from the first cell on
@@ -34,9 +35,11 @@ class Result:
 
     Attributes:
         known: The map that the run leaves.
+        start: The start's cell and heading on that map.
+        exits: The exits that `find_exit` found, each as the last cell inside and the way out.
         outcome: "arrived", "no_path", "looped" or "fault".
         fault: What went wrong and what to try, or None.
-        trail: Every cell entered in the search.
+        trail: Every cell of the maze that was entered in the search.
         route: The cells of the best race, or None.
         proven: Whether the map rules out any route shorter than the shortest that is known.
         to_goal_s, explore_s, race_s: The search to the goal, the whole search, and the best race.
@@ -60,6 +63,8 @@ class Result:
     races: list[Race] = field(default_factory=list)
     grip_mm_s2: float | None = None  # measured only for several races
     held_back: str | None = None  # why the races stopped getting faster
+    start: Pose = CORNER_START
+    exits: list[Side] = field(default_factory=list)
 
     @property
     def best_race(self) -> Race | None:
@@ -90,8 +95,8 @@ class Result:
 class MapKeeper:
     """A listener that decides which of a run's walls are kept, however the run ends."""
 
-    def __init__(self, known: Walls) -> None:
-        self._first = known.copy()
+    def __init__(self, first_map: Maze) -> None:
+        self._maze, self._first = first_map, first_map.walls.copy()
         self._changes: list[Mapped] = []
         self._before_race = 0  # how many of the changes came before the latest race
         self._end = Ended(Outcome.FAULT, None, False, None)
@@ -103,14 +108,28 @@ class MapKeeper:
             self._before_race = len(self._changes)
         elif isinstance(event, Ended):
             self._end = event
+        elif isinstance(event, Found):
+            self._maze = self._maze.with_ends(None, event.goal)
+        elif isinstance(event, Resized):
+            self._first.resize(event.size, event.shift)
+            self._maze = Maze(self._first, event.pose(self._maze.start))
+            self._changes = [
+                Mapped(*side, change.wall)
+                for change in self._changes
+                if (side := shifted((change.cell, change.heading), event.size, event.shift))
+            ]
 
     @property
-    def walls(self) -> Walls:
+    def size(self) -> Size:
+        return self._first.size
+
+    @property
+    def maze(self) -> Maze:
         """The map to keep, if the run ends now."""
         kept = self._first.copy()
         for change in self._changes[: self._count_trusted()]:
-            kept[change.cell, change.heading] = change.wall
-        return kept
+            kept.set_physical((change.cell, change.heading), change.wall)
+        return replace(self._maze, walls=kept)
 
     def _count_trusted(self) -> int:
         """Only a run that arrives has shown that it knew its place, and may overrule earlier runs.
@@ -122,7 +141,8 @@ class MapKeeper:
         found, trusted = self._first.copy(), len(self._changes)
         discoveries = []  # the changes that told of a wall for the first time
         for index, change in enumerate(self._changes):
-            side = change.cell, change.heading
+            if found.is_outer(side := (change.cell, change.heading)):
+                continue  # a gap there opens no route
             if self._first[side] is not Wall.UNKNOWN and self._end.outcome is not Outcome.ARRIVED:
                 trusted = index
                 break

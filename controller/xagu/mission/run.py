@@ -1,15 +1,18 @@
 """The mission: explore to the goal, come home, and race the fastest known route."""
 
+from dataclasses import replace
 from itertools import count
 
 from xagu.device.device import Device
 from xagu.errors import Misplaced, RobotFault, RobotLost
-from xagu.maze.geometry import Cell
+from xagu.maze.geometry import Cell, Turn
+from xagu.maze.walls import Wall, Walls
 from xagu.mission.config import MissionConfig
 from xagu.mission.diagnosis import diagnose
 from xagu.mission.diagnosis.clues import cells_misfit
 from xagu.mission.diagnosis.evidence import Evidence
 from xagu.mission.events import Began, Event, Listener, Phase
+from xagu.mission.exit_search import ExitSearch
 from xagu.mission.go_to import travel
 from xagu.mission.map import possible_gaps
 from xagu.mission.map_matching import better_start, differences
@@ -27,18 +30,27 @@ class Mission:
     """One run of a robot in a maze. `result` is filled in as the run goes."""
 
     def __init__(self, device: Device, config: MissionConfig, listener: Listener) -> None:
-        self._config, self._course = config, config.course
-
         def tell(seconds: float, event: Event) -> None:
             self._evidence.note(seconds, event)
             listener(seconds, event)
 
-        gaps = possible_gaps(config.course, config.drawn)
-        self._mouse = mouse = Mouse(device, config.course.start, config.known, tell, gaps)
-        self._told = config.drawn or mouse.map.first
+        start, gaps = config.course.start, possible_gaps(config.course, config.drawn)
+        if config.find_exit:  # it need not turn round to look at its entrance
+            gaps = {(start.cell, start.heading.turned(Turn.ABOUT)): Wall.OPEN}
+        self._mouse = mouse = Mouse(device, start, config.known, tell, gaps)
+        self._device, self.result = device, Result(config.known, trail=mouse.trail)
+        self._exit_search = (
+            ExitSearch(mouse, device, config, self.result) if config.find_exit else None
+        )
         self._evidence = Evidence(config, device.profile, mouse.map, mouse.disturbances.noticed)
-        self._place = PlaceCheck(mouse, device.profile, config.course, self._told)
-        self.result = Result(config.known, trail=mouse.trail)
+        self._configure(config, config.drawn or mouse.map.first)
+
+    def _configure(self, config: MissionConfig, told: Walls) -> None:
+        """Set the course. `told` is what is known of the maze by then."""
+        device, mouse = self._device, self._mouse
+        self._config = self._evidence.config = config
+        self._course, self._told, self.result.start = config.course, told, config.course.start
+        self._place = PlaceCheck(mouse, device.profile, config.course, told)
         self._search = Search(mouse, config, self.result)
         self._races = Races(device, mouse, self._place, config, self.result)
 
@@ -79,19 +91,24 @@ class Mission:
             except Misplaced:
                 # One new wall and one cell's shift look alike in a corridor, but for a jolt.
                 may_have_moved = mouse.map.lost_at or mouse.disturbances.noticed
-                if relocations == MOST_RELOCATIONS or not (may_have_moved and mouse.relocate()):
+                # Half a map of unknown size may fit a robot that has been moved out of the maze.
+                may_relocate = relocations < MOST_RELOCATIONS and not self._exit_search
+                if not (may_relocate and may_have_moved and mouse.relocate()):
                     raise
                 self.result.relocations += 1
                 mouse.tell(Began(Phase.CHECK))
 
     def _explore(self) -> None:
-        result, mouse, start = self.result, self._mouse, self._course.start
+        result, mouse = self.result, self._mouse
         began_s = mouse.seconds
         mouse.tell(Began(Phase.EXPLORE))
-        mouse.face(start.heading)
+        mouse.face(self._course.start.heading)
         if self._config.explore:
-            self._search.find_goal()
-            result.to_goal_s = mouse.seconds - began_s
+            if self._exit_search:
+                self._find_exit(self._exit_search)
+            else:
+                self._search.find_goal()
+                result.to_goal_s = mouse.seconds - began_s
             mouse.tell(Began(Phase.HOME))
             self._search.find_home()
         mouse.rest()
@@ -99,6 +116,14 @@ class Mission:
         result.trail = list(mouse.trail)
         if self._config.explore:
             self._search.confirm_proof()
+
+    def _find_exit(self, search: ExitSearch) -> None:
+        """Search for the exit. However that ends, the course becomes the maze that was mapped."""
+        try:
+            search.run()
+        finally:
+            self._configure(replace(self._config, course=search.course), self._config.known.copy())
+        self._exit_search = None
 
     def _settle_on(self, route: list[Cell]) -> None:
         self.result.route, self.result.proven = route, self._search.rival_route() is None
@@ -115,5 +140,6 @@ class Mission:
         changes = differences(maze_map.seen, maze_map.first)
         result.changes = [side for side in changes if not maze_map.known.is_outer(side)]
         result.corrections = [side for side in maze_map.changed if not maze_map.first[side]]
-        if cells_misfit(self._evidence, len(result.differences)):
+        inner = [side for side in result.differences if not maze_map.known.is_outer(side)]
+        if cells_misfit(self._evidence, len(inner)):
             raise RobotLost("the robot is lost: it may have miscounted the cells that it drove")

@@ -10,7 +10,7 @@ from xagu.maze.routes import next_stretch, shortest_route
 from xagu.maze.walls import Side, Wall, Walls
 from xagu.mission.config import MissionConfig
 from xagu.mission.events import Began, Decided, Phase
-from xagu.mission.go_to import approach, find_gap, travel
+from xagu.mission.go_to import approach, find_opening, travel
 from xagu.mission.guard import guarded
 from xagu.mission.mouse import Mouse
 from xagu.mission.result import Result
@@ -94,7 +94,7 @@ class Search:
                 if (onward := next_stretch(self._known, mouse.pose, target)) is not None:
                     mouse.tell(Decided(onward, ()))  # the map has changed under its plan
                     mouse.follow(onward)
-                elif not find_gap(mouse, target):
+                elif not find_opening(mouse, target):
                     self._require_undisturbed()
                     raise
                 planner = None

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
-from dataclasses import replace
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -84,16 +83,23 @@ class MapWriter:
 
     @contextmanager
     def __call__(self, port: Port) -> Iterator[Listener]:
-        keeper = MapKeeper(self._map.walls)
+        keeper = MapKeeper(self._map)
         try:
             yield keeper
         finally:
-            drawing = dump(replace(self._map, walls=keeper.walls), Format.DRAWING)
+            drawing = dump(keeper.maze, Format.DRAWING)
             write_atomically(self._path, drawing, overwrite=self._force)
 
 
 def header_for(
-    target: Target, profile: Profile, planner: str, name: str, maze: Maze, first_map: Maze
+    target: Target,
+    profile: Profile,
+    planner: str,
+    name: str,
+    maze: Maze,
+    first_map: Maze,
+    *,
+    find_exit: bool = False,
 ) -> Header:
     """Return a journal's first line. Only a simulated run records the true maze."""
     sim = None if target.port else target.sim or Sim.IDEAL
@@ -109,4 +115,5 @@ def header_for(
         facing=maze.start.heading.name.lower(),
         map=dump(first_map, Format.DRAWING).decode().splitlines(),
         maze=dump(maze, form).decode().splitlines() if sim else None,
+        find_exit=find_exit,
     )

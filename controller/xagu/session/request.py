@@ -10,12 +10,12 @@ from typing import NamedTuple
 from xagu.errors import BadInput
 from xagu.files import is_journal
 from xagu.maze.formats import load
-from xagu.maze.generate import Kind, generate
-from xagu.maze.geometry import Cell, Size
+from xagu.maze.generate import Kind, generate, with_gaps
+from xagu.maze.geometry import Cell, Heading, Size
 from xagu.maze.model import Maze
 from xagu.maze.routes import shortest_route
 from xagu.maze.walls import Wall, Walls, describe
-from xagu.mission.config import MOST_RACES, MissionConfig
+from xagu.mission.config import MOST_RACES, MissionConfig, start_cell_alone
 from xagu.mission.journal import Echo, Header, read_journal
 from xagu.mission.run import Mission
 from xagu.planning import PLANNERS
@@ -28,6 +28,7 @@ from xagu.session.running import MissionType, Run, Watcher, run_mission
 from xagu.session.target import Target
 
 DEFAULT_MAZE = "classroom"
+DEFAULT_SIZE = Size(5, 4)  # of the maze that is generated for a simulated search for the exit
 # How far a map may differ from its own maze. Unrelated mazes differ in about 40% of their walls.
 FEW_WALLS = 3  # one that was moved, which counts twice, and one that was misread
 MISREAD_SHARE = 0.05
@@ -74,6 +75,7 @@ class RunRequest:
     journal: Path | None = None
     save_map: Path | None = None
     force: bool = False  # whether those two files may be replaced
+    find_exit: bool = False  # then `maze`, `size` and `start` describe only a simulator's maze
 
     def __post_init__(self) -> None:
         if not 1 <= self.races <= MOST_RACES:
@@ -83,6 +85,21 @@ class RunRequest:
         if self.program and (self.planner or not self.explore or self.races > 1):
             other = "--races" if self.races > 1 else "--planner or --race"
             raise BadInput(f"--algorithm steers the whole run, so it cannot go with {other}")
+        if self.find_exit:
+            self._refuse_what_finding_replaces()
+
+    def _refuse_what_finding_replaces(self) -> None:
+        if self.program:
+            raise BadInput("--algorithm needs the maze's size, so it cannot go with --find-exit")
+        if self.map_file:
+            raise BadInput("--resume and --race use the exit on their map; leave out --find-exit")
+        if self.goal:
+            raise BadInput("--find-exit makes the exit the goal, so it cannot go with --goal")
+        if self.target.port is not None and (self.maze or self.size or self.start):
+            raise BadInput(
+                "with --find-exit, a robot on a port maps the maze itself; leave out the maze, "
+                "--size and --start"
+            )
 
     @cached_property
     def saved(self) -> SavedMap | None:
@@ -92,6 +109,11 @@ class RunRequest:
             return SavedMap(path.name, maze := load(path), maze, None)
         recording = read_journal(path)
         header = recording.header
+        if header.find_exit and not recording.mapped.marked_goal:
+            raise BadInput(
+                f"the run in {path} found no exit, so its map has no goal; run with --find-exit "
+                "again"
+            )
         return SavedMap(header.name, recording.mapped, recording.true_maze, header)
 
     @cached_property
@@ -139,7 +161,11 @@ class RunRequest:
     def first_map(self) -> Maze:
         """What the robot knows as it starts."""
         maze = self.chosen_maze
-        known = self.saved.mapped.walls if self.saved else Walls(maze.size)
+        if self.find_exit:
+            return start_cell_alone(maze.start.heading)
+        known = self.saved.mapped.walls.copy() if self.saved else Walls(maze.size)
+        if maze.entrance:  # a saved drawing shows the start's heading only by this gap
+            known.set_physical(maze.entrance, Wall.OPEN)
         if not (self.explore or shortest_route(known, maze.start, maze.goal)):
             raise BadInput(
                 "the saved map has no known route to the goal; explore on from it (--resume)"
@@ -160,7 +186,8 @@ class RunRequest:
         target, profile, maze = self.target, self.profile, self.chosen_maze
         first_map, writer = self.first_map, None
         if self.journal or echo or target.is_real:
-            header = header_for(target, profile, self.planner_name, self.maze_name, maze, first_map)
+            names = self.planner_name, self.maze_name
+            header = header_for(target, profile, *names, maze, first_map, find_exit=self.find_exit)
             writer = JournalWriter(
                 self.journal, header, source=self.map_file, force=self.force, echo=echo
             )
@@ -168,13 +195,13 @@ class RunRequest:
         watchers = [watcher for watcher in (supervisor, writer, map_writer, viewer) if watcher]
         # Only walls that the user drew are compared with the map, not those made up for a size.
         is_drawn = self.maze is not None or not (self.size or self.saved)
-        drawn = maze.walls if is_drawn and _has_inner_walls(maze) else None
+        drawn = maze.walls if is_drawn and _has_inner_walls(maze) and not self.find_exit else None
         steering = self.program.start() if self.program else nullcontext(Mission)
         with seeded(target.seed), steering as mission:
             planner = planner_named(None if self.program else self.planner or self.planner_name)
-            known = first_map.walls.copy()
+            course, known = first_map.course, first_map.walls.copy()
             config = MissionConfig(
-                maze.course, planner, known, self.explore, drawn, self.speed, self.races
+                course, planner, known, self.explore, drawn, self.speed, self.races, self.find_exit
             )
             run = run_mission(target.connect(profile, maze), config, watchers, mission)
         if target.port is not None:  # a mocked port tells no more than a real one
@@ -194,15 +221,20 @@ class RunRequest:
                     "that journal is of a run on a port; give --port, or a MAZE to simulate"
                 )
             return saved.name, saved.true_maze or saved.mapped
+        if self.find_exit and port is None:
+            size, seed = self.size or DEFAULT_SIZE, self.target.seed
+            return str(size), with_gaps(generate(Kind.LOOPS, size, seed), seed)
         if self.size is not None:
             return str(self.size), Maze(generate(Kind.LOOPS, self.size, self.target.seed).walls)
         if port is None:
             return DEFAULT_MAZE, load(DEFAULT_MAZE)
         if port in MOCKED:
             return self.title, MOCKED[port].maze
+        if self.find_exit:
+            return "an unknown maze", start_cell_alone(Heading.NORTH)
         raise BadInput(
             "name the maze that the robot is in: in Python, give maze=; in a command, give a MAZE, "
-            "or --size WxH and --goal X,Y"
+            "or --size WxH and --goal X,Y, or --find-exit"
         )
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from xagu.device.device import Device
 from xagu.errors import BadInput, Interrupted, RobotFault
 from xagu.link.port import Port
+from xagu.maze.model import Maze
 from xagu.mission.config import MissionConfig
 from xagu.mission.events import Ended, Event, Listener
 from xagu.mission.result import MapKeeper, Result
@@ -35,7 +36,9 @@ def run_mission(
 
     Watchers start once the board has answered. However the run ends, the motors stop first.
     """
-    result, keeper = Result(config.known, trail=[config.course.start.cell]), MapKeeper(config.known)
+    start = config.course.start
+    result = Result(config.known, trail=[start.cell], start=start)
+    keeper = MapKeeper(Maze(config.known, start))
     listeners: list[Listener] = [keeper]
     port = mission = None
 
@@ -64,5 +67,5 @@ def run_mission(
                 facts = result.fault, result.lost, result.route, result.causes, result.reason
                 tell(mission.seconds, Ended(result.outcome, *facts))
     if result.failure:
-        result.known = keeper.walls
+        result.known = keeper.maze.walls
     return Run(result, port.board.contacts if isinstance(port, SimulatedPort) else None)

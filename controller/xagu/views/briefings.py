@@ -4,6 +4,7 @@ from xagu.maze.check import list_cells
 from xagu.maze.geometry import Turn
 from xagu.maze.model import Maze
 from xagu.maze.walls import Wall
+from xagu.planning.outside import CLEAR_MM
 from xagu.robot.profile import Profile
 from xagu.robot.schema import Finding, changes_of
 
@@ -21,6 +22,15 @@ def briefing(profile: Profile, maze: Maze) -> str:
         f'The profile is "{profile.name}", and the maze is {maze.size}, with cells of '
         f"{profile.maze.cell_mm:g} mm. "
         f"The goal is {list_cells(maze.goal)}{default}. The robot starts {start_position(maze)}."
+    )
+
+
+def exit_briefing(profile: Profile) -> str:
+    """Say how to set up a search for the exit."""
+    return (
+        f'The profile is "{profile.name}". The robot will map the maze and find its exit. Put it '
+        f"in the entrance, facing in, {IN_ENTRANCE}. It will drive up to two cells out of the "
+        f"exit, so keep the floor clear there, for at least {CLEAR_MM / 1000:g} m."
     )
 
 

@@ -11,7 +11,7 @@ from xagu.device.device import Device, Heard, Polled, Sent
 from xagu.maze.geometry import Cell
 from xagu.maze.model import Course, Maze
 from xagu.maze.walls import Walls
-from xagu.mission.events import Began, Decided, Event, Mapped, Moved, Noted, Phase
+from xagu.mission.events import Began, Decided, Event, Found, Mapped, Moved, Noted, Phase, Resized
 from xagu.protocol.messages import State, unpack_walls
 from xagu.views.results import count
 from xagu.views.text_maze import ARROWS, VISITED, Mark, end_marks, fitted_map, route_marks
@@ -83,7 +83,14 @@ class RunView:
                     self._visited, self._race = set(), []
                 self._visited.add(pose.cell)
             case Mapped(cell, heading, wall):
-                self._known[cell, heading] = wall
+                self._known.set_physical((cell, heading), wall)
+            case Resized(size, shift):
+                self._known.resize(size, shift)
+                self._course = Course(size, event.pose(self._course.start), frozenset())
+                self._pose, self._stack = event.pose(self._pose), event.cells(self._stack)
+                self._visited = set(event.cells(self._visited))
+            case Found(goal):
+                self._course = self._course._replace(goal=frozenset(goal))
             case Noted(cell, kind, value):
                 self._notes[kind][cell] = value
             case Began(phase, estimate_s):

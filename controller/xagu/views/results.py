@@ -9,7 +9,7 @@ from xagu.maze.check import why_no_path
 from xagu.maze.geometry import Cell, Size
 from xagu.maze.model import Course, Maze
 from xagu.maze.routes import shortest_route
-from xagu.maze.walls import Wall, describe
+from xagu.maze.walls import Side, Wall, describe
 from xagu.planning.offline import Solution, stack_changes
 from xagu.planning.planner import Outcome
 
@@ -48,8 +48,23 @@ def run_json(result: Result, contacts: int | None) -> dict[str, Any]:
         "race_estimate_seconds": result.race_estimate_s and round(result.race_estimate_s, 3),
         "fault": result.fault,
         "causes": result.causes,
-        "differences": [[*cell, heading.name.lower()] for cell, heading in result.differences],
+        "differences": _sides_json(result.differences),
+        "start": result.start.cell,
+        "exits": _sides_json(result.exits),
     }
+
+
+def _sides_json(sides: Sequence[Side]) -> list[list[int | str]]:
+    return [[*cell, heading.name.lower()] for cell, heading in sides]
+
+
+def describe_exits(result: Result) -> str:
+    """Say what maze a search for the exit found."""
+    exits = " and ".join(f"the {way.name.lower()} side of {cell}" for cell, way in result.exits)
+    return (
+        f"The maze is {result.known.size}, and the robot started in {result.start.cell}. "
+        f"The {'exits are' if result.exits[1:] else 'exit is'} on {exits}."
+    )
 
 
 def ending(solution: Solution | Result, why_no_path: str) -> str:
@@ -109,7 +124,7 @@ def unexpected_events(result: Result) -> Iterator[str]:
         ("The robot corrected its map after a second look", result.corrections, "not there"),
     ):
         named = [
-            f"{describe(side)} is {'there' if result.known[side] is Wall.CLOSED else gone}"
+            f"{describe(side)} is {'there' if result.known.physical(side) is Wall.CLOSED else gone}"
             for side in sides[:_MAX_WALLS_NAMED]
         ]
         more = [f"and {len(sides) - len(named)} more"] * (len(sides) > len(named))
@@ -119,6 +134,8 @@ def unexpected_events(result: Result) -> Iterator[str]:
 
 def describe_outcome(maze: Maze, result: Result, *, is_true: bool) -> str:
     """Give the outcome of a run with no fault. `is_true` says that the maze is a simulator's."""
+    if result.reason:
+        return result.reason
     mapped = Maze(result.known, maze.start, maze.marked_goal)
     hopeless = is_true and not shortest_route(maze.walls, maze.start, maze.goal)
     no_path = result.outcome is Outcome.NO_PATH

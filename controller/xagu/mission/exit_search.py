@@ -1,0 +1,391 @@
+"""The search for the exit of a maze whose size and goal the robot is not told.
+
+The mouse's map is the rectangle of the cells that are known to be inside, so its coordinates shift
+as it grows. A planner needs coordinates that stay, so it gets a large blank map with the start in
+the middle and the border as the goal. The search keeps its own notes in those coordinates too.
+"""
+
+import math
+from itertools import groupby, product, takewhile
+
+from xagu.device.device import Device
+from xagu.maze.geometry import HEADINGS, Cell, Heading, Pose, Size, Turn
+from xagu.maze.model import Course
+from xagu.maze.routes import reachable, shortest_route
+from xagu.maze.walls import Side, Wall, Walls, describe
+from xagu.mission.config import MissionConfig
+from xagu.mission.events import Began, Decided, Found, Phase, Resized
+from xagu.mission.go_to import read_on_later_visit
+from xagu.mission.guard import guarded
+from xagu.mission.mouse import Mouse
+from xagu.mission.result import Result
+from xagu.planning.outside import CLEAR_MM, Beyond, Verdict
+from xagu.planning.planner import GaveUp, Outcome, Planner, most_moves
+
+MOST_SIDE = 32  # cells
+START = Cell(MOST_SIDE + 1, MOST_SIDE + 1)
+USUAL_SIDE = 6  # an echo from this many cells off may be a wall, however small the map is so far
+# An echo from nearer than this many cells is of something that stands in the next cell.
+OBSTACLE_CELLS = 1.25
+ON_GRID_CELLS = 0.12  # as rows differ in width, and the robot stands off centre
+SQUARE_DEG = 15  # a sensor that is aimed within this of a direction ranges it with no turn
+LOOKS = 2  # that must all find a line of sight clear
+
+NO_EXIT = (
+    "No exit: the robot has read every wall that encloses it, and found no way out. A gap right "
+    "behind its start is the entrance, and does not count."
+)
+
+
+class ExitSearch:
+    """Maps a whole maze from its start, and finds which of its openings lead outside."""
+
+    def __init__(self, mouse: Mouse, device: Device, config: MissionConfig, result: Result) -> None:
+        """The mouse's map must be that of `start_cell_alone`."""
+        self._mouse, self._map, self._device, self._result = mouse, mouse.map, device, result
+        self._start = Pose(START, config.course.start.heading)
+        self._entrance = START, self._start.heading.turned(Turn.ABOUT)
+        self._low = self._high = START  # the corners of what is known to be inside
+        self._origin = START  # of the mouse's map
+        self._verdicts: dict[Side, Verdict] = {}  # on the openings that it turned back from
+        self._tried_s: dict[Side, float] = {}
+        self._retried: set[Side] = set()
+        self._faced: set[Side] = set()
+        self._planner_type: type[Planner] | None = guarded(config.planner, mouse.idle)
+        self._planner: Planner | None = None
+        self._view = Walls(Size(2 * START.x + 1, 2 * START.y + 1))
+        self._plan: list[Cell] = []  # what the planner has asked for, and not yet had
+
+    @property
+    def course(self) -> Course:
+        """The maze as it is known now. It has no goal until an exit is found."""
+        start = Pose(self._on_map(START), self._start.heading)
+        return Course(self._map.known.size, start, frozenset(c for c, _ in self._result.exits))
+
+    def run(self) -> None:
+        """Map the maze and note its exits in the result, or raise GaveUp from inside the maze."""
+        mouse, began_s = self._mouse, self._mouse.seconds
+        while True:
+            mouse.look_around()
+            if mouse.should_look_twice:
+                mouse.face(mouse.pose.heading)
+                mouse.look_around()
+            if route := self._route_to_unmapped():
+                self._follow(self._planned() or route)
+            elif self._settle_doubt():
+                continue
+            elif exits := self._openings(Verdict.OUTSIDE, Verdict.LIKELY_OUTSIDE):
+                break
+            elif not self._check_enclosure():
+                raise GaveUp(Outcome.NO_PATH, self._why_no_exit())
+        self._map.enclose()
+        self._result.exits = [(self._on_map(cell), way) for cell, way in exits]
+        self._result.to_goal_s = min(self._tried_s[side] for side in exits) - began_s
+        mouse.tell(Found(sorted(self.course.goal)))
+
+    # Exploring
+
+    def _route_to_unmapped(self) -> list[Cell]:
+        """The way to the nearest cell with an unknown side, or through an untried opening."""
+        known, pose = self._map.known, self._mouse.pose
+        for near in reachable(pose.cell, known.exits):
+            cell = self._from_map(near)
+            ways = [way for way in HEADINGS if self._is_untried((cell, way))]
+            if ways or any(self._wall((cell, way)) is Wall.UNKNOWN for way in HEADINGS):
+                route = map(self._from_map, (shortest_route(known, pose, {near}) or [])[1:])
+                return [*route, *map(cell.step, ways[:1])]
+        return []
+
+    def _is_untried(self, side: Side) -> bool:
+        return self._is_gap(side) and side != self._entrance and side not in self._verdicts
+
+    def _planned(self) -> list[Cell]:
+        """The planner's next cells. There are none once it has found a way out, or given up."""
+        plan, self._plan = self._plan, []
+        if plan or not self._planner_type:
+            return plan
+        if len(self._mouse.trail) > most_moves(self.course):
+            raise GaveUp(Outcome.LOOPED)
+        # Planners trust the map, so a map that proved wrong gets a fresh one.
+        if not self._update_view() or not self._planner:
+            border = frozenset(cell for cell, _ in self._view.outer_sides())
+            self._planner = self._planner_type(
+                Course(self._view.size, self._start, border), self._view
+            )
+        try:
+            return self._planner.toward_goal(Pose(self._here, self._mouse.pose.heading))
+        except GaveUp as end:
+            if end.outcome is not Outcome.NO_PATH or end.reason:
+                raise
+            self._planner = None  # the map has changed under its plan
+            return []
+
+    def _update_view(self) -> bool:
+        """Copy the map to the planner's, with the entrance shut. False if a known wall changed."""
+        known, agrees = self._map.known, True
+        for near, way in [*known.inner_sides(), *known.outer_sides()]:
+            side, wall = (self._from_map(near), way), known.physical((near, way))
+            if side == self._entrance and known.is_outer((near, way)):
+                wall = Wall.CLOSED
+            if wall and wall is not self._view[side]:
+                agrees &= not self._view[side]
+                self._view[side] = wall
+        return agrees
+
+    def _follow(self, cells: list[Cell]) -> None:
+        """Drive through the cells, as far as the first that is not known to be inside."""
+        inside = list(takewhile(self._is_inside, cells))
+        if inside and not self._drive(inside):
+            self._planner = None
+        elif inside != cells:
+            self._try((self._here, self._here.heading_to(cells[len(inside)])))
+
+    def _drive(self, cells: list[Cell]) -> bool:
+        stack = map(self._on_map, self._planner.stack if self._planner else ())
+        route = [self._on_map(cell) for cell in cells]
+        self._mouse.tell(Decided(route, list(filter(self._map.known.size.holds, stack))))
+        return self._mouse.follow(route, fast=len(route) > 1, by_line=False)
+
+    def _step_back(self, cell: Cell) -> None:
+        """Drive to a neighbour that the robot came from. The mouse limits how often it may fail."""
+        while self._here != cell:
+            self._drive([cell])
+
+    # Trying an opening at the edge of the map
+
+    def _try(self, opening: Side, *, thoroughly: bool = False) -> None:
+        """Go through an opening. Stay there if it is inside the maze, or else come back."""
+        mouse, beyond = self._mouse, Beyond(opening, self._device.cell_mm)
+        self._tried_s.setdefault(opening, mouse.seconds)
+        mouse.may_be_outside = True
+        if not self._visit(beyond, beyond.first):
+            self._planner = None
+        elif (verdict := self._probe(beyond, thoroughly=thoroughly)) is Verdict.INSIDE:
+            self._include(beyond.first)
+            if self._plan[:1] == [self._here]:
+                del self._plan[0]
+            elif self._plan:
+                self._step_back(beyond.first)
+            if not self._is_inside(self._here):  # the probe has crossed another edge of the map
+                self._try((beyond.first, beyond.first.heading_to(self._here)))
+        else:
+            self._verdicts[opening] = verdict
+            if self._planner_type:
+                mouse.tell(Began(Phase.SURVEY))
+            self._planner_type, self._planner, self._plan = None, None, []
+            self._step_back(beyond.first)
+            self._step_back(opening[0])
+        self._resize(self._low, self._high)
+        mouse.may_be_outside = False
+
+    def _probe(self, beyond: Beyond, *, thoroughly: bool) -> Verdict:
+        """From the first cell beyond an opening, gather only as much evidence as is needed."""
+        first, ways = beyond.first, beyond.ways
+        enough = {Verdict.INSIDE} if thoroughly else {Verdict.INSIDE, Verdict.LIKELY_OUTSIDE}
+        walled = beyond.has_walls
+        obstructed = [] if walled else self._range(beyond, ways)
+        if (verdict := beyond.verdict()) in enough:
+            return verdict
+
+        # A cell along the face of the map is inside exactly if the first is. Any other may be
+        # outside by another opening, so what is clear from there says nothing of this one.
+        def is_alongside(way: Heading) -> bool:
+            return way != ways[0] and self._is_inside(beyond.opening[0].step(way))
+
+        if all(self._wall((first, way)) for way in ways):
+            self._plan = self._planned()
+        else:
+            self._planner = None
+        wanted = self._plan[:1] if walled else []
+        for way in sorted(ways, key=lambda w: (first.step(w) not in wanted, not is_alongside(w))):
+            if way in obstructed or self._wall((first, way)) is not Wall.OPEN:
+                continue
+            self._step_back(first)
+            if self._visit(beyond, first.step(way)) and is_alongside(way):
+                self._range(beyond, [way, ways[0]] if not beyond.has_walls else [])
+            if (verdict := beyond.verdict()) in enough:
+                return verdict
+        if walled:
+            self._step_back(first)
+            self._range(beyond, ways)
+        return beyond.verdict(tried_all=True)
+
+    def _visit(self, beyond: Beyond, cell: Cell) -> bool:
+        """Enter a cell beyond an opening, and note its walls. False if a wall is in the way."""
+        mouse = self._mouse
+        self._resize(self._origin, self._from_map(Cell(*(n - 1 for n in self._size))), cell)
+        if self._here != cell and not self._drive([cell]):
+            return False
+        beyond.visited.add(cell)
+        ways = [mouse.pose.heading.turned(turn) for turn in (Turn.NONE, Turn.RIGHT, Turn.LEFT)]
+        # On the move, a sensor may take the posts of the opening for walls.
+        mouse.face(ways[0])
+        for way in ways:
+            if self._map.needs_a_look((mouse.pose.cell, way)):
+                mouse.face(way)
+        for way in ways:
+            if self._wall((cell, way)) is Wall.CLOSED:
+                beyond.add_wall((cell, way))
+        return True
+
+    def _range(self, beyond: Beyond, ways: list[Heading]) -> list[Heading]:
+        """Note which lines of sight from here are clear. Return the ways that are obstructed."""
+        obstructed: list[Heading] = []
+        if not self._device.profile.ranger.sees_past_cell:
+            return obstructed
+        far = max(USUAL_SIDE, *self._size) + 0.5
+        looks: list[dict[Heading, float]] = [{} for _ in range(LOOKS)]
+        for way in ways:
+            if beyond.is_open_ground or self._wall((self._here, way)) is not Wall.OPEN:
+                continue
+            for look in looks:
+                if way not in look:
+                    look |= self._look(way)
+                if look[way] < far:
+                    obstructed += [way] * (look[way] < OBSTACLE_CELLS)
+                    break
+            else:
+                beyond.add_clear_line(self._here, way)
+        return obstructed
+
+    def _look(self, way: Heading) -> dict[Heading, float]:
+        """Measure the cells to the echo that way, and each other way that needs no turn."""
+        mouse, profile = self._mouse, self._device.profile
+        turns = {
+            name: turn
+            for (name, sensor), turn in product(profile.sensors.items(), (-1, 0, 1))
+            if abs(sensor.angle_deg + 90 * turn) < SQUARE_DEG
+        }
+        if way not in map(mouse.pose.heading.turned, turns.values()):
+            mouse.face(way)
+        ranges_mm, cells = mouse.ranges_mm(), {way: 0.0}
+        for name, turn in turns.items():
+            sensor = profile.sensors[name]
+            mm = ranges_mm[name] + (-turn * sensor.left_mm if turn else sensor.forward_mm)
+            cells[mouse.pose.heading.turned(turn)] = (
+                math.inf if math.isnan(mm) else mm / self._device.cell_mm
+            )
+        return cells
+
+    # Once all else is mapped
+
+    def _settle_doubt(self) -> bool:
+        """Take one step to settle an opening that is in doubt. False if no step is left."""
+        known, pose = self._map.known, self._mouse.pose
+        for cell, way in self._openings(Verdict.LIKELY_INSIDE):
+            self._include(cell.step(way))
+            self._resize(self._low, self._high)
+            return True
+        doubted = self._openings(Verdict.UNCLEAR)
+        # If the map is a whole maze already, a likely exit is the exit.
+        if len(reachable(pose.cell, known.exits)) < math.prod(known.size) or min(known.size) == 1:
+            doubted += self._openings(Verdict.LIKELY_OUTSIDE)
+        for opening in (side for side in doubted if side not in self._retried):
+            if route := (shortest_route(known, pose, {self._on_map(opening[0])}) or [])[1:]:
+                self._follow([self._from_map(cell) for cell in route])
+            elif self._has_wall_on_grid(opening[1]):
+                self._verdicts[opening] = Verdict.LIKELY_INSIDE
+            else:
+                self._retried.add(opening)
+                self._try(opening, thoroughly=True)
+            return True
+        return False
+
+    def _has_wall_on_grid(self, way: Heading) -> bool:
+        """Whether the next cell that way has a far wall, just where a maze's wall would stand.
+
+        Only from inside can the robot tell, because beside such a wall it corrects its place by it.
+        """
+        sees_that_far = self._device.profile.ranger.sees_past_cell
+        return sees_that_far and abs(self._look(way)[way] - 1.5) < ON_GRID_CELLS
+
+    def _openings(self, *verdicts: Verdict) -> list[Side]:
+        """The openings with one of these verdicts that are still at the edge, and in reach."""
+        reached = reachable(self._mouse.pose.cell, self._map.known.exits)
+        return [
+            side
+            for side, verdict in self._verdicts.items()
+            if verdict in verdicts and self._is_gap(side) and self._on_map(side[0]) in reached
+        ]
+
+    def _check_enclosure(self) -> bool:
+        """Read again the nearest wall that encloses the robot. False once all are beyond doubt."""
+        mouse, known = self._mouse, self._map.known
+        reached = reachable(mouse.pose.cell, known.exits)
+        for side in product(reached, HEADINGS):
+            (cell, way), noted = side, (self._from_map(side[0]), side[1])
+            encloses = known.physical(side) is Wall.CLOSED and cell.step(way) not in reached
+            is_checked = noted in self._faced and self._map.is_beyond_doubt(side)
+            if encloses and not is_checked and noted != self._entrance:
+                if not self._faced:
+                    mouse.tell(Began(Phase.CONFIRM))
+                    self._faced.add(self._entrance)
+                if read_on_later_visit(mouse, side):
+                    self._faced.add(noted)
+                self._planner_type = self._planner = None
+                return True
+        return False
+
+    def _why_no_exit(self) -> str:
+        for cell, way in self._openings(Verdict.UNCLEAR):
+            return (
+                f"The robot cannot tell whether the gap in {describe((self._on_map(cell), way))} "
+                f"is the exit. Clear {CLEAR_MM / 1000:g} m or more round the exit, and run again, "
+                "or give a maze file."
+            )
+        return NO_EXIT
+
+    # The two sets of coordinates
+
+    @property
+    def _size(self) -> Size:
+        return self._map.known.size
+
+    @property
+    def _here(self) -> Cell:
+        return self._from_map(self._mouse.pose.cell)
+
+    def _on_map(self, cell: Cell) -> Cell:
+        return Cell(cell.x - self._origin.x, cell.y - self._origin.y)
+
+    def _from_map(self, cell: Cell) -> Cell:
+        return Cell(cell.x + self._origin.x, cell.y + self._origin.y)
+
+    def _wall(self, side: Side) -> Wall:
+        return self._map.wall((self._on_map(side[0]), side[1]))
+
+    def _is_inside(self, cell: Cell) -> bool:
+        return self._low.x <= cell.x <= self._high.x and self._low.y <= cell.y <= self._high.y
+
+    def _is_gap(self, side: Side) -> bool:
+        cell, way = side
+        is_open = self._map.known.physical((self._on_map(cell), way)) is Wall.OPEN
+        return is_open and not self._is_inside(cell.step(way))
+
+    def _include(self, cell: Cell) -> None:
+        """Take a cell's row and column for part of the maze."""
+        self._low, self._high = _corners(self._low, self._high, cell)
+        if max(self._high.x - self._low.x, self._high.y - self._low.y) >= MOST_SIDE:
+            raise GaveUp(
+                Outcome.NO_PATH,
+                f"The maze is more than {MOST_SIDE} cells across, which is too large to search for "
+                "its exit. Give a maze file, or --size and --goal.",
+            )
+
+    def _resize(self, *cells: Cell) -> None:
+        """Make the mouse's map the rectangle round these cells."""
+        mouse, (low, high) = self._mouse, _corners(*cells)
+        size = Size(high.x - low.x + 1, high.y - low.y + 1)
+        resized = Resized(size, (self._origin.x - low.x, self._origin.y - low.y))
+        if (size, low) == (self._size, self._origin):
+            return
+        self._origin = low
+        self._map.resize(size, resized.shift)
+        mouse.pose = resized.pose(mouse.pose)
+        mouse.trail[:] = [cell for cell, _ in groupby(resized.cells(mouse.trail))]
+        mouse.tell(resized)
+
+
+def _corners(*cells: Cell) -> tuple[Cell, Cell]:
+    xs, ys = zip(*cells, strict=True)
+    return Cell(min(xs), min(ys)), Cell(max(xs), max(ys))
