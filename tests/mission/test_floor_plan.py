@@ -10,12 +10,13 @@ from hypothesis import strategies as st
 from samples import UKMARSBOT
 from worlds import world_of
 from xagu.localisation.floor_plan import FloorPlan
-from xagu.maze.geometry import Cell, Size
+from xagu.maze.generate import with_gaps
+from xagu.maze.geometry import Cell, Heading, Size
 from xagu.maze.walls import Wall, Walls
 from xagu.robot.settings import shape_of
 from xagu_trials.runs import looped_maze
 
-MAZE, SHAPE = looped_maze(4, 3), shape_of(UKMARSBOT)
+MAZE, SHAPE = with_gaps(looped_maze(4, 3), 3), shape_of(UKMARSBOT)
 REACH_MM = 160
 
 
@@ -28,6 +29,15 @@ def test_a_ray_ends_where_the_worlds_does(random):
     true_mm = world.range_mm(world.arena.centre_of(Cell(0, 0)) + lens, aim, REACH_MM)
     (mm,), _ = plan.cast(np.array([lens]), np.array([aim]))
     assert min(mm, REACH_MM) == pytest.approx(true_mm, abs=0.01)
+
+
+def test_gaps_on_every_side_are_open():
+    walls, centre = Walls(Size(1, 1)), np.zeros(4, complex)
+    aims = np.array([1j, 1, -1j, -1])
+    for way in Heading:
+        walls.set_physical((Cell(0, 0), way), Wall.OPEN)
+        lengths, _ = FloorPlan(walls, SHAPE).cast(centre[None], aims[None])
+        assert lengths[0].tolist() == [np.inf] * (way + 1) + [84] * (3 - way)
 
 
 def test_each_version_has_its_own_new_wall_and_guesses():

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xagu.calibration.fitting import PoorFit, fit_polynomial
+from xagu.calibration.fitting import NeedsWalls, PoorFit, fit_polynomial
 from xagu.calibration.odometry import Odometry, Sideways, Survey, profile_scales
 from xagu.device.raw_moves import Log
 from xagu.protocol.settings import Beam
@@ -26,11 +26,16 @@ SQUARE_RAD = math.radians(9)
 SATURATED = 850
 TRACK_TOLERANCE = 0.04  # where a tyre bears on the floor, and its diameter
 CELL_TOLERANCE = 0.13  # of the room that a robot has to cross: two walls 6 mm out
+MOST_STRETCH = 1.6  # of that room, or of the track
 CELL_WEIGHT = 0.2  # by their variances: the cell is good to 4 %, and the profile to 2 %
 SLIP_RAD = math.radians(3)  # the most that spins leave the robot askew
 LAP_FROM = 0.1  # of a cell from the centre; any nearer, the wall may dazzle
 LAP_CELLS = (0.2, 0.4)  # the first is short, as badly matched wheels lead the robot astray
 LAP_MM_S, LAP_DEG_S = 140, 220  # well short of any slip
+# A wall that is faced is brighter than an open side by the first ratio, and is within the second
+# of the brightest wall.
+OVER_OPEN, UNDER_BRIGHTEST = 2.5, 10
+UNTRUSTED_MM = 1000.0  # a noise so large that the profile's counts a mm stand
 FRONT = [Beam.FRONT, Beam.FRONT_RIGHT]
 
 
@@ -71,14 +76,15 @@ class _Sweep(NamedTuple):
 
 def _measure(odometry: Odometry, pose: Floats, corridor: Floats) -> tuple[list[Finding], str]:
     """Correct `odometry`, and find the curves. `corridor` was read at the start."""
-    profile = odometry.raw.profile
-    gap_mm = -profile.start_mm  # from a tail on any wall to the centre
-    back = odometry.heading + math.pi
+    _require_three_walls(odometry)
+    given, back = odometry.raw.profile, odometry.heading + math.pi
     odometry.spin(math.pi - 2 * PEAK_RAD)
     log = odometry.spin(4 * PEAK_RAD, 60)
     back = _brightest(odometry.headings(log.counts), _front(log), back)[0]
     odometry.turn_to(back + QUARTER)
-    left, right, half_mm = _measure_across(odometry, gap_mm)
+    left, right, half_mm = _measure_across(odometry, -given.start_mm)
+    profile = odometry.raw.profile  # with the cell as measured
+    gap_mm = -profile.start_mm  # from a tail on any wall to the centre
     odometry.turn_to(back)
     balance, mismatch = _match_wheels(odometry)
     odometry.spin(-QUARTER)
@@ -108,7 +114,20 @@ def _measure(odometry: Odometry, pose: Floats, corridor: Floats) -> tuple[list[F
     quality = f"from the cell's width; the last lap changed it by {abs(mismatch):.1%}"
     across = (left + right) / 2
     curves = _curves(profile, np.array(distances), np.array(lights), across, half_mm, corridor)
-    return list(curves), quality
+    if profile.maze == given.maze:
+        return list(curves), quality
+    cell = Finding("maze.cell_mm", profile.maze.cell_mm, "by the wheels, across the start cell")
+    return [cell, *curves], quality
+
+
+def _require_three_walls(odometry: Odometry) -> None:
+    """Ask for walls, unless the spin just made showed one on every side but ahead."""
+    log = odometry.raw.since(0)
+    angles = np.maximum.accumulate(odometry.headings(log.counts))
+    ways = odometry.heading % math.tau + np.arange(4) * QUARTER
+    ahead, *walls = np.interp(ways + math.tau * (ways < math.pi), angles, _front(log))
+    if min(walls) < max(OVER_OPEN * ahead, max(walls) / UNDER_BRIGHTEST):
+        raise NeedsWalls
 
 
 def _sweep(odometry: Odometry, facing: float, half_rad: float, deg_s: float) -> _Sweep:
@@ -183,27 +202,31 @@ def _measure_across(odometry: Odometry, gap_mm: float) -> tuple[float, float, fl
     Return what the front pair read of each side wall from there, and how far off they stand.
     """
     raw = odometry.raw
-    odometry.back_onto_wall(gap_mm)
+    odometry.back_onto_wall(MOST_STRETCH * gap_mm)
     from_left_mm = float(odometry.distances(odometry.move(0.9 * gap_mm).travel))
     odometry.spin(math.pi)
     turning_light = _front(raw.watch(0.2))[1:].mean()
     # Back further than the way forward, so that a wall that was never reached cannot pass for one.
-    odometry.back_onto_wall(1.6 * gap_mm)
+    odometry.back_onto_wall(1.4 * MOST_STRETCH * gap_mm)
     # The same wall is as bright again at the place where the robot turned.
     mark = raw.mark
-    for step_mm in (0.8 * gap_mm, *[0.1 * gap_mm] * 10):
+    for step_mm in (0.8 * gap_mm, *[0.1 * gap_mm] * 16):
         if _front(odometry.move(step_mm, speed_mm_s=40))[-1] > turning_light:
             break
     log = raw.since(mark)
     rolled, light = odometry.distances(log.counts - log.counts[0]), _front(log)
     width_mm = from_left_mm + float(np.interp(turning_light, np.maximum.accumulate(light), rolled))
-    if not light[0] < turning_light < light[-1] or not 0.7 < 2 * gap_mm / width_mm < 1.4:
+    if not light[0] < turning_light < light[-1] or not 0.7 < width_mm / (2 * gap_mm) < MOST_STRETCH:
         raise PoorFit(
-            "the cell's width does not fit the robot's track; check maze.cell_mm and drive.track_mm"
+            f"the cell does not measure about {raw.profile.maze.cell_mm:g} mm; check maze.cell_mm, "
+            "from post to post, and drive.track_mm"
         )
     odometry.move(width_mm / 2 - rolled[-1])
     stretch = _weigh_lengths(odometry, 2 * gap_mm / width_mm)
     odometry.rescale(stretch)
+    if abs(wider_mm := stretch * width_mm - 2 * gap_mm) > CELL_TOLERANCE * 2 * gap_mm:
+        cell_mm = round(raw.profile.maze.cell_mm + wider_mm)
+        raw.profile = raw.profile.changed({"maze.cell_mm": cell_mm})
     left = _front(raw.watch(0.15))[1:].mean()
     odometry.spin(math.pi)
     right = _front(raw.watch(0.15))[1:].mean()
@@ -215,13 +238,15 @@ def _weigh_lengths(odometry: Odometry, by_cell: float) -> float:
     """Return the factor by which to stretch lengths that so far rest on the profile's track.
 
     Walls that each stand 5 mm out can make `by_cell` 10 % wrong. So where the profile's counts
-    and its track agree with each other, they count for more.
+    and its track agree with each other, they count for more, and a cell that is further out
+    than that is of another size.
     """
     profile = odometry.raw.profile
     by_counts = float(np.mean(odometry.scales / profile_scales(profile)))
-    if abs(by_counts - 1) < TRACK_TOLERANCE and abs(by_cell - by_counts) < CELL_TOLERANCE:
-        return by_counts + CELL_WEIGHT * (by_cell - by_counts)
-    return by_cell
+    if abs(by_counts - 1) >= TRACK_TOLERANCE:
+        return by_cell
+    fits = abs(by_cell - by_counts) < CELL_TOLERANCE
+    return by_counts + fits * CELL_WEIGHT * (by_cell - by_counts)
 
 
 def _curves(
@@ -275,11 +300,12 @@ def _curves(
 
 
 def _sideways(log: Log, profile: Profile) -> Sideways:
-    left, sides = InfraredRanger(profile).sensors["left"], log.sensors[:, [Beam.LEFT, Beam.RIGHT]]
+    ranger, sides = InfraredRanger(profile), log.sensors[:, [Beam.LEFT, Beam.RIGHT]]
     if (sides.mean(axis=0) < 15).any():
-        raise PoorFit(
-            "a side sensor sees no wall; put the robot between three walls, or run `xagu check`"
-        )
+        raise NeedsWalls
+    # Through an open side, a beam may find a wall of the next cell, which says nothing of drift.
+    noise_mm = 1.0 if ranger.is_between_walls(log.sensors[0]) else UNTRUSTED_MM
+    left = ranger.sensors["left"]
     aim = math.radians(left.angle_deg)
     beam_mm = (profile.half_width_mm - left.left_mm) / math.sin(aim)
     # Ratios of light need no gain. The profile's curve gives them a rough size in mm.
@@ -288,7 +314,7 @@ def _sideways(log: Log, profile: Profile) -> Sideways:
     lever_mm = left.forward_mm + beam_mm * math.cos(aim)
     # A matt wall is also brighter when the beam turns square to it.
     lever_mm += mm_per_log / math.tan(aim)
-    return Sideways(np.log(np.maximum(sides, 1)) @ [0.5, -0.5] * mm_per_log, lever_mm, 1.0)
+    return Sideways(np.log(np.maximum(sides, 1)) @ [0.5, -0.5] * mm_per_log, lever_mm, noise_mm)
 
 
 SURVEY = Survey(

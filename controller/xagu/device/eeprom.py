@@ -116,10 +116,12 @@ def _save(device: Device, image: bytes, checksum: int) -> None:
 def _starter(profile: Profile, walls: Walls, start: Pose, route: Sequence[Cell]) -> Starter:
     cell_mm, button = profile.maze.cell_mm, profile.button
     hand_mm = HAND_CELLS * cell_mm
-    if walls[start] is not Wall.OPEN:
+    if walls.physical(start) is not Wall.OPEN:
         lens_mm = max(s.forward_mm for name, s in profile.sensors.items() if "front" in name)
         hand_mm = HAND_OF_WALL * (profile.half_width_mm - profile.start_mm - lens_mm)
-    walled = [sum(walls[cell, way] is Wall.CLOSED for way in HEADINGS) >= 2 for cell in route]
+    walled = [
+        sum(walls.physical((cell, way)) is Wall.CLOSED for way in HEADINGS) >= 2 for cell in route
+    ]
     bare = max((len(list(run)) for is_walled, run in groupby(walled) if not is_walled), default=0)
     blind_s = BLIND_S + bare * cell_mm / profile.motion.search_mm_s
     blind_ticks = math.ceil(blind_s * 1e6 / TICK_US)

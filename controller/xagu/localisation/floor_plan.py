@@ -12,6 +12,7 @@ from xagu.planning.corridor import Floats, Indices, Points
 from xagu.robot.dynamics import Shape
 
 NO_WALL = -1
+_MARGIN = 2  # cells round the maze: one for its south and west walls, and one of open floor
 _GUESS_BITS = 31  # random bits in a version, which its unknown walls share
 
 
@@ -23,9 +24,15 @@ class FloorPlan:
     """
 
     def __init__(self, known: Walls, shape: Shape) -> None:
-        self._size, self._cell_mm = known.size, shape.cell_mm
+        self._cell_mm = shape.cell_mm
         self._face_mm, self._post_mm = (shape.cell_mm - shape.wall_mm) / 2, shape.wall_mm / 2
-        self._walls = np.array(known.by_cell())[:, [Heading.EAST, Heading.NORTH]].ravel()
+        width, height = known.size
+        inside = np.reshape(known.by_cell(), (height, width, 4))[..., [Heading.EAST, Heading.NORTH]]
+        walls = np.pad(inside, ((_MARGIN,), (_MARGIN,), (0,)), constant_values=Wall.OPEN)
+        for cell, way in known.outer_sides():
+            x, y = min(cell, cell.step(way))
+            walls[y + _MARGIN, x + _MARGIN, 1 - way % 2] = known.physical((cell, way))
+        self._walls, (self._rows, self._columns, _) = walls.ravel(), walls.shape
         self.new_walls: Indices = np.array([NO_WALL])  # as `wall_at` numbers them
         self.guesses: Indices = np.array([0])
 
@@ -49,9 +56,9 @@ class FloorPlan:
     def wall_at(self, points: Points, northward: NDArray[np.bool_] | bool) -> Indices:
         """Return the number of the nearest place for a wall that bars the way north, or east."""
         cells = points / self._cell_mm - np.where(northward, 0.5j, 0.5)
-        # The south and west outer walls wrap round to the north and east ones.
-        x, y = np.rint(cells.real) % self._size.width, np.rint(cells.imag) % self._size.height
-        return np.asarray(2 * (y * self._size.width + x) + northward, np.intp)
+        x = np.clip(np.rint(cells.real) + _MARGIN, 0, self._columns - 1)
+        y = np.clip(np.rint(cells.imag) + _MARGIN, 0, self._rows - 1)
+        return np.asarray(2 * (y * self._columns + x) + northward, np.intp)
 
     def room_mm(self, points: Points) -> Floats:
         """Return each point's distance to the nearest wall or post, negative inside one."""

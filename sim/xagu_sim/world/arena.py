@@ -11,7 +11,7 @@ from itertools import accumulate, pairwise, product
 from random import Random
 from typing import Annotated, NamedTuple
 
-from xagu.maze.geometry import Cell, Heading, Turn
+from xagu.maze.geometry import Cell, Heading
 from xagu.maze.model import Maze
 from xagu.maze.strips import wall_segments
 from xagu.maze.walls import Side
@@ -178,8 +178,7 @@ class Builder:
         columns, rows = (Lines(len(mm), (c_double * len(mm))(*mm)) for mm in places)  # type: ignore[arg-type]
         arena = Arena(self._cell_mm, narrowest_mm, columns, rows)
         arena.corners = (Corner * (columns.count * rows.count))()  # type: ignore[assignment]
-        entrance = maze.start.cell, maze.start.heading.turned(Turn.ABOUT)
-        drawn = [self._outside(arena, maze, gap) for gap in maze.walls.gaps if gap != entrance]
+        drawn = [self._outside(arena, maze, gap) for gap in maze.walls.gaps if gap != maze.entrance]
         furniture = [*filter(None, drawn), *furniture]
         boxes = self._walls(arena, maze) + furniture
         arena.box_count, arena.furniture_count = len(boxes), len(furniture)

@@ -24,9 +24,11 @@ NOISE_COUNTS = 5  # twice that of one conversion
 WALL_COUNTS = 20  # a wall of the next cell gives about this
 # Two walls say little about the rest, so a level within this ratio is put down to those two.
 USUAL_RATIO = 1.15
+ONE_WALL_RATIO = 1.6  # the same for one wall, which is also brighter if the robot stands nearer
 MOST_RATIO = 3.0  # past this, it is likelier that there are no side walls
 FURTHEST_WALL = 0.7  # of a cell from its middle; further off, the light is from another wall
 MOST_LOPSIDED = 2.8  # likewise between the two sides
+SURELY_LOPSIDED = 4  # and between sensors that are not yet calibrated
 
 
 class Infrared(RangeSensor):
@@ -143,17 +145,32 @@ class InfraredRanger(Ranger):
         usual: Floats = np.array([s.faintness(HAND_MM) ** -2 for s in self.sensors.values()])
         return values / usual
 
+    def _wall_levels(self, counts: Floats) -> list[float]:
+        """Return each sensor's light at the start, over that of a wall on its side of the cell."""
+        robot, levels = self.robot, []
+        for (name, sensor), light in zip(self.sensors.items(), counts, strict=True):
+            aim = math.radians(sensor.angle_deg)
+            if "front" in name:
+                beam_mm = (robot.half_width_mm - robot.start_mm - sensor.forward_mm) / math.cos(aim)
+            else:
+                beam_mm = (robot.half_width_mm - abs(sensor.left_mm)) / abs(math.sin(aim))
+            levels.append(max(0.2, float(light)) * sensor.faintness(beam_mm) ** 2)
+        return levels
+
+    def is_between_walls(self, counts: Floats) -> bool:
+        """Return whether a robot at the start surely has a wall of its own cell on each side."""
+        levels = self._wall_levels(counts)
+        return min(levels[: Beam.FRONT]) > max(1 / MOST_RATIO, max(levels) / SURELY_LOPSIDED)
+
     def levelled(self, readings: Sequence[Readings]) -> Changes:
-        # Readings change with the walls and the room. With no wall on each side, nothing changes.
-        counts = self._at_rest(readings)
-        levels = []
-        for beam, sensor in zip((Beam.LEFT, Beam.RIGHT), self.sensors.values(), strict=False):
-            gap_mm = self.robot.half_width_mm - abs(sensor.left_mm)
-            faintness = sensor.faintness(gap_mm / abs(math.sin(math.radians(sensor.angle_deg))))
-            levels.append(max(0.2, float(counts[beam])) * faintness**2)
-        level = fmean(side**-0.5 for side in levels) ** -2  # being off centre cancels in this mean
-        change = abs(math.log(level)) - math.log(USUAL_RATIO)
-        if max(levels) > MOST_LOPSIDED * min(levels) or not 0 < change < math.log(MOST_RATIO):
+        # Readings change with the walls and the room. With no wall in sight, nothing changes.
+        left, right, *fronts = self._wall_levels(self._at_rest(readings))
+        level, usual_ratio = max(left, right, min(fronts)), ONE_WALL_RATIO
+        if level < MOST_LOPSIDED * min(left, right):
+            # Between two walls, being off centre cancels in this mean.
+            level, usual_ratio = fmean((left**-0.5, right**-0.5)) ** -2, USUAL_RATIO
+        change = abs(math.log(level)) - math.log(usual_ratio)
+        if change <= 0 or abs(math.log(level)) >= math.log(USUAL_RATIO * MOST_RATIO):
             return {}
         factor = math.exp(math.copysign(change, level - 1))
         return {
@@ -165,12 +182,14 @@ class InfraredRanger(Ranger):
         # This is only a guess from the start cell, as a dull wall looks further off.
         if len(readings) < self.first_readings:
             return None
-        ranges = self.ranges_mm(self._at_rest(readings[: self.first_readings]))
+        counts = self._at_rest(readings[: self.first_readings])
+        ranges, sides = self.ranges_mm(counts), self._wall_levels(counts)[: Beam.FRONT]
         gaps_mm = [
             abs(sensor.left_mm) + range_mm * abs(math.sin(math.radians(sensor.angle_deg)))
             for sensor, range_mm in zip(self.sensors.values(), ranges[:2], strict=False)
         ]
         walled = all(gap_mm < FURTHEST_WALL * self.robot.maze.cell_mm for gap_mm in gaps_mm)
+        walled &= max(sides) < MOST_LOPSIDED * min(sides)
         walled &= not (ranges[Beam.FRONT :] < ranges[: Beam.FRONT].max()).all()  # a wall ahead
         return float(sum(gaps_mm)) + self.robot.maze.wall_mm if walled else None
 
