@@ -8,10 +8,12 @@ constexpr int8_t kFurthestEdgeDeg = 75;
 constexpr int16_t kSameWallMm = 20;  // a slanted wall reads long by less, and a corner by more
 constexpr int16_t kFaintMm = 40;     // that the first echo may have read long by
 constexpr float kMissedNoiseRad = 5 * kDegree;
-constexpr float kEdgeNoiseRad = 2 * kDegree;   // those steps, the servo's dead band, a wall askew
+constexpr float kEdgeNoiseRad = 3 * kDegree;   // those steps, and a wall up to 4 degrees askew
 constexpr float kPostAsideRad = 20 * kDegree;  // more than the heading is ever out after a dash
-constexpr float kWallNoiseMm = 4, kFarNoise = 0.035f;  // far off, it may be a wall's end
-constexpr float kPassingNoiseMm = 9;  // each of many echoes, which share their wall's error
+constexpr float kWallNoiseMm = 6, kFarNoise = 0.035f;  // far off, it may be a wall's end
+// A dash hears many echoes of one wall. They share its error, so each counts for less.
+constexpr float kPassingDoubt = 2.5f;
+constexpr float kOffGridSigmas = 2.5f;  // an echo further from a line is of something else
 constexpr uint8_t kObstructions = 2;
 // Lines of the grid beyond the cell. In a long corridor, nothing else measures the distance.
 constexpr uint8_t kFurthest = 2, kFurthestAhead = 7;
@@ -19,8 +21,8 @@ constexpr float kSpareMm = 28;       // for the wander of a spin
 constexpr float kLeastShiftMm = 12;  // that backing up and coming in again can make
 constexpr float kSteepestAimRad = 9 * kDegree, kSteepestSlantRad = 16 * kDegree;
 // Shares of a cell.
-constexpr float kSonarStop = 0.1f;  // past the middle, where no post can pass for a wall
-constexpr float kBackUp = 0.45f;    // to come in again at a slant
+constexpr float kSonarStop = 0.03f;  // past the middle, where no post can pass for a wall
+constexpr float kBackUp = 0.45f;     // to come in again at a slant
 constexpr float kWallSlack = 0.28f;
 constexpr float kClearOfPosts = 0.17f;  // from the middle; further along, a post may answer
 constexpr float kPostBeyond = 0.1f;     // how much further than a wall a post reads
@@ -53,7 +55,8 @@ void ServoScanner::observe(float) {
 }
 
 bool ServoScanner::beginLeg(const Leg& leg, int8_t& quarters) {
-  quarters = leg.turn == Turn::Left ? 1 : -int8_t(leg.turn);
+  // It turns about to the left, as those are the spins that its warm-up has just measured.
+  quarters = leg.turn == Turn::Right ? -1 : -uint8_t(leg.turn) & 3;
   move_ = Move::None;
   if (!leg.cells) scanned_ = false;
   return true;
@@ -140,9 +143,11 @@ void ServoScanner::find() {
 bool ServoScanner::found() {
   const float off = offMm(side_, wallMm_ = ranger_.heardMm()) / settings_.cellMm;
   const Wall known = wall(side_);
-  const bool near = clearOfPosts() ? off > -kWallSlack : off > -kPostBeyond && known != Wall::Open;
+  // Near a post, only a wall that is known already can be told from it.
+  const bool near =
+      clearOfPosts() ? off > -kWallSlack : off > -kPostBeyond && known == Wall::Closed;
   if (!wallMm_ || !near) {
-    if (!tries_ && wallMm_ && off < -kWallSlack) fix(side_, off * settings_.cellMm, kWallNoiseMm);
+    if (!tries_ && wallMm_ && off < -kWallSlack) fix(side_, off * settings_.cellMm);
     // A wall that should be there is looked for widely. The way ahead is made sure of.
     if (++tries_ < (known == Wall::Closed ? 5 : side_ ? 1 : 3)) return find(), false;
     // Then the robot has turned further from a side wall than the servo can follow.
@@ -152,7 +157,8 @@ bool ServoScanner::found() {
   }
   seemsFar_ = off < -kFarForAWall;
   foundDeg_ = ranger_.lookDeg();
-  if (tries_ && known == Wall::Closed) {
+  // A wall that is found well aside shows a spin that went wrong, unless a gyro measured it.
+  if (!kHasGyro && tries_ && known == Wall::Closed) {
     estimate_.addNoise(kHeadingRad, 0, squared((foundDeg_ - squareDeg()) * kDegree));
   }
   step_ = Step::Take;
@@ -209,7 +215,7 @@ void ServoScanner::correctByEdge(int8_t deg, int8_t way, float noiseRad) {
 }
 
 bool ServoScanner::take() {
-  fix(side_, offMm(side_, wallMm_), kWallNoiseMm);
+  fix(side_, offMm(side_, wallMm_));
   return conclude(Wall::Closed);
 }
 
@@ -245,7 +251,7 @@ void ServoScanner::watch() {
   }
   // Until then, the posts on either side would answer.
   if (!side && sonarMm < -cellMm / 2) return;
-  if (off > -kPostBeyond * cellMm || off < -kWallSlack * cellMm) fix(side, off, kPassingNoiseMm);
+  if (off > -kPostBeyond * cellMm || off < -kWallSlack * cellMm) fix(side, off, kPassingDoubt);
 }
 
 int8_t ServoScanner::squareDeg() const {
@@ -262,18 +268,20 @@ float ServoScanner::offMm(int8_t side, int16_t rangeMm) const {
   return estimate_.faceMm(axisOf(side)) - towardMm - (rangeMm + settings_.servo.armMm);
 }
 
-// Corrects the position by an echo. Whatever answers stands on a line of the grid.
-void ServoScanner::fix(int8_t side, float offMm, float noiseMm) {
+// Corrects the position by an echo. In the maze, whatever answers stands on a line of the grid. But
+// the sonar also hears furniture through a gap, so a far echo counts only if it fits the estimate.
+void ServoScanner::fix(int8_t side, float offMm, float doubt) {
   const StateIndex axis = axisOf(side);
   const int8_t sign = side < 0 ? -1 : 1;
   const Span line = estimate_.lineBeyond(axis, sign, -offMm);
-  const float innovation = offMm + line.mm;
-  if (line.cells > (side ? kFurthest : kFurthestAhead) ||
-      fabsf(innovation) > kWallSlack * settings_.cellMm)
-    return;
+  const float innovation = offMm + line.mm, farMm = greater(kFarNoise * line.mm, line.sigmaMm);
+  const float unexplainedMm = fabsf(innovation) * (1 / kOffGridSigmas) - farMm;
+  const bool offGrid = line.cells && unexplainedMm > 0 && !estimate_.unsureOf(axis, unexplainedMm);
+  const bool tooFar = line.cells > (side ? kFurthest : kFurthestAhead);
+  if (offGrid || tooFar || fabsf(innovation) > kWallSlack * settings_.cellMm) return;
   const float leverMm = side ? settings_.sensors[kFront].forwardMm : 0;
   estimate_.correct(Measurement{axis, leverMm, kHeadingRad, kNoState}.toLine(sign),
-                    sign * innovation, noiseMm + greater(kFarNoise * line.mm, line.sigmaMm));
+                    sign * innovation, doubt * (kWallNoiseMm + farMm));
 }
 
 Fault ServoScanner::fault() const {

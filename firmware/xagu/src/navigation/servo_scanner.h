@@ -47,7 +47,7 @@ class ServoScanner {
   bool clearOfPosts() const;
   int8_t squareDeg() const;
   float offMm(int8_t side, int16_t rangeMm) const;
-  void fix(int8_t side, float offMm, float noiseMm);
+  void fix(int8_t side, float offMm, float doubt = 1);
 
   const Settings& settings_;
   Estimate& estimate_;
