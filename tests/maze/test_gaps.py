@@ -17,7 +17,7 @@ from xagu.maze.model import Maze
 from xagu.maze.walls import Wall, Walls
 from xagu.views.sheet import Paper, Sheet
 from xagu.views.svg import maze_svg
-from xagu.views.text_maze import fitted_map
+from xagu.views.text_maze import fitted_map, maze_picture
 
 SIDEWAYS = """\
 +---+---+   +
@@ -117,6 +117,10 @@ def test_the_sheet_marks_the_gaps_and_lists_a_spare_strip():
     plan, cuts = (page.extract_text() for page in PdfReader(io.BytesIO(pdf)).pages)
     assert all(words in plan for words in ("entrance", "exit", "facing east"))
     assert f"spare strip of {KIT.maze.cell_mm - KIT.maze.wall_mm:g} mm" in cuts
+
+
+def test_a_map_with_no_exit_is_drawn_with_no_goal():
+    assert "G" not in maze_picture(Maze(Walls(Size(1, 1))), has_goal=False).plain
 
 
 def test_the_svg_has_no_wall_in_a_gap():

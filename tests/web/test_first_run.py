@@ -49,6 +49,10 @@ def test_no_robot_thickness_or_radio_is_chosen_for_the_owner(user, site):
     user.press("Run")
     user.sees("Error: choose the robot's radio")
     assert site.robot.heard == []
+    user.set(maze=":find exit", radio=f"port {site.robot.name}")
+    user.press("Run")
+    user.sees("will map the maze and find its exit")
+    user.press("STOP")
 
 
 def test_the_owners_profile_is_made_once_and_keeps_its_edits(tmp_path, monkeypatch):

@@ -41,11 +41,13 @@ def route_marks(route: Sequence[Cell]) -> dict[Cell, Mark]:
     return {a: Mark(ARROWS[a.heading_to(b)], _ROUTE_STYLE) for a, b in pairwise(route)}
 
 
-def maze_picture(maze: Maze, trail: Collection[Cell] = (), route: Sequence[Cell] = ()) -> Text:
+def maze_picture(
+    maze: Maze, trail: Collection[Cell] = (), route: Sequence[Cell] = (), *, has_goal: bool = True
+) -> Text:
     """Draw a maze at full size, with axes. Xagu can read the picture back as the same maze."""
     marks = dict.fromkeys(trail, VISITED)
-    ends = end_marks(maze.course)
-    if maze.start.cell in maze.goal:
+    ends = end_marks(maze.course if has_goal else maze.course._replace(goal=frozenset()))
+    if has_goal and maze.start.cell in maze.goal:
         ends[maze.start.cell] = ends[maze.start.cell]._replace(letter="SG")
     if maze.obstacles is None:
         return _walls_picture(maze.walls, marks | route_marks(route) | ends)

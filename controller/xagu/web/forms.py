@@ -147,6 +147,7 @@ class RunForm(RobotForm):
     draft: Draft | None = None
     size: Size | None = None  # of a maze that was built by hand
     goal: Cell | None = None
+    find_exit: bool = False  # then a maze is only what a simulator builds
     journal: str | None = None  # whose map it begins with
     explore: bool = True
     speed: Annotated[float, Field(ge=0.2, le=FASTEST)] = 1

@@ -14,6 +14,7 @@ from xagu.maze.formats.comments import notes_in, with_notes
 from xagu.maze.generate import generate, with_gaps
 from xagu.maze.model import Maze
 from xagu.maze.routes import shortest_route
+from xagu.mission.journal import read_journal
 from xagu.planning import PLANNERS
 from xagu.planning.offline import solve, tries
 from xagu.session.planners import ENDINGS
@@ -31,6 +32,13 @@ def opened(folder: Folder, form: Named) -> dict[str, Any]:
     maze = load(name)
     draft = Draft.of(maze).model_copy(update={"notes": notes_in(data)})
     return _version(Path(name), data) | {"draft": draft.model_dump(), "remarks": maze.remarks}
+
+
+def mapped(folder: Folder, form: Named) -> dict[str, Any]:
+    """Return the map that a run left as a draft. It has no goal if no exit was found."""
+    maze = read_journal(folder.journal(form.name)).mapped
+    draft = Draft.of(maze).model_copy(update={"goal": sorted(maze.marked_goal)})
+    return {"draft": draft.model_dump()}
 
 
 def new(folder: Folder, form: NewMaze) -> dict[str, Any]:

@@ -70,6 +70,7 @@ def routes(folder: Folder, jobs: Jobs, edits: UnsavedEdits) -> list[Route]:
         answer("edits/keep", forms.TabEdits, edits.keep),
         answer("edits/recover", forms.TabEdits, _one_at_a_time(edits.recover)),
         answer("maze/open", forms.Named, mazes.opened),
+        answer("maze/mapped", forms.Named, mazes.mapped),
         answer("maze/new", forms.NewMaze, mazes.new),
         answer("maze/check", forms.Draft, mazes.checked),
         answer("maze/save", forms.SavedMaze, _one_at_a_time(mazes.save)),

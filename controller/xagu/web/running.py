@@ -15,14 +15,21 @@ from xagu.errors import BadInput
 from xagu.files import write_atomically
 from xagu.link.port import Port
 from xagu.maze.formats import load
+from xagu.maze.model import Maze
 from xagu.mission.events import Event, Listener, Moved
 from xagu.planning.planner import Outcome
 from xagu.session.bench import Job, as_finished, with_journals
 from xagu.session.recording import journals_folder
 from xagu.session.request import RunRequest
 from xagu.views.bench_tables import RANKED_BY, Row, league_csv, league_table, row_of, standings
-from xagu.views.briefings import briefing
-from xagu.views.results import describe_outcome, race_table, run_details, unexpected_events
+from xagu.views.briefings import briefing, exit_briefing
+from xagu.views.results import (
+    describe_exits,
+    describe_outcome,
+    race_table,
+    run_details,
+    unexpected_events,
+)
 from xagu.web.folder import IN_DATA, Folder
 from xagu.web.forms import LeagueForm, RunForm
 from xagu.web.jobs import WAIT_S, Message, Page
@@ -38,8 +45,9 @@ def run(folder: Folder, form: RunForm, page: Page) -> None:
     for remark in maze.remarks:
         page.say(f"{request.maze_name}: {remark}.")
     page.controls.setdefault("pace", form.pace)
+    told = exit_briefing(profile) if form.find_exit else briefing(profile, maze)
     (result, contacts), journal = request.execute(
-        supervisor=partial(_briefed, page, briefing(profile, maze)) if port else None,
+        supervisor=partial(_briefed, page, told) if port else None,
         viewer=None if port else partial(_paced, page),
         echo=lambda line: page.send({"line": line}),
     )
@@ -47,6 +55,9 @@ def run(folder: Folder, form: RunForm, page: Page) -> None:
         page.send({"journal": IN_DATA + journal.name})
     elif result.failure:
         raise result.failure
+    if result.exits:
+        maze = Maze(result.known, result.start, frozenset(cell for cell, _ in result.exits))
+        page.say(describe_exits(result))
     if not result.fault:
         page.say(describe_outcome(maze, result, is_true=not port))
         if result.outcome is Outcome.ARRIVED:
@@ -66,6 +77,7 @@ def _request(folder: Folder, form: RunForm) -> RunRequest:
         explore=form.explore,
         speed=form.speed,
         races=form.races,
+        find_exit=form.find_exit,
     )
     if form.draft and not form.journal:
         return replace(request, maze=form.draft.maze(), title="the editor's maze")

@@ -2,6 +2,7 @@
 
 /**
  * @typedef {number[]} Point x and y in cells from the south-west corner; a pose adds a heading
+ * @typedef {number[]} Bounds the south-west cell's x and y, then the width and the height
  * @typedef {[seconds: number, value: number | null]} Sample null is a gap in the data
  * @typedef {{title: string, unit: string, lines: Record<string, string>, missing: string}} PlotSpec
  * @typedef {{headline: string, words: string, causes: string[]}} Ending
@@ -14,10 +15,12 @@
  * @property {string} about
  * @property {number[]} size
  * @property {Point} start
- * @property {Point[]} goal
+ * @property {Point[]} goal empty until a search for the exit has found it
+ * @property {boolean} grows whether the map's size is unknown at the start
  * @property {boolean} flood whether the planner is flood fill
  * @property {string} firstWalls a digit for each side of each cell
  * @property {string | null} trueWalls known only in a simulator
+ * @property {Bounds} trueBounds of `trueWalls`, from whose south-west corner the track is measured
  * @property {number} cellMm
  * @property {number[][]} outline the body's corners, in mm ahead and to the left
  * @property {number[][]} sensors each in mm ahead, mm to the left, and degrees
@@ -28,6 +31,9 @@
  * What happened, in order. Each row begins with its time.
  * @typedef {object} Rows
  * @property {[seconds: number, x: number, y: number, heading: number, wall: number][]} walls
+ * @property {[seconds: number, bounds: Bounds, walls: string, wallRows: number][]} maps
+ *   the whole map after each change of its size, and how many rows of `walls` that includes
+ * @property {[seconds: number, cells: Point[]][]} goals
  * @property {[seconds: number, x: number, y: number, heading: number][]} poses
  * @property {[seconds: number, kept: number, pushed: Point[]][]} stacks
  * @property {[seconds: number, phase: string][]} phases
@@ -58,6 +64,8 @@ export function emptyRun(header) {
     ending: null,
     rows: {
       walls: [],
+      maps: [],
+      goals: [],
       poses: [],
       stacks: [],
       phases: [],

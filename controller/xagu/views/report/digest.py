@@ -1,10 +1,12 @@
 """Turns a journal into the data that a replay draws. A live run is converted line by line.
 
-Each row of data begins with its time, and rows are only ever added.
+Each row of data begins with its time, and rows are only ever added. A map that grows renumbers its
+cells, so rows give every cell in the numbering of the first map, where it may be negative.
 """
 
 import math
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -34,6 +36,12 @@ class Digest:
         self._plots = _Plots(recording.header, self._rows)
         self._seconds, self._moved_s = 0.0, 0.0
         self._cell = recording.first_map.start.cell
+        self._walls = recording.first_map.walls.copy()
+        self._mapped = 0  # how many rows of walls there have been
+        self._origin = Cell(0, 0)  # the map's south-west cell
+        self._true_origin = Cell(0, 0)
+        if true_maze := recording.true_maze:
+            self._true_origin = _difference(self._cell, true_maze.start.cell)
         self._stack = _ShownStack()
         self._race: list[Cell] | None = None  # as driven so far
         self._race_began_s = 0.0
@@ -50,10 +58,12 @@ class Digest:
             "about": f"{robot.name} with {header.planner}, on {where}, {started}",
             "size": maze.size,
             "start": [*maze.start.cell, maze.start.heading],
-            "goal": sorted(maze.goal),
+            "goal": [] if header.find_exit else sorted(maze.goal),
+            "grows": header.find_exit,
             "flood": header.planner == "flood",
             "firstWalls": walls_text(maze.walls),
             "trueWalls": true_maze and walls_text(true_maze.walls),
+            "trueBounds": [*self._true_origin, *(true_maze or maze).size],
             "cellMm": robot.maze.cell_mm,
             "outline": [[round(mm, 1) for mm in corner] for corner in robot.body.outline],
             "sensors": [[s.forward_mm, s.left_mm, s.angle_deg] for s in robot.sensors.values()],
@@ -72,9 +82,20 @@ class Digest:
         match event["event"]:
             case "mapped":
                 heading, wall = Heading[event["heading"].upper()], Wall[event["wall"].upper()]
-                rows["walls"].append([t, *event["cell"], heading, wall])
+                self._walls.set_physical((Cell(*event["cell"]), heading), wall)
+                self._mapped += 1
+                rows["walls"].append([t, *self._placed(event["cell"]), heading, wall])
+            case "resized":
+                size, shift = Size(*event["size"]), Cell(*event["shift"])
+                self._walls.resize(size, shift)
+                self._origin = _difference(self._origin, shift)
+                rows["maps"].append(
+                    [t, [*self._origin, *size], walls_text(self._walls), self._mapped]
+                )
+            case "found":
+                rows["goals"].append([t, [*map(self._placed, event["goal"])]])
             case "moved":
-                cell = Cell(*event["pose"][0])
+                cell = self._placed(event["pose"][0])
                 if event.get("found") and self._race and cell in self._race:
                     del self._race[
                         self._race.index(cell) :
@@ -90,13 +111,19 @@ class Digest:
             case "raced":
                 self._end_race(t, event["seconds"])
             case "noted":
-                rows["notes"].append([t, *event["cell"], event["kind"], event["value"]])
+                rows["notes"].append(
+                    [t, *self._placed(event["cell"]), event["kind"], event["value"]]
+                )
             case "tracked":
                 rows["track"] += event["points"]
             case "ended":
                 self._end(t, event)
             case _:
                 self._plots.read(t, event)
+
+    def _placed(self, cell: Sequence[int]) -> Cell:
+        x, y = cell
+        return Cell(x + self._origin.x, y + self._origin.y)
 
     def _move(self, t: float, cell: Cell, heading: Heading) -> None:
         t = self._moved_s = round(max(t, self._moved_s + _MOVE_GAP_S), 3)
@@ -109,7 +136,7 @@ class Digest:
                 self._race.append(cell)
 
     def _decide(self, t: float, event: Record) -> None:
-        cells, top = ([Cell(*cell) for cell in event[key]] for key in ("cells", "stack_top"))
+        cells, top = ([*map(self._placed, event[key])] for key in ("cells", "stack_top"))
         changes = self._stack.decide(self._cell, cells, event["stack_kept"], top)
         self._rows["stacks"] += ([max(t, self._moved_s), *change] for change in changes)
         if self._race:
@@ -129,8 +156,12 @@ class Digest:
         # A journal of 0.1 or 0.2 does not say when its race ended, and has its plan for a route.
         self._end_race(t, t - self._race_began_s if outcome == "arrived" else None)
         if event.get("route") and not was_racing:
-            self._rows["routes"].append([t, "driven", event["route"]])
+            self._rows["routes"].append([t, "driven", [*map(self._placed, event["route"])]])
         self._ending = ending_of(event, self._recording.header.planner)
+
+
+def _difference(cell: Cell, other: Cell) -> Cell:
+    return Cell(cell.x - other.x, cell.y - other.y)
 
 
 class _Plots:

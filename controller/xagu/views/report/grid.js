@@ -1,6 +1,6 @@
 // A maze's cells on the screen, with axes and zoom, and the SVG paths that are drawn on them.
 
-/** @import { Point } from "#report/digest.js" */
+/** @import { Bounds, Point } from "#report/digest.js" */
 import { add, addButton, addSvg } from "#report/dom.js";
 
 export const [UNKNOWN, OPEN, CLOSED] = [0, 1, 2];
@@ -15,6 +15,7 @@ export const STEPS = [
 const CELL = 10; // in SVG units
 const ZOOM_STEP = 1.5;
 const LARGEST_CELL_PX = 220;
+const LEAST_GROWING_SIDE = 4; // in cells
 const LEGIBLE_CELL_PX = 19;
 
 /** @type {(cell: Point) => Point} */
@@ -26,8 +27,14 @@ export const sameCell = (a, b) => a[0] === b[0] && a[1] === b[1];
 /** @type {(cell: Point) => string} */
 export const cellName = ([x, y]) => `(${x},${y})`;
 
-/** A zoomable grid of cells. Its points are in cells from the south-west corner. */
+/** A zoomable grid of cells. Its points are in cells, with x to the east and y to the north. */
 export class Grid {
+  /** @type {Point} the south-west cell, which the axes number (0,0) */
+  origin = [0, 0];
+  width = 0;
+  height = 0;
+  /** @type {number[]} the SVG view box */
+  box = [];
   zoom = 1;
   scale = 1;
   /** @type {Point | null} the point that scrolling follows */
@@ -37,39 +44,60 @@ export class Grid {
    * @param {Element} parent
    * @param {number[]} size
    * @param {string} description for screen readers
-   * @param {{fromTopLeft?: boolean}} options whether the axes count from 1 at the top left
+   * @param {{fromTopLeft?: boolean, grows?: boolean}} options whether the axes count from 1 at the
+   *   top left, and whether the grid will be given other bounds
    */
-  constructor(parent, [width, height], description, { fromTopLeft = false } = {}) {
-    this.width = width;
-    this.height = height;
-    this.box = [-7, -2, width * CELL + 9, height * CELL + 9];
-    const style = `aspect-ratio:${this.box[2]}/${this.box[3]}`;
+  constructor(parent, size, description, options = {}) {
+    this.options = options;
     this.frame = add(parent, "div", {
       class: "grid",
-      style,
       tabindex: 0,
       role: "img",
       "aria-label": description,
     });
     this.canvas = add(this.frame, "div");
     // Text has its own layer, so that it is on top and is not repainted at each move.
-    this.shapeLayer = addSvg(this.canvas, "svg", { viewBox: this.box.join(" ") });
-    this.textLayer = addSvg(this.canvas, "svg", {
-      class: "text-layer",
-      viewBox: this.box.join(" "),
-    });
-    const axes = addSvg(this.textLayer, "g", { class: "axes" });
-    const every = Math.ceil(Math.max(width, height) / 32);
-    for (let x = 0; x < width; x += every) {
-      this.addLabel(axes, [x + 0.5, -0.36], fromTopLeft ? x + 1 : x);
-    }
-    for (let y = 0; y < height; y += every) {
-      this.addLabel(axes, [-0.36, y + 0.5], fromTopLeft ? height - y : y);
-    }
+    this.shapeLayer = addSvg(this.canvas, "svg", {});
+    this.textLayer = addSvg(this.canvas, "svg", { class: "text-layer" });
+    this.axes = addSvg(this.textLayer, "g", { class: "axes" });
+    this.setBounds([0, 0, ...size]);
     this.toolbar = add(parent, "div", { class: "bar" });
     addButton(this.toolbar, "Zoom in", () => this.zoomBy(ZOOM_STEP));
     addButton(this.toolbar, "Zoom out", () => this.zoomBy(1 / ZOOM_STEP));
     new ResizeObserver(() => this.fit()).observe(this.frame, { box: "border-box" });
+  }
+
+  /**
+   * Sets which cells the grid holds. Whatever was drawn on it must then be drawn again.
+   * @param {Bounds} bounds
+   */
+  setBounds([west, south, width, height]) {
+    const { fromTopLeft, grows } = this.options;
+    Object.assign(this, { origin: [west, south], width, height });
+    // A grid that grows stays square, so that the page does not jump.
+    const side = Math.max(width, height, LEAST_GROWING_SIDE);
+    const [padX, padY] = [width, height].map((cells) => (grows ? (side - cells) * CELL : 0));
+    this.box = [-7 - padX / 2, -2 - padY / 2, width * CELL + 9 + padX, height * CELL + 9 + padY];
+    this.frame.style.aspectRatio = `${this.box[2]}/${this.box[3]}`;
+    for (const layer of [this.shapeLayer, this.textLayer]) {
+      layer.setAttribute("viewBox", this.box.join(" "));
+    }
+    this.axes.replaceChildren();
+    const every = Math.ceil(Math.max(width, height) / 32);
+    for (let x = 0; x < width; x += every) {
+      this.addLabel(this.axes, [west + x + 0.5, south - 0.36], fromTopLeft ? x + 1 : x);
+    }
+    for (let y = 0; y < height; y += every) {
+      this.addLabel(this.axes, [west - 0.36, south + y + 0.5], fromTopLeft ? height - y : y);
+    }
+  }
+
+  /**
+   * Returns a point as the axes number it.
+   * @param {Point} point
+   */
+  numbered([x, y]) {
+    return [x - this.origin[0], y - this.origin[1]];
   }
 
   fit() {
@@ -94,8 +122,9 @@ export class Grid {
     this.focus = point;
     if (this.zoom === 1) return;
     const { frame, box, scale } = this;
-    const left = (point[0] * CELL - box[0]) * scale - frame.clientWidth / 2;
-    const top = ((this.height - point[1]) * CELL - box[1]) * scale - frame.clientHeight / 2;
+    const [x, y] = this.numbered(point);
+    const left = (x * CELL - box[0]) * scale - frame.clientWidth / 2;
+    const top = ((this.height - y) * CELL - box[1]) * scale - frame.clientHeight / 2;
     if (Math.abs(left - frame.scrollLeft) > frame.clientWidth / 3) frame.scrollLeft = left;
     if (Math.abs(top - frame.scrollTop) > frame.clientHeight / 3) frame.scrollTop = top;
   }
@@ -104,7 +133,7 @@ export class Grid {
   pointOf({ clientX, clientY }) {
     const fromScreen = this.shapeLayer.getScreenCTM()?.inverse();
     const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(fromScreen);
-    return [x / CELL, this.height - y / CELL];
+    return offset([x / CELL, this.height - y / CELL], this.origin);
   }
 
   /**
@@ -127,7 +156,8 @@ export class Grid {
   }
 
   /** @param {Point} cell */
-  contains([x, y]) {
+  contains(cell) {
+    const [x, y] = this.numbered(cell);
     return x >= 0 && y >= 0 && x < this.width && y < this.height;
   }
 
@@ -136,7 +166,8 @@ export class Grid {
    * @param {Point} cell
    * @param {number} heading
    */
-  sideIndex([x, y], heading) {
+  sideIndex(cell, heading) {
+    const [x, y] = this.numbered(cell);
     return (y * this.width + x) * 4 + heading;
   }
 
@@ -146,11 +177,12 @@ export class Grid {
    */
   cellOf(side) {
     const index = Math.floor(side / 4);
-    return [index % this.width, Math.floor(index / this.width)];
+    return offset([index % this.width, Math.floor(index / this.width)], this.origin);
   }
 
   /** @param {Point} point */
-  toSvg([x, y]) {
+  toSvg(point) {
+    const [x, y] = this.numbered(point);
     return `${(x * CELL).toFixed(1)},${((this.height - y) * CELL).toFixed(1)}`;
   }
 
@@ -203,7 +235,7 @@ export class Grid {
   }
 
   /**
-   * Sets a wall, for both of the cells that share it if it is an inner one.
+   * Sets a wall, for each of the grid's cells that has it as a side.
    * @param {number[]} walls
    * @param {Point} cell
    * @param {number} heading
@@ -211,7 +243,7 @@ export class Grid {
    */
   setWall(walls, cell, heading, state) {
     const neighbour = offset(cell, STEPS[heading]);
-    walls[this.sideIndex(cell, heading)] = state;
+    if (this.contains(cell)) walls[this.sideIndex(cell, heading)] = state;
     if (this.contains(neighbour)) walls[this.sideIndex(neighbour, (heading + 2) % 4)] = state;
   }
 
@@ -224,7 +256,7 @@ export class Grid {
     let path = "";
     for (let y = 0; y < this.height; y++) {
       for (let x = 0; x < this.width; x++) {
-        const [north, top] = [this.sideIndex([x, y], 0), (this.height - y - 1) * CELL];
+        const [north, top] = [(y * this.width + x) * 4, (this.height - y - 1) * CELL];
         if (+walls[north] === state) path += `M${x * CELL},${top}h${CELL}`;
         if (+walls[north + 1] === state) path += `M${(x + 1) * CELL},${top}v${CELL}`;
         if (!y && +walls[north + 2] === state) path += `M${x * CELL},${top + CELL}h${CELL}`;

@@ -34,6 +34,10 @@ export class RunMap {
   labels = new Map();
   /** @type {number[]} */
   walls = [];
+  /** @type {number[]} the true walls that lie within the grid */
+  trueWalls = [];
+  /** @type {Point[]} */
+  goal = [];
   /** @type {Point[]} */
   stack = [];
   trailIsTracked = false;
@@ -43,7 +47,7 @@ export class RunMap {
    * @param {Run} run
    */
   constructor(parent, run) {
-    const grid = new Grid(parent, run.size, "The maze as the mouse knew it");
+    const grid = new Grid(parent, run.size, "The maze as the mouse knew it", { grows: run.grows });
     this.grid = grid;
     this.run = run;
     this.pose = run.start;
@@ -56,14 +60,15 @@ export class RunMap {
       grid.addPaths(["planned", "route", "walls", "beams", "body", "mouse", "fault"]),
     );
     this.labelGroup = addSvg(grid.textLayer, "g", { class: "texts" });
-    grid.labelEnds(addSvg(grid.textLayer, "g", { class: "letters" }), run.start, run.goal);
-    setPath(this.paths.ends, grid.squares([run.start, ...run.goal]));
-    if (run.trueWalls) setPath(this.paths.unseen, grid.wallPath(run.trueWalls, CLOSED));
+    this.letters = addSvg(grid.textLayer, "g", { class: "letters" });
   }
 
   /** @param {number} seconds */
   show(seconds) {
-    const wallsChanged = this.seek("walls", seconds);
+    if (this.seek("maps", seconds)) this.resize();
+    const goalChanged = this.seek("goals", seconds);
+    if (goalChanged) this.drawEnds();
+    const wallsChanged = this.seek("walls", seconds) || goalChanged;
     if (wallsChanged) this.drawWalls();
     if (this.seek("notes", seconds) || (wallsChanged && this.run.flood)) this.drawNotes();
     if (this.seek("stacks", seconds) || wallsChanged) this.drawStack();
@@ -93,10 +98,49 @@ export class RunMap {
     return /** @type {Rows[Kind]} */ (this.run.rows[kind].slice(0, this.counts[kind]));
   }
 
+  /** The map as it was when its size last changed. */
+  get lastMap() {
+    const { size, firstWalls } = this.run;
+    const [, bounds, walls, wallRows] = this.past("maps").at(-1) ?? [
+      0,
+      [0, 0, ...size],
+      firstWalls,
+      0,
+    ];
+    return { bounds, walls, wallRows };
+  }
+
+  /** Gives the grid the map's bounds, and has every layer drawn afresh. */
+  resize() {
+    const { grid, run } = this;
+    grid.setBounds(this.lastMap.bounds);
+    grid.fit();
+    this.counts = { maps: this.counts.maps };
+    this.labels.clear();
+    this.labelGroup.replaceChildren();
+    this.trail.replaceChildren();
+    const [west, south, width] = run.trueBounds;
+    this.trueWalls = Array(4 * grid.width * grid.height).fill(OPEN);
+    Array.from(run.trueWalls ?? "", Number).forEach((state, side) => {
+      const index = Math.floor(side / 4);
+      const cell = [west + (index % width), south + Math.floor(index / width)];
+      grid.setWall(this.trueWalls, cell, side % 4, state);
+    });
+    setPath(this.paths.unseen, grid.wallPath(this.trueWalls, CLOSED));
+  }
+
+  drawEnds() {
+    const { grid, run } = this;
+    this.goal = this.past("goals").at(-1)?.[1] ?? run.goal;
+    grid.labelEnds(this.letters, run.start, this.goal);
+    setPath(this.paths.ends, grid.squares([run.start, ...this.goal]));
+  }
+
   drawWalls() {
     const { grid, paths } = this;
-    this.walls = Array.from(this.run.firstWalls, Number);
-    for (const [, x, y, heading, state] of this.past("walls")) {
+    const { walls, wallRows } = this.lastMap;
+    this.walls = Array.from(walls, Number);
+    for (const [, x, y, heading, state] of this.past("walls").slice(wallRows)) {
       grid.setWall(this.walls, [x, y], heading, state);
     }
     setPath(paths.walls, grid.wallPath(this.walls, CLOSED));
@@ -106,29 +150,32 @@ export class RunMap {
   drawVisited() {
     const { grid } = this;
     const poses = [this.run.start, ...this.past("poses").map(([, ...pose]) => pose)];
-    const distinct = new Map(poses.map((cell) => [grid.sideIndex(cell, 0), cell]));
+    const inside = poses.filter((cell) => grid.contains(cell));
+    const distinct = new Map(inside.map((cell) => [grid.sideIndex(cell, 0), cell]));
     setPath(this.paths.visited, grid.squares([...distinct.values()]));
     this.pose = poses[poses.length - 1];
   }
 
   drawRoutes() {
-    const { grid, paths, run } = this;
+    const { grid, paths } = this;
     const routes = this.past("routes");
     const latest = routes.at(-1);
     const driven = latest?.[1] === "driven" ? latest[2] : [];
     const end = driven.at(-1);
-    const arrived = end && run.goal.some((cell) => sameCell(cell, end));
+    const arrived = end && this.goal.some((cell) => sameCell(cell, end));
     const plan = !arrived && routes.findLast(([, kind]) => kind === "planned");
     setPath(paths.planned, plan ? grid.lineThrough(plan[2]) : "");
     setPath(paths.route, grid.lineThrough(driven));
   }
 
   drawStack() {
-    const { grid, stack } = this;
-    stack.length = 0;
+    const { grid } = this;
+    /** @type {Point[]} */
+    const stack = [];
     for (const [, kept, pushed] of this.past("stacks")) stack.splice(kept, Infinity, ...pushed);
-    const pieces = stack.map((cell, index) => {
-      const previous = stack[index - 1] ?? cell;
+    this.stack = stack.filter((cell) => grid.contains(cell)); // less any that were the outside
+    const pieces = this.stack.map((cell, index) => {
+      const previous = this.stack[index - 1] ?? cell;
       const heading = STEPS.findIndex((step) => sameCell(offset(previous, step), cell));
       const isJoined = heading >= 0 && this.walls[grid.sideIndex(previous, heading)] !== CLOSED;
       return (isJoined ? "L" : "M") + grid.toSvg(centre(cell));
@@ -139,8 +186,8 @@ export class RunMap {
   /** Returns each cell's distance from the goal, by the index of the cell's north side. */
   floodFill() {
     const { grid, walls } = this;
-    const distances = new Map(this.run.goal.map((cell) => [grid.sideIndex(cell, 0), 0]));
-    const strides = STEPS.map((step) => grid.sideIndex(step, 0));
+    const distances = new Map(this.goal.map((cell) => [grid.sideIndex(cell, 0), 0]));
+    const strides = STEPS.map(([dx, dy]) => (dy * grid.width + dx) * 4);
     for (const [side, distance] of distances) {
       strides.forEach((stride, heading) => {
         if (walls[side + heading] === CLOSED || distances.has(side + stride)) return;
@@ -186,7 +233,7 @@ export class RunMap {
     const isTracked = run.rows.track.length > 0;
     const rows = isTracked ? run.rows.track : run.rows.poses;
     /** @param {number[]} row */
-    const pointOf = ([, x, y]) => (isTracked ? [x / run.cellMm, y / run.cellMm] : centre([x, y]));
+    const pointOf = ([, x, y]) => (isTracked ? this.fromTrack([x, y]) : centre([x, y]));
     const count = countUntil(rows, seconds);
     const pieces = Math.ceil(count / TRAIL_PIECE_POINTS);
     if (isTracked !== this.trailIsTracked) trail.replaceChildren();
@@ -203,11 +250,19 @@ export class RunMap {
   }
 
   /**
+   * Converts a point of the true track from millimetres to the grid's cells.
+   * @param {Point} point
+   */
+  fromTrack([xMm, yMm]) {
+    const { cellMm, trueBounds } = this.run;
+    return offset([xMm / cellMm, yMm / cellMm], trueBounds);
+  }
+
+  /**
    * Returns the body's x and y in cells, and its heading in radians anticlockwise from east.
    * @param {number} seconds
    */
   bodyAt(seconds) {
-    const { cellMm } = this.run;
     const { track } = this.run.rows;
     if (!track.length) return [...centre(this.pose), ((1 - this.pose[2]) * Math.PI) / 2];
     const count = countUntil(track, seconds);
@@ -217,12 +272,12 @@ export class RunMap {
     const [, xMm, yMm, angle] = before.map(
       (value, index) => value + fraction * (after[index] - value),
     );
-    return [xMm / cellMm, yMm / cellMm, angle];
+    return [...this.fromTrack([xMm, yMm]), angle];
   }
 
   /**
    * Casts a ray, and returns where it meets a wall or has gone 1.6 cells.
-   * @param {string} walls
+   * @param {number[]} walls
    * @param {Point} origin
    * @param {number} angle
    */
@@ -233,7 +288,7 @@ export class RunMap {
       /** @param {number} heading */
       const isBlocked = (heading) =>
         this.grid.contains([column, row]) &&
-        +walls[this.grid.sideIndex([column, row], heading)] !== OPEN;
+        walls[this.grid.sideIndex([column, row], heading)] !== OPEN;
       if (nextY >= row + 1 ? isBlocked(0) : nextY < row && isBlocked(2)) break;
       if (nextX >= column + 1 ? isBlocked(1) : nextX < column && isBlocked(3)) break;
       [x, y] = [nextX, nextY];
@@ -244,7 +299,6 @@ export class RunMap {
   /** @param {number} seconds */
   drawMouse(seconds) {
     const { grid, paths, run } = this;
-    const { trueWalls } = run;
     const [x, y, angle] = this.bodyAt(seconds);
     const [cos, sin] = [Math.cos(angle) / run.cellMm, Math.sin(angle) / run.cellMm];
     /** @param {number[]} onBody */
@@ -253,11 +307,11 @@ export class RunMap {
       y + aheadMm * sin + leftMm * cos,
     ];
     setPath(paths.mouse, grid.arrow([x, y], angle));
-    if (trueWalls) {
+    if (run.trueWalls) {
       setPath(paths.body, `${grid.line(run.outline.map(toMaze))}z`);
       const beams = run.sensors.map(([aheadMm, leftMm, degrees]) => {
         const origin = toMaze([aheadMm, leftMm]);
-        const end = this.castRay(trueWalls, origin, angle + (degrees * Math.PI) / 180);
+        const end = this.castRay(this.trueWalls, origin, angle + (degrees * Math.PI) / 180);
         return grid.line([origin, end]);
       });
       setPath(paths.beams, beams.join(""));

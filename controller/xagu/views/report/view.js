@@ -3,7 +3,7 @@
 /** @import { Digest, Point, RunHeader } from "#report/digest.js" */
 import { countUntil, emptyRun, extendRun, hasFaulted } from "#report/digest.js";
 import { add, addButton, addLegend, setText } from "#report/dom.js";
-import { cellName, sameCell } from "#report/grid.js";
+import { cellName, offset, sameCell } from "#report/grid.js";
 import { RunMap } from "#report/map.js";
 import { Plot } from "#report/plots.js";
 
@@ -97,7 +97,7 @@ export class RunView {
       const visits = this.cellEntries().filter(([, ...entered]) => sameCell(entered, cell));
       const visit = visits.find(([seconds]) => seconds > this.seconds) ?? visits[0];
       if (visit) seek(visit[0]);
-      else this.moment.textContent = `The mouse never entered ${cellName(cell)}.`;
+      else this.moment.textContent = `The mouse never entered ${cellName(grid.numbered(cell))}.`;
     };
     const field = add(grid.toolbar, "input", {
       size: 9,
@@ -107,7 +107,7 @@ export class RunView {
     field.onkeydown = ({ key }) => {
       if (key !== "Enter") return;
       const numbers = field.value.match(/\d+/g) ?? [];
-      if (numbers.length >= 2) seekVisit(numbers.map(Number));
+      if (numbers.length >= 2) seekVisit(offset(numbers.map(Number), grid.origin));
       else this.moment.textContent = "Type a cell as x,y, such as 3,2.";
     };
     grid.canvas.onclick = (event) => seekVisit(grid.pointOf(event).map(Math.floor));
@@ -129,9 +129,11 @@ export class RunView {
     map.show(seconds);
     for (const plot of this.plots) plot.show(seconds);
     const phase = run.rows.phases[countUntil(run.rows.phases, seconds) - 1]?.[1] ?? "connecting";
+    /** @param {Point} cell */
+    const name = (cell) => cellName(map.grid.numbered(cell));
     const at = hasFaulted(run, seconds) ? "last counted at" : "at";
-    setText(this.moment, `${seconds.toFixed(1)} s, ${phase}, ${at} ${cellName(map.pose)}`);
-    const top = map.stack.slice(-STACK_CELLS_SHOWN).reverse().map(cellName).join(" ");
+    setText(this.moment, `${seconds.toFixed(1)} s, ${phase}, ${at} ${name(map.pose)}`);
+    const top = map.stack.slice(-STACK_CELLS_SHOWN).reverse().map(name).join(" ");
     const more = map.stack.length > STACK_CELLS_SHOWN ? " …" : "";
     setText(this.stack, top && `Stack of ${map.stack.length}, top first: ${top}${more}`);
   }

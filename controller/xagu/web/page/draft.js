@@ -2,7 +2,7 @@
 
 /** @import { Point } from "#report/digest.js" */
 import { addSvg, setPath } from "#report/dom.js";
-import { CLOSED, Grid, OPEN } from "#report/grid.js";
+import { CLOSED, Grid, OPEN, UNKNOWN } from "#report/grid.js";
 
 /**
  * @typedef {object} Draft
@@ -64,6 +64,7 @@ export class DraftView {
     setPath(paths.ends, grid.squares([start, ...goal]));
     setPath(paths.obstacles, grid.squares(obstacles ?? []));
     setPath(paths.walls, obstacles ? grid.border : grid.wallPath(walls, CLOSED));
+    setPath(paths.unknown, obstacles ? "" : grid.wallPath(walls, UNKNOWN));
     grid.labelEnds(this.letters, start, goal);
   }
 }

@@ -243,6 +243,16 @@ async function openMaze() {
   await change(draft, remarks);
 }
 
+/** Opens the map of a run, if a replay has asked for that. */
+async function openMap() {
+  const name = store.mapToEdit;
+  store.mapToEdit = null;
+  if (!name || !mayDiscard()) return;
+  const { draft } = await ask("maze/mapped", { name });
+  fileName.value = "found";
+  await change(draft, ["This is the robot's map. Press Save to keep it as a maze"]);
+}
+
 /** Saves the draft, and asks the user first if that would replace a file. */
 async function saveMaze(replace = false, versions = editor.versions) {
   const { draft } = editor;
@@ -304,6 +314,7 @@ show(editor.draft);
 
 /** @type {Tab} */
 export const editorTab = {
+  open: openMap,
   listFiles(files) {
     mazes.fill(fileGroups(files.mazes));
     robots.fill(fileGroups(files.robots), "kit");

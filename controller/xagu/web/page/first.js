@@ -19,6 +19,7 @@ const steps = byId("first");
 const robots = new ChoiceList(steps, "first.robot");
 const cables = new ChoiceList(steps, "first.cable");
 const radios = new ChoiceList(steps, "first.radio");
+const maze = selectIn(steps, "maze");
 const wall = selectIn(steps, "wall");
 
 /** Returns the file of the owner's profile, which the server makes the first time. */
@@ -50,9 +51,19 @@ async function setUp() {
 async function run() {
   await ownProfile();
   if (!radios.value) throw new UserError("choose the robot's radio or cable, in step 5");
-  await runMaze(MAZE, radios.value);
+  await runMaze(maze.value, radios.value);
 }
 
+/** Shows the instructions for Xagu's maze, or for the user's own. */
+function showMazeSteps() {
+  const shown = maze.value === MAZE ? "sheet" : "own";
+  for (const part of steps.querySelectorAll("[data-maze]")) {
+    part.toggleAttribute("hidden", part.getAttribute("data-maze") !== shown);
+  }
+}
+
+showMazeSteps();
+maze.onchange = showMazeSteps;
 for (let mm = 2; mm <= THICKEST_WALL_MM; mm++) add(wall, "option", { value: mm }, `${mm} mm`);
 byId("first-sheet").onclick = handler(printMaze);
 byId("first-setup").onclick = handler(setUp);

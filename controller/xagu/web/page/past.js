@@ -3,7 +3,7 @@
 /** @import { PastRun } from "#page/server.js" */
 /** @import { Tab } from "#page/tabs.js" */
 import { byId, handler, tickedIn } from "#page/controls.js";
-import { showReplay } from "#page/replay.js";
+import { addEditButton, showReplay } from "#page/replay.js";
 import { offerPastMap } from "#page/run.js";
 import { ask, UserError } from "#page/server.js";
 import { add, addButton, addTable } from "#report/dom.js";
@@ -62,11 +62,13 @@ async function compare(journals) {
 /** @param {PastRun} run */
 async function replay(run) {
   player = await showReplay(stage, run.id);
+  const { toolbar } = player.views[0].map.grid;
   addButton(
-    player.views[0].map.grid.toolbar,
+    toolbar,
     "Use its map",
     handler(() => offerPastMap(run)),
   );
+  addEditButton(toolbar, run.id);
 }
 
 async function listRuns() {

@@ -2,6 +2,8 @@
 
 import { download, handler } from "#page/controls.js";
 import { ask, post } from "#page/server.js";
+import { store } from "#page/store.js";
+import { openTab } from "#page/tabs.js";
 import { addButton } from "#report/dom.js";
 import { Player } from "#report/player.js";
 import { RunView } from "#report/view.js";
@@ -19,6 +21,19 @@ export async function showReplay(parent, journal) {
   parent.scrollIntoView();
   player.focus();
   return player;
+}
+
+/**
+ * Adds the button that opens a run's map in the editor, where it can be saved as a maze.
+ * @param {Element} parent
+ * @param {string} journal
+ */
+export function addEditButton(parent, journal) {
+  const edit = () => {
+    store.mapToEdit = journal;
+    return openTab("maze");
+  };
+  addButton(parent, "Save or edit its map", handler(edit));
 }
 
 /**

@@ -5,8 +5,8 @@
 import { byId, find, handler, numberIn } from "#page/controls.js";
 import { controlJob, requireIdle, runJob } from "#page/job.js";
 import { ChoiceList, fileGroups, portOptions, SIMULATORS, TargetLists } from "#page/lists.js";
-import { addSaveButton } from "#page/replay.js";
-import { BY_HAND, FROM_PAST_RUN, IN_EDITOR, store } from "#page/store.js";
+import { addEditButton, addSaveButton } from "#page/replay.js";
+import { BY_HAND, FIND_EXIT, FROM_PAST_RUN, IN_EDITOR, store } from "#page/store.js";
 import { openTab } from "#page/tabs.js";
 import { extendRun } from "#report/digest.js";
 import { addButton } from "#report/dom.js";
@@ -27,6 +27,7 @@ const pauseButton = byId("pause");
 const pace = find("#pace", HTMLSelectElement);
 const target = new TargetLists(form, "run");
 const mazes = new ChoiceList(form, "run.maze");
+const rehearsals = new ChoiceList(form, "run.rehearsal");
 const planners = new ChoiceList(form, "run.planner");
 
 /** @type {Player | null} */
@@ -36,12 +37,20 @@ let stepsAsked = 0;
 
 const chosenPastMap = () => (mazes.value === FROM_PAST_RUN ? store.pastMap : null);
 
+/** @param {string} maze a file's name, or the editor's maze */
+const drawnMaze = (maze) => (maze === IN_EDITOR ? { draft: store.editor.draft } : { maze });
+
 /** Returns the fields of a request that say which maze to run. */
 function mazeRequest() {
   const pastMap = chosenPastMap();
   if (pastMap) return { journal: pastMap.journal, explore: pastMap.explore };
-  if (mazes.value === IN_EDITOR) return { draft: store.editor.draft };
-  if (mazes.value !== BY_HAND) return { maze: mazes.value };
+  if (mazes.value === FIND_EXIT) {
+    return {
+      find_exit: true,
+      ...(!target.isOnPort && rehearsals.value && drawnMaze(rehearsals.value)),
+    };
+  }
+  if (mazes.value !== BY_HAND) return drawnMaze(mazes.value);
   return {
     size: [numberIn(form, "width"), numberIn(form, "height")],
     goal: [numberIn(form, "goalX"), numberIn(form, "goalY")],
@@ -118,7 +127,8 @@ async function startRun(maze) {
  * @param {string} journal
  */
 function offerNextSteps(view, journal) {
-  const { ending } = view.run;
+  const { ending, goal, rows } = view.run;
+  const hasGoal = goal.length > 0 || rows.goals.length > 0;
   const cause = ending?.causes[0];
   /** @param {boolean} explore */
   const again = (explore) => handler(() => startRun({ journal, explore }));
@@ -126,9 +136,10 @@ function offerNextSteps(view, journal) {
     addButton(nextSteps, REMEDIES[cause], handler(openRobotTab));
   if (ending?.headline === "Arrived") {
     addButton(nextSteps, "Race again on this map", again(false));
-  } else if (cause && !CAUSES_OF_A_WRONG_MAP.includes(cause)) {
+  } else if (cause && hasGoal && !CAUSES_OF_A_WRONG_MAP.includes(cause)) {
     addButton(nextSteps, "Go on from the start, with this map", again(true));
   }
+  addEditButton(nextSteps, journal);
   addButton(nextSteps, "New run", () => target.where.select.focus());
   addSaveButton(view, journal);
 }
@@ -170,10 +181,14 @@ function showMazeFields({ robots }) {
     if (target.robot.choice === FROM_PAST_RUN) target.robot.choose("");
     target.showRobots(robots);
   }
-  byId("run-plan").textContent =
-    pastMap?.explore === false
-      ? "The mouse races the best route on that map, without exploring."
-      : "The mouse explores to the goal, comes home, and races the best route that it found.";
+  const findsExit = mazes.value === FIND_EXIT;
+  let plan = "The mouse explores to the goal, comes home, and races the best route that it found.";
+  if (findsExit)
+    plan = "The mouse starts in the entrance, maps the maze, comes home, and races to the exit.";
+  if (pastMap?.explore === false)
+    plan = "The mouse races the best route on that map, without exploring.";
+  byId("run-plan").textContent = plan;
+  byId("rehearsal").hidden = !findsExit || target.isOnPort;
   const byHand = byId("by-hand");
   byHand.hidden = mazes.value !== BY_HAND;
   for (const field of byHand.querySelectorAll("input")) field.disabled = mazes.value !== BY_HAND;
@@ -221,6 +236,7 @@ export const runTab = {
     const { pastMap } = store;
     /** @type {Record<string, string>} */
     const others = {
+      [FIND_EXIT]: "any maze: find the exit",
       [BY_HAND]: "built by hand: give its size and goal",
       [IN_EDITOR]: "the one in the editor",
     };
@@ -231,6 +247,9 @@ export const runTab = {
     target.where.fill({ Simulated: SIMULATORS, Real: portOptions(files) });
     mazes.fill({ "No file": others, ...fileGroups(files.mazes) }, "classroom");
     planners.fill(fileGroups(files.planners), "backtrack");
+    const unfiled = { "": "a random one, from the seed", [IN_EDITOR]: others[IN_EDITOR] };
+    rehearsals.fill({ "No file": unfiled, ...fileGroups(files.mazes) });
+    target.where.select.onchange = () => showMazeFields(files);
     mazes.select.onchange = () => showMazeFields(files);
     showMazeFields(files);
   },

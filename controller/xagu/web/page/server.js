@@ -53,6 +53,7 @@
  *   lesson: Lesson,
  *   "maze/open": {name: string, version: string, draft: Draft, remarks: string[]},
  *   "maze/new": {draft: Draft},
+ *   "maze/mapped": {draft: Draft},
  *   "maze/check": string[],
  *   "maze/save": {name: string, version: string, words?: string},
  *   "robot/wiring": Wiring,

@@ -6,7 +6,8 @@ import { ask, post, UserError } from "#page/server.js";
 
 /**
  * The name of a drop-down list: its tab, and then its field.
- * @typedef {`run.${"where" | "robot" | "maze" | "planner"}` | `maze.${"maze" | "robot"}`
+ * @typedef {`run.${"where" | "robot" | "maze" | "rehearsal" | "planner"}`
+ *   | `maze.${"maze" | "robot"}`
  *   | `first.${"robot" | "cable" | "radio"}` | "lesson.matrix"
  *   | `robot.${"where" | "robot" | "like"}`
  *   | `league.${"folder" | "where" | "robot" | "results"}`} ListName
@@ -29,17 +30,20 @@ import { ask, post, UserError } from "#page/server.js";
  * @typedef {object} Store
  * @property {Partial<Record<ListName, string>>} lists the choice in each drop-down list
  * @property {PastMap | null} pastMap the past run whose map the Run tab offers
+ * @property {string | null} mapToEdit the journal whose map the Maze tab is to open
  * @property {EditorState} editor
  * @property {Record<string, ProfileEdit>} profileEdits those that are not saved, by file name
  */
 
 /** The choices of maze or robot that are not files. */
 export const [BY_HAND, IN_EDITOR, FROM_PAST_RUN] = [":by hand", ":editor", ":past"];
+export const FIND_EXIT = ":find exit";
 
 /** @type {Store} */
 export const store = {
   lists: {},
   pastMap: null,
+  mapToEdit: null,
   editor: { draft: emptyDraft([6, 6], false), isSaved: true, file: "maze", versions: {} },
   profileEdits: {},
   ...JSON.parse(sessionStorage.getItem("store") ?? "{}"),
