@@ -51,7 +51,7 @@ def test_a_physics_run_plays_steps_and_scrubs(page, report):
 
     scrub(page, 0)
     assert drawn(page, "route") == ""
-    assert drawn(page, "walls").count("M") == 1 < walls.count("M")
+    assert drawn(page, "walls").count("M") == 4 * 16 < walls.count("M")
     assert drawn(page, "body") != body
     assert "14" in page.locator(".texts text").all_text_contents()
     press(page, "Step")
