@@ -15,6 +15,8 @@ from xagu.maze.geometry import Cell, Heading, Size
 from xagu.maze.model import Maze
 from xagu.maze.walls import Wall, Walls
 from xagu.robot.loading import load_profile
+from xagu.session.simulation import Sim, WorldName
+from xagu.session.target import Target
 from xagu_sim.world.arena import leg, panel
 from xagu_sim.world.errors import HANDMADE, Range, exactly
 from xagu_sim.world.world import World
@@ -85,6 +87,13 @@ def test_handmade_cells_rows_and_walls_fill_their_ranges(robot):
     ):
         assert low <= min(drawn) < low + (high - low) / 10
         assert high >= max(drawn) > high - (high - low) / 10
+
+
+def test_a_profile_that_has_measured_a_handmade_cell_meets_it_again():
+    target = Target(sim=Sim.PHYSICS, world=WorldName.HANDMADE, built_as="kit")
+    cell_mm = target.open(KIT, passage()).board.world.arena.cell_mm
+    measured = KIT.changed({"maze.cell_mm": cell_mm})
+    assert target.open(measured, passage()).board.world.arena.cell_mm == cell_mm
 
 
 @pytest.mark.parametrize("joint_mm", [-20, 20])

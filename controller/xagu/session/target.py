@@ -89,7 +89,9 @@ class Target:
 
     def simulation(self, profile: Profile) -> Simulation:
         """Describe the simulated robot, whose sketch is built for `profile`."""
-        build = robot_named(self.built_as, profile.maze.cell_mm) if self.built_as else profile
+        # A handmade cell is drawn from the build's, and must not grow when the profile learns it.
+        cell_mm = None if self.world is WorldName.HANDMADE else profile.maze.cell_mm
+        build = robot_named(self.built_as, cell_mm) if self.built_as else profile
         return Simulation(
             miswired(build, self.miswire) if self.miswire else build,
             self.sim or Sim.IDEAL,
