@@ -9,8 +9,9 @@ from xagu.bringup.check_step import NO_OPERATOR
 from xagu.bringup.wiring_check import check
 from xagu.errors import Cause
 from xagu.maze.formats import Format, dump, load
-from xagu.maze.geometry import Cell, Heading
-from xagu.maze.walls import Wall
+from xagu.maze.geometry import Cell, Heading, Pose, Size
+from xagu.maze.model import Maze
+from xagu.maze.walls import Wall, Walls
 from xagu.mission.diagnosis import VERDICTS
 from xagu.session.mocked import mocked
 from xagu.session.simulation import Simulation
@@ -92,3 +93,10 @@ def test_check_does_not_blame_a_robot_that_nobody_touched(robot):
         verdicts = list(check(device, Absent()))
     assert not any(verdict.passed is False for verdict in verdicts)
     assert any(NO_OPERATOR in verdict.words for verdict in verdicts)
+
+
+def test_an_infrared_robot_in_larger_cells_names_the_cell_size_even_with_no_wall_at_its_start():
+    maze = Maze(Walls(Size(3, 6), Wall.OPEN), Pose(Cell(1, 0), Heading.NORTH))
+    larger = UKMARSBOT.changed({"maze.cell_mm": 220})
+    result = trial(maze.with_ends(None, {Cell(2, 5)}), cardboard(larger), UKMARSBOT).result
+    assert "180 mm" in result.fault

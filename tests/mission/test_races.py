@@ -87,6 +87,15 @@ def test_it_measures_the_floor_and_never_slides_into_a_wall(grip, creep):
     assert result.races[-1].speed == result.races[-2].speed or grip > 1
 
 
+def test_from_an_entrance_it_measures_the_floor_at_a_wall_further_in():
+    maze = replace(COURSE, walls=COURSE.walls.copy())
+    maze.walls.set_physical((maze.start.cell, Heading.SOUTH), Wall.OPEN)
+    errors = replace(NOMINAL, tyre_grip=exactly(0.8))
+    run = trial(maze, Simulation(UKMARSBOT, Sim.PHYSICS, errors=errors), races=2)
+    assert run.result.grip_mm_s2 == pytest.approx(0.8 * 6000, rel=0.13)
+    assert (run.clean, run.port.board.strayed_cells) == (True, 0)
+
+
 @pytest.mark.parametrize(
     ("last", "speed", "reason"),
     [

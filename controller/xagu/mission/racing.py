@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable, Sequence
-from itertools import pairwise
+from itertools import pairwise, product
 
 from xagu.device.device import Device
 from xagu.device.grip import measure_grip
 from xagu.device.trajectory import estimate_s, race_route
 from xagu.errors import BadInput
 from xagu.maze.geometry import HEADINGS, Cell, Turn
+from xagu.maze.routes import reachable
 from xagu.maze.walls import Wall
 from xagu.mission.config import MissionConfig
 from xagu.mission.events import Began, Decided, Phase, Raced
@@ -89,10 +90,15 @@ class Races:
         return sum(race.seconds is not None for race in self._result.races) >= self._config.races
 
     def measure_grip(self) -> None:
-        """Measure the grip. This comes first, so that the search corrects any error from a skid."""
+        """Measure the grip, at the nearest known wall that has a passage before it.
+
+        This comes first, so that the search corrects any error from a skid. A start in an entrance
+        may have no such wall, and then the grip is measured before the first race.
+        """
         device, mouse, known = self._device, self._mouse, self._config.known
         if not (
             self._config.races > 1
+            and self._result.grip_mm_s2 is None
             and device.can(Ability.TEST_MOVES)
             and device.profile.cornering_mm_s2
         ):
@@ -100,26 +106,33 @@ class Races:
         mouse.tell(Began(Phase.GRIP))
         mouse.face(mouse.pose.heading)
         mouse.look_around()
-        cell, heading = mouse.pose
-        for way in HEADINGS:
-            if (known[cell, way], known[cell, way.turned(Turn.ABOUT)]) == (Wall.CLOSED, Wall.OPEN):
-                mouse.face(way)
-                mouse.rest()
-                mouse.hear_out()
-                ahead_mm, left_mm, degrees = mouse.beliefs[-1].pose
-                with mouse.moving_raw():
-                    grip = measure_grip(device, (ahead_mm, left_mm, math.radians(degrees)))
-                self._result.grip_mm_s2 = grip
-                self._first_speed = min(self._first_speed, _grip_speed(device.profile, grip))
-                mouse.set_speed(self.usual_speed)
-                mouse.face(heading)
-                mouse.rest()
-                return
+        home, heading = mouse.pose
+        visited = (cell for cell in reachable(home, known.exits) if cell in mouse.trail)
+        for cell, way in product(visited, HEADINGS):
+            behind = known[cell, way.turned(Turn.ABOUT)]
+            if (mouse.map.wall((cell, way)), behind) != (Wall.CLOSED, Wall.OPEN):
+                continue
+            travel(mouse, cell)
+            mouse.face(way)
+            mouse.rest()
+            mouse.hear_out()
+            ahead_mm, left_mm, degrees = mouse.beliefs[-1].pose
+            with mouse.moving_raw():
+                grip = measure_grip(device, (ahead_mm, left_mm, math.radians(degrees)))
+            self._result.grip_mm_s2 = grip
+            self._first_speed = min(self._first_speed, _grip_speed(device.profile, grip))
+            mouse.set_speed(self.usual_speed)
+            travel(mouse, home)
+            mouse.face(heading)
+            mouse.rest()
+            return
 
     def run_next(self, find_goal: Callable[[], None]) -> list[Cell]:
         """Drive home and race once. Return the cells of the best race so far."""
         mouse, result, profile = self._mouse, self._result, self._device.profile
         _, start, goal = self._config.course
+        if not result.races:
+            self.measure_grip()
         known, speed = self._config.known, self._first_speed
         if result.races:
             highest = _grip_speed(profile, result.grip_mm_s2)

@@ -32,6 +32,10 @@ VERDICTS = {
     Cause.FLOOR: (GRIPPY_FLOOR, SMOOTH_FLOOR),
     Cause.BATTERY: ("the battery is flat", "Charge it"),
 }
+CHECK_CELLS = (
+    " This robot cannot measure the cell size as it drives, so also check that every row and "
+    "column is {cell_mm:g} mm from post to post."
+)
 
 
 def diagnose(fault: RobotFault, evidence: Evidence) -> tuple[RobotFault, list[Cause]]:
@@ -51,12 +55,17 @@ def diagnose(fault: RobotFault, evidence: Evidence) -> tuple[RobotFault, list[Ca
     for clue in clues:
         weights[clue.cause] += clue.weight
     first, *others = causes = [cause for cause, weight in weights.most_common() if weight > 0]
+    # A crash in cells of the wrong size looks like many other faults, to a sensor of brightness.
+    sure = weights[first] > Weight.STRONG + 1 or first is Cause.CELL_SIZE
+    hint = ""
+    if evidence.set_off and not (sure or evidence.profile.ranger.measures_distance):
+        hint = CHECK_CELLS.format(cell_mm=evidence.profile.maze.cell_mm)
     if first is fault.cause:
-        return fault, causes
+        return type(fault)(f"{fault}.{hint}", first) if hint else fault, causes
     shown = max((clue for clue in clues if clue.cause is first), key=lambda c: c.weight).shown
     verdict, cure = VERDICTS[first]
     symptom = str(fault).split("; ")[0]  # without its own advice
     words = f"{symptom}. Most likely {verdict}: {shown}. {cure}."
     if others and 2 * weights[others[0]] >= weights[first]:
         words += f" Or else {VERDICTS[others[0]][0]}."
-    return type(fault)(words, first), causes
+    return type(fault)(words + hint, first), causes
