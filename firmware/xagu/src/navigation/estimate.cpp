@@ -40,8 +40,11 @@ OUT_OF_LINE void Estimate::begin() {
   for (uint8_t i = kAlongMm; i <= kHeadingRad; ++i) values_[i] = settings_.start[i];
   if (!kLearnsGrid) return;
   spacing_->begin(settings_.cellMm);
-  recallSize(kAlongMm);
-  recallSize(kLeftMm);
+  reset(kWidthMm, spacing_->size(1).sigmaMm);
+  values_[kWidthMm] = settings_.cellMm;
+  recallLength();
+  // The robot is put down by the line behind it, so a longer cell has its centre further ahead.
+  propagate(kAlongMm, kLengthMm, -0.5f);
 }
 
 float Estimate::advance(Travel travel, float sidewaysMmS2) {
@@ -152,14 +155,18 @@ void Estimate::crossLine() {
   spacing_->average();
   addScaled(kAlongMm, kLengthMm, -0.5f);
   spacing_->stepAhead();
-  recallSize(kAlongMm);
+  recallLength();
   addScaled(kAlongMm, kLengthMm, -0.5f);
 }
 
-void Estimate::recallSize(StateIndex axis) {
-  const Span size = spacing_->size(axis);
-  reset(sizeState(axis), size.sigmaMm);
-  values_[sizeState(axis)] = size.mm;
+// A row and a column that are both new share the error of the usual cell, so each tells of the
+// other.
+void Estimate::recallLength() {
+  const Span length = spacing_->size(0);
+  const float shared = spacing_->correlation();
+  reset(kLengthMm, length.sigmaMm * sqrtf(1 - squared(shared)));
+  values_[kLengthMm] = length.mm * (1 - shared);
+  addScaled(kLengthMm, kWidthMm, shared);
 }
 
 void Estimate::recentre(int8_t quarters) {

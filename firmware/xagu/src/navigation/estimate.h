@@ -96,6 +96,7 @@ class Estimate {
   float sizeMm(StateIndex axis) const {
     return kLearnsGrid ? values_[sizeState(axis)] : settings_.cellMm;
   }
+  float sizeSigmaMm(StateIndex axis) { return sqrtf(covariance(sizeState(axis), sizeState(axis))); }
   // The distance from the cell's centre to the face of a wall.
   OUT_OF_LINE float faceMm(StateIndex axis) const { return (sizeMm(axis) - settings_.wallMm) / 2; }
   // The line of the grid that is nearest to `mm` beyond the cell, on the side that `sign` gives.
@@ -116,7 +117,7 @@ class Estimate {
   static StateIndex sizeState(StateIndex axis) { return StateIndex(kLengthMm + axis); }
 
   void crossLine();
-  void recallSize(StateIndex axis);
+  void recallLength();
   float& covariance(uint8_t a, uint8_t b);
   float crossCovariance(uint8_t state, const Measurement& measurement);
   void reduceCovariance(const float* cross, float inverseVariance);

@@ -35,6 +35,11 @@ void GridSpacing::average() {
   usualVariance_ = kGuessVariance * share;
 }
 
+float GridSpacing::correlation() const {
+  const bool measured = strips_[indexOf(0, 0)].sigma || strips_[indexOf(1, 0)].sigma;
+  return measured ? 0 : usualVariance_ / (kStripVariance + usualVariance_);
+}
+
 uint8_t GridSpacing::indexOf(int8_t way, uint8_t cells) const {
   const uint8_t heading = facing_ + way, axis = heading & 1;
   return axis * kStrips + uint8_t(place_[axis] + (heading & 2 ? -cells : cells)) % kStrips;

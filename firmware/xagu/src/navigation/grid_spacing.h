@@ -24,6 +24,8 @@ class GridSpacing {
   float cellMm() const { return usual_ * percentMm_; }
   // The size of the robot's cell along `way`.
   Span size(int8_t way) const { return span(way, 0, 1, INFINITY); }
+  // Between the errors of that cell's length and width.
+  float correlation() const;
   // From the robot's cell to the line of the grid that is nearest to `mm` beyond it.
   Span lineBeyond(int8_t way, float mm) const { return span(way, 1, kFurthestLine, mm); }
 

@@ -4,10 +4,12 @@ constexpr int8_t kVotesToDecide = 2;  // so that one outlier decides nothing
 constexpr uint8_t kLooksToFault = 4;
 constexpr float kDullestWall = 1.07f + kRanger.frontSigma;  // times its range
 constexpr float kPeerRad = 12 * kDegree;  // less than any half-beam, so no wall slips between
+constexpr uint8_t kSilentCells = 3;       // that are open, if peering hears nothing at all
 constexpr uint8_t kPeers = 3;             // left, right and back
 
 // Echoes from beyond the cell.
 constexpr float kGridDoubt = 1.5f;    // successive echoes of one wall share their error
+constexpr float kLineDoubt = 4;       // and all echoes of one line share that of its place
 constexpr float kNearestLine = 0.6f;  // of a cell; nearer, a wall's end is out of the beam
 
 // Shares of a cell.
@@ -26,6 +28,7 @@ void WallReader::begin() {
 
 OUT_OF_LINE void WallReader::forgetAll() {
   if (!kScans) sides_.forget();
+  if (kRanger.losesSlantedWalls) peeredCells_ = 0;
   enterNextCell();
 }
 
@@ -34,6 +37,7 @@ void WallReader::forgetVotes() { memset(tallies_, 0, sizeof tallies_); }
 void WallReader::enterNextCell() {
   forgetVotes();
   if (!kScans) sides_.enterNextCell();
+  if (kRanger.losesSlantedWalls && peeredCells_) --peeredCells_;
   if (!kLearnsGrid) estimate_.reset(kFrontWallError, kRanger.frontSigma);
   sinceFrontFixMm_ = kRanger.fixSpacingMm;
 }
@@ -82,7 +86,8 @@ void WallReader::lookAhead(const Ranger& ranger, float alongMm, bool square) {
   const bool obstructed =
       rangeMm < kTooNear * cellMm && rangeMm < expectedMm - kFarTooSoon * cellMm;
   persists(obstructedLooks_, obstructed, kLooksToFault);
-  const bool closed = rangeMm < kDullestWall * expectedMm + kWallSlack * cellMm;
+  const bool closed =
+      rangeMm < kDullestWall * expectedMm + wallSlackMm(settings_, estimate_, kAlongMm);
   const bool inReach = alongMm > -kRanger.frontReach * cellMm;
   // The joint of two side walls lies where a wall ahead would, but further off for being aside.
   const bool mayBeJoint = kRanger.rangesPosts && alongMm < -kNoJointsHeard * cellMm &&
@@ -121,9 +126,9 @@ void WallReader::fixByGrid(float rangeMm, float expectedMm) {
   const float offMm = expectedMm + asideMm - rangeMm;
   const Span line = estimate_.lineBeyond(kAlongMm, 1, -offMm);
   const float innovation = offMm + line.mm;
-  const float noiseMm =
-      kGridDoubt * (kPostSlackMm + asideMm + kRanger.frontSigma * rangeMm + line.sigmaMm);
-  if (fabsf(innovation) < kWallSlack * cellMm) {
+  const float noiseMm = kGridDoubt * (kPostSlackMm + asideMm + kRanger.frontSigma * rangeMm) +
+                        kLineDoubt * line.sigmaMm;
+  if (line.sigmaMm < kVaguestLine * cellMm && fabsf(innovation) < kWallSlack * cellMm) {
     estimate_.correct(Measurement::only(kAlongMm).toLine(1), innovation, noiseMm);
   }
 }
@@ -139,7 +144,9 @@ void WallReader::vote(uint8_t beam, bool closed) {
 
 void WallReader::takeSilenceAheadAsOpen() {
   Tally& ahead = tallies_[kFront];
-  if (ahead.latest != Wall::Closed && ahead.votes <= 0) ahead.latest = ahead.seen = Wall::Open;
+  if (ahead.latest == Wall::Closed || ahead.votes > 0) return;
+  if (!peeredCells_) peeredCells_ = ahead.latest == Wall::Unknown ? kSilentCells : 1;
+  ahead.latest = ahead.seen = Wall::Open;
 }
 
 // A rolling robot trusts the host until it sees a wall. From rest, it must see that the way is
@@ -192,7 +199,7 @@ bool WallCheck::finished(WallReader& walls, Mover& motion, bool wantsToLeave) {
     return !waiting;
   }
   if (!kRanger.losesSlantedWalls || peers_) return true;
-  if (kDrivesBlind) {  // peering would spoil its aim
+  if (kDrivesBlind || walls.hasPeered()) {  // peering spoils the aim of a robot with no encoders
     walls.takeSilenceAheadAsOpen();
     peers_ = kPeers;
     return false;

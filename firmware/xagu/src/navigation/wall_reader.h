@@ -31,6 +31,8 @@ class WallReader {
   int8_t spinQuarters(Turn turn) const;
   // Whether standing still could yet settle a wall that is unread.
   bool worthWaiting() const;
+  // Whether peering has already found this cell open ahead, from here or from further back.
+  bool hasPeered() const { return peeredCells_; }
   bool complete() const;
   uint8_t packed() const;
   uint8_t aheadMm() const { return aheadMm_; }  // the longer of the front pair's ranges
@@ -56,6 +58,7 @@ class WallReader {
   uint8_t aheadMm_;
   uint8_t obstructedLooks_, halfBlindLooks_;
   uint8_t turn_, mayFix_;  // a beam, and a bit for each beam
+  uint8_t peeredCells_;
 };
 
 // Waits at rest until the walls are read. A wall that is met at a slant may return no echo, so the

@@ -41,7 +41,7 @@ Wall WideBeamWalls::look(uint8_t beam, float rangeMm, float lateMm, bool mayFix)
                       heading * sensor.forwardMm;
   const float expectedMm = gapMm * sign;
   const float spotMm = estimate_[kAlongMm] - lateMm + sensor.forwardMm - heading * sensor.leftMm;
-  const bool near = rangeMm < expectedMm + kWallSlack * cellMm;
+  const bool near = rangeMm < expectedMm + wallSlackMm(settings_, estimate_, kLeftMm);
 
   const int8_t cell = spotMm < -cellMm / 2 ? -1 : spotMm > cellMm / 2;
   const float offMiddleMm = fabsf(spotMm - cell * cellMm);
@@ -81,6 +81,7 @@ void WideBeamWalls::fixByFarWall(uint8_t beam, int8_t cell, float rangeMm, float
   const float endAddsMm = squared(toPostMm) / (2 * wallMm);
   float longMm = rangeMm - wallMm - (side.fixedLine == line ? sign * estimate_[offset] : 0);
   const bool end = longMm > endAddsMm / 2;
+  if (beyond.sigmaMm > kVaguestLine * settings_.cellMm) return;
   if (line < 1 || line > kFurthestLine || fabsf(longMm - end * endAddsMm) > kFarGateMm) return;
   if (side.fixedCell != cell || side.fixedLine != line) {
     estimate_.reset(offset, kRanger.sideSigmaMm + kRanger.frontSigma * wallMm + beyond.sigmaMm);
