@@ -22,6 +22,7 @@ class MissionConfig:
     speed: float = 1  # of the first race, as a multiple of the profile's
     races: int = 1
     find_exit: bool = False  # then `course` and `known` are those of `start_cell_alone`
+    saved_cell: tuple[float, float] | None = None  # the size and sigma in mm, as `known` was mapped
 
 
 def start_cell_alone(heading: Heading) -> Maze:

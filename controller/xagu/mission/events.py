@@ -33,6 +33,14 @@ class Began:
 
 
 @dataclass(frozen=True)
+class Measured:
+    """The size of the maze's cells was measured in the start cell."""
+
+    cell_mm: float
+    sigma_mm: float
+
+
+@dataclass(frozen=True)
 class Raced:
     """A race ended: the robot has come to rest in what it takes for the goal."""
 
@@ -110,5 +118,5 @@ class Ended:
     reason: str | None = None  # for giving up, where the outcome does not say it all
 
 
-Event = Began | Raced | Decided | Moved | Mapped | Resized | Found | Noted | Ended | Traffic
+Event = Began | Measured | Raced | Decided | Moved | Mapped | Resized | Found | Noted | Ended | Traffic
 Listener = Callable[[float, Event], None]  # seconds since the run began, and what happened

@@ -19,7 +19,7 @@ from xagu.maze.formats import parse
 from xagu.maze.geometry import Cell, Heading, Size
 from xagu.maze.model import Maze
 from xagu.maze.walls import Wall
-from xagu.mission.events import Began, Decided, Ended, Event, Found, Mapped, Phase, Resized
+from xagu.mission.events import Began, Decided, Ended, Event, Found, Mapped, Measured, Phase, Resized
 from xagu.mission.result import MapKeeper
 from xagu.planning.planner import Outcome
 from xagu.robot.profile import Profile
@@ -28,6 +28,7 @@ FORMAT = 2
 MAX_FILE_BYTES = 256 * 1024 * 1024
 LOCKED_BYTE = 4 * MAX_FILE_BYTES
 LINK_PERIOD_S = 0.25
+UNMEASURED_SIGMA_MM = 8  # of a cell that its owner gave the size of
 Echo = Callable[[str], object]  # is called with each line as it is written
 
 
@@ -133,6 +134,7 @@ class Recording:
     first_map: Maze
     mapped: Maze  # what that run left for the next
     true_maze: Maze | None
+    cell: Measured  # as the run measured it, or else as its profile says
 
 
 def read_journal(path: Path) -> Recording:
@@ -204,7 +206,7 @@ def _replay(run: list[tuple[int, dict[str, Any]]]) -> Recording:
     first_map = parse("\n".join(header.map).encode()).facing(facing)
     if header.find_exit:
         first_map = replace(first_map, marked_goal=frozenset())
-    keeper = MapKeeper(first_map)
+    keeper, cell = MapKeeper(first_map), Measured(header.robot.maze.cell_mm, UNMEASURED_SIGMA_MM)
     for number, record in rest:
         if record["event"] in ("mapped", "resized", "found"):
             try:
@@ -212,6 +214,11 @@ def _replay(run: list[tuple[int, dict[str, Any]]]) -> Recording:
             except (KeyError, TypeError, ValueError, AttributeError, BadInput) as error:
                 part = "wall" if record["event"] == "mapped" else "part"
                 raise BadInput(f"line {number} names no {part} of this maze") from error
+        elif record["event"] == "measured":
+            try:
+                cell = Measured(float(record["cell_mm"]), float(record["sigma_mm"]))
+            except (KeyError, TypeError, ValueError) as error:
+                raise BadInput(f"line {number} gives no size of a cell") from error
         elif record["event"] == "began" and record.get("phase") == Phase.RACE:
             keeper(0, Began(Phase.RACE))
     end = rest[-1][1] if rest else {}
@@ -225,7 +232,7 @@ def _replay(run: list[tuple[int, dict[str, Any]]]) -> Recording:
         if kept.marked_goal and kept.size == true_maze.size:
             true_maze = true_maze.with_ends(kept.start.cell, kept.marked_goal)
         true_maze = true_maze.facing(facing)
-    return Recording(header, [record for _, record in rest], first_map, kept, true_maze)
+    return Recording(header, [record for _, record in rest], first_map, kept, true_maze, cell)
 
 
 def _change(size: Size, record: dict[str, Any]) -> Mapped | Resized | Found:

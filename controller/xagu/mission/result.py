@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from xagu.errors import Cause, RobotFault, RobotLost
+from xagu.localisation.start_cell import StartCell
 from xagu.maze.geometry import Cell, Pose, Size
 from xagu.maze.model import CORNER_START, Maze
 from xagu.maze.walls import Side, Wall, Walls, shifted
@@ -37,6 +38,7 @@ class Result:
         known: The map that the run leaves.
         start: The start's cell and heading on that map.
         exits: The exits that `find_exit` found, each as the last cell inside and the way out.
+        cell_mm: The cells' size as measured at the start, or None if the sensors cannot measure it.
         outcome: "arrived", "no_path", "looped" or "fault".
         fault: What went wrong and what to try, or None.
         trail: Every cell of the maze that was entered in the search.
@@ -63,8 +65,14 @@ class Result:
     races: list[Race] = field(default_factory=list)
     grip_mm_s2: float | None = None  # measured only for several races
     held_back: str | None = None  # why the races stopped getting faster
+    told_cell_mm: float = 0  # by the profile
+    start_cell: StartCell | None = None
     start: Pose = CORNER_START
     exits: list[Side] = field(default_factory=list)
+
+    @property
+    def cell_mm(self) -> float | None:
+        return self.start_cell.cell_mm if self.start_cell else None
 
     @property
     def best_race(self) -> Race | None:

@@ -11,7 +11,7 @@ from xagu.mission.config import MissionConfig
 from xagu.mission.diagnosis import diagnose
 from xagu.mission.diagnosis.clues import cells_misfit
 from xagu.mission.diagnosis.evidence import Evidence
-from xagu.mission.events import Began, Event, Listener, Phase
+from xagu.mission.events import Began, Event, Listener, Measured, Phase
 from xagu.mission.exit_search import ExitSearch
 from xagu.mission.go_to import travel
 from xagu.mission.map import possible_gaps
@@ -39,6 +39,7 @@ class Mission:
             gaps = {(start.cell, start.heading.turned(Turn.ABOUT)): Wall.OPEN}
         self._mouse = mouse = Mouse(device, start, config.known, tell, gaps)
         self._device, self.result = device, Result(config.known, trail=mouse.trail)
+        self.result.told_cell_mm = device.profile.maze.cell_mm
         self._exit_search = (
             ExitSearch(mouse, device, config, self.result) if config.find_exit else None
         )
@@ -63,6 +64,7 @@ class Mission:
         result, mouse = self.result, self._mouse
         try:
             mouse.arm()
+            self._note_cell()
             try:
                 self._perform()
                 outcome = Outcome.ARRIVED
@@ -73,6 +75,14 @@ class Mission:
             result.outcome = outcome
         except RobotFault as fault:
             result.fail(*diagnose(fault, self._evidence))
+
+    def _note_cell(self) -> None:
+        """Record the start cell's measured size, which must suit a map that is being resumed."""
+        if cell := self._mouse.start_cell:
+            if saved := self._config.saved_cell:
+                cell.require_like(*saved)
+            self.result.start_cell = cell
+            self._mouse.tell(Measured(cell.cell_mm, cell.sigma_mm))
 
     def _perform(self) -> None:
         mouse = self._mouse

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -48,6 +48,7 @@ class SavedMap(NamedTuple):
     mapped: Maze
     true_maze: Maze | None  # None for a journal of a real robot
     header: Header | None  # None for a map file
+    cell: tuple[float, float] | None = None  # the size and sigma in mm, by a journal
 
 
 @dataclass(frozen=True)
@@ -114,7 +115,7 @@ class RunRequest:
                 f"the run in {path} found no exit, so its map has no goal; run with --find-exit "
                 "again"
             )
-        return SavedMap(header.name, recording.mapped, recording.true_maze, header)
+        return SavedMap(header.name, recording.mapped, recording.true_maze, header, astuple(recording.cell))
 
     @cached_property
     def profile(self) -> Profile:
@@ -199,9 +200,17 @@ class RunRequest:
         steering = self.program.start() if self.program else nullcontext(Mission)
         with seeded(target.seed), steering as mission:
             planner = planner_named(None if self.program else self.planner or self.planner_name)
-            course, known = first_map.course, first_map.walls.copy()
             config = MissionConfig(
-                course, planner, known, self.explore, drawn, self.speed, self.races, self.find_exit
+                first_map.course,
+                planner,
+                first_map.walls.copy(),
+                self.explore,
+                drawn,
+                self.speed,
+                self.races,
+                self.find_exit,
+                # A user who gives the cell's size says that the map holds for cells of that size.
+                self.saved.cell if self.saved and self.cell_mm is None else None,
             )
             run = run_mission(target.connect(profile, maze), config, watchers, mission)
         if target.port is not None:  # a mocked port tells no more than a real one

@@ -49,6 +49,7 @@ def run_json(result: Result, contacts: int | None) -> dict[str, Any]:
         "fault": result.fault,
         "causes": result.causes,
         "differences": _sides_json(result.differences),
+        "cell_mm": result.cell_mm and round(result.cell_mm),
         "start": result.start.cell,
         "exits": _sides_json(result.exits),
     }
@@ -116,6 +117,11 @@ def race_table(result: Result) -> Iterator[str]:
 
 def unexpected_events(result: Result) -> Iterator[str]:
     """Yield a sentence for each thing that the robot did not expect, in a run that ended well."""
+    if (cell := result.start_cell) and cell.differs_from(told_mm := result.told_cell_mm):
+        yield (
+            f"{cell.words.capitalize()}, and the profile says {told_mm:g}. Xagu used the "
+            "measured size."
+        )
     if result.relocations:
         yield "The robot was moved during the run, and found its place again."
     for heading, sides, gone in (
