@@ -155,7 +155,7 @@ class ExitSearch:
 
     def _try(self, opening: Side, *, thoroughly: bool = False) -> None:
         """Go through an opening. Stay there if it is inside the maze, or else come back."""
-        mouse, beyond = self._mouse, Beyond(opening, self._device.cell_mm)
+        mouse, beyond = self._mouse, Beyond(opening, self._mouse.cell_mm)
         self._tried_s.setdefault(opening, mouse.seconds)
         mouse.may_be_outside = True
         if not self._visit(beyond, beyond.first):
@@ -164,8 +164,10 @@ class ExitSearch:
             self._include(beyond.first)
             if self._plan[:1] == [self._here]:
                 del self._plan[0]
-            elif self._plan:
+            elif self._planner:  # which expects the robot to be where it last sent it
                 self._step_back(beyond.first)
+                if not self._plan and mouse.pose.heading != opening[1]:
+                    mouse.face(opening[1])
             if not self._is_inside(self._here):  # the probe has crossed another edge of the map
                 self._try((beyond.first, beyond.first.heading_to(self._here)))
         else:
@@ -192,13 +194,12 @@ class ExitSearch:
         def is_alongside(way: Heading) -> bool:
             return way != ways[0] and self._is_inside(beyond.opening[0].step(way))
 
-        if all(self._wall((first, way)) for way in ways):
+        if walled and self._planner_type:  # it is likely inside, so the planner chooses first
+            self._mouse.look_around()
             self._plan = self._planned()
-        else:
-            self._planner = None
-        wanted = self._plan[:1] if walled else []
+        wanted = self._plan[:1]
         for way in sorted(ways, key=lambda w: (first.step(w) not in wanted, not is_alongside(w))):
-            if way in obstructed or self._wall((first, way)) is not Wall.OPEN:
+            if way in obstructed or self._wall((first, way)) is Wall.CLOSED:
                 continue
             self._step_back(first)
             if self._visit(beyond, first.step(way)) and is_alongside(way):
@@ -214,19 +215,19 @@ class ExitSearch:
         """Enter a cell beyond an opening, and note its walls. False if a wall is in the way."""
         mouse = self._mouse
         self._resize(self._origin, self._from_map(Cell(*(n - 1 for n in self._size))), cell)
-        if self._here != cell and not self._drive([cell]):
-            return False
-        beyond.visited.add(cell)
-        ways = [mouse.pose.heading.turned(turn) for turn in (Turn.NONE, Turn.RIGHT, Turn.LEFT)]
-        # On the move, a sensor may take the posts of the opening for walls.
-        mouse.face(ways[0])
-        for way in ways:
-            if self._map.needs_a_look((mouse.pose.cell, way)):
+        if self._here == cell or self._drive([cell]):
+            beyond.visited.add(cell)
+        mouse.rest()
+        if Wall.CLOSED in mouse.seen.values():  # on the move, a post may pass for a wall
+            mouse.face(mouse.pose.heading)
+        # Each turn out here risks the robot's pose, so a silent sonar is not turned to check it.
+        heard = self._ranging_sensors().values()
+        for way in map(mouse.pose.heading.turned, (Turn.NONE, Turn.RIGHT, Turn.LEFT)):
+            if way not in heard and self._map.needs_a_look((mouse.pose.cell, way)):
                 mouse.face(way)
-        for way in ways:
-            if self._wall((cell, way)) is Wall.CLOSED:
-                beyond.add_wall((cell, way))
-        return True
+            if self._wall((self._here, way)) is Wall.CLOSED:
+                beyond.add_wall((self._here, way))
+        return self._here == cell
 
     def _range(self, beyond: Beyond, ways: list[Heading]) -> list[Heading]:
         """Note which lines of sight from here are clear. Return the ways that are obstructed."""
@@ -236,7 +237,7 @@ class ExitSearch:
         far = max(USUAL_SIDE, *self._size) + 0.5
         looks: list[dict[Heading, float]] = [{} for _ in range(LOOKS)]
         for way in ways:
-            if beyond.is_open_ground or self._wall((self._here, way)) is not Wall.OPEN:
+            if beyond.is_open_ground or self._wall((self._here, way)) is Wall.CLOSED:
                 continue
             for look in looks:
                 if way not in look:
@@ -250,22 +251,25 @@ class ExitSearch:
 
     def _look(self, way: Heading) -> dict[Heading, float]:
         """Measure the cells to the echo that way, and each other way that needs no turn."""
-        mouse, profile = self._mouse, self._device.profile
-        turns = {
-            name: turn
-            for (name, sensor), turn in product(profile.sensors.items(), (-1, 0, 1))
-            if abs(sensor.angle_deg + 90 * turn) < SQUARE_DEG
-        }
-        if way not in map(mouse.pose.heading.turned, turns.values()):
+        mouse, cells = self._mouse, {way: 0.0}
+        if way not in self._ranging_sensors().values():
             mouse.face(way)
-        ranges_mm, cells = mouse.ranges_mm(), {way: 0.0}
-        for name, turn in turns.items():
-            sensor = profile.sensors[name]
-            mm = ranges_mm[name] + (-turn * sensor.left_mm if turn else sensor.forward_mm)
-            cells[mouse.pose.heading.turned(turn)] = (
-                math.inf if math.isnan(mm) else mm / self._device.cell_mm
-            )
+        ranges_mm = mouse.ranges_mm()
+        for name, aim in self._ranging_sensors().items():
+            sensor = self._device.profile.sensors[name]
+            out_mm = sensor.forward_mm if aim == mouse.pose.heading else abs(sensor.left_mm)
+            is_silent = math.isnan(ranges_mm[name])
+            cells[aim] = math.inf if is_silent else (out_mm + ranges_mm[name]) / mouse.cell_mm
         return cells
+
+    def _ranging_sensors(self) -> dict[str, Heading]:
+        """The way that each sensor points, of those that see far and are square to the grid."""
+        profile, heading = self._device.profile, self._mouse.pose.heading
+        return {
+            name: heading.turned(turn)
+            for (name, sensor), turn in product(profile.sensors.items(), (-1, 0, 1))
+            if profile.ranger.sees_past_cell and abs(sensor.angle_deg + 90 * turn) < SQUARE_DEG
+        }
 
     # Once all else is mapped
 
