@@ -9,6 +9,7 @@ import math
 from itertools import groupby, product, takewhile
 
 from xagu.device.device import Device
+from xagu.errors import Cause, RobotLost
 from xagu.maze.geometry import HEADINGS, Cell, Heading, Pose, Size, Turn
 from xagu.maze.model import Course
 from xagu.maze.routes import reachable, shortest_route
@@ -35,6 +36,7 @@ NO_EXIT = (
     "No exit: the robot has read every wall that encloses it, and found no way out. A gap right "
     "behind its start is the entrance, and does not count."
 )
+NO_MAZE = "The robot left the maze from its first cell. Turn it to face into the maze."
 
 
 class ExitSearch:
@@ -49,6 +51,7 @@ class ExitSearch:
         self._origin = START  # of the mouse's map
         self._verdicts: dict[Side, Verdict] = {}  # on the openings that it turned back from
         self._tried_s: dict[Side, float] = {}
+        self._checked: set[Cell] = set()
         self._retried: set[Side] = set()
         self._faced: set[Side] = set()
         self._planner_type: type[Planner] | None = guarded(config.planner, mouse.idle)
@@ -70,6 +73,7 @@ class ExitSearch:
             if mouse.should_look_twice:
                 mouse.face(mouse.pose.heading)
                 mouse.look_around()
+            self._require_inside()
             if route := self._route_to_unmapped():
                 self._follow(self._planned() or route)
             elif self._settle_doubt():
@@ -78,12 +82,36 @@ class ExitSearch:
                 break
             elif not self._check_enclosure():
                 raise GaveUp(Outcome.NO_PATH, self._why_no_exit())
+        if self._size == (1, 1):
+            raise GaveUp(Outcome.NO_PATH, NO_MAZE)
         self._map.enclose()
         self._result.exits = [(self._on_map(cell), way) for cell, way in exits]
         self._result.to_goal_s = min(self._tried_s[side] for side in exits) - began_s
         mouse.tell(Found(sorted(self.course.goal)))
 
     # Exploring
+
+    def _require_inside(self) -> None:
+        """Stop a robot that is on open ground unawares, as after miscounting its cells."""
+        here, trail = self._here, self._mouse.trail
+        if here in self._checked:
+            return
+        self._checked.add(here)
+        # The first cell outside has no wall, and the second has at most the maze's face.
+        cells = [self._from_map(cell) for cell in trail[-2:]]
+        walls = [sum(self._wall((c, way)) is Wall.CLOSED for way in HEADINGS) for c in cells]
+        if walls[-1] and max(walls) > 1:
+            return
+        back, (start, out) = self._mouse.pose.heading.turned(Turn.ABOUT), self._entrance
+        to_entrance = out if here[out % 2] == start[out % 2] else None
+        ground = Beyond((here.step(back), self._mouse.pose.heading), self._mouse.cell_mm)
+        self._range(ground, [way for way in ground.ways if way != to_entrance])
+        if ground.is_open_ground:
+            raise RobotLost(
+                "the robot is lost: it is on open ground, where it should be inside the maze; put "
+                "it in the maze's first cell, facing in, and run again",
+                Cause.START if here == START else None,
+            )
 
     def _route_to_unmapped(self) -> list[Cell]:
         """The way to the nearest cell with an unknown side, or through an untried opening."""
