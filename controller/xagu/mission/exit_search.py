@@ -51,7 +51,7 @@ class ExitSearch:
         self._origin = START  # of the mouse's map
         self._verdicts: dict[Side, Verdict] = {}  # on the openings that it turned back from
         self._tried_s: dict[Side, float] = {}
-        self._checked: set[Cell] = set()
+        self._checked: Cell | None = None
         self._retried: set[Side] = set()
         self._faced: set[Side] = set()
         self._planner_type: type[Planner] | None = guarded(config.planner, mouse.idle)
@@ -94,9 +94,9 @@ class ExitSearch:
     def _require_inside(self) -> None:
         """Stop a robot that is on open ground unawares, as after miscounting its cells."""
         here, trail = self._here, self._mouse.trail
-        if here in self._checked:
+        if here == self._checked:
             return
-        self._checked.add(here)
+        self._checked = here
         # The first cell outside has no wall, and the second has at most the maze's face.
         cells = [self._from_map(cell) for cell in trail[-2:]]
         walls = [sum(self._wall((c, way)) is Wall.CLOSED for way in HEADINGS) for c in cells]
@@ -110,7 +110,7 @@ class ExitSearch:
             raise RobotLost(
                 "the robot is lost: it is on open ground, where it should be inside the maze; put "
                 "it in the maze's first cell, facing in, and run again",
-                Cause.START if here == START else None,
+                None if trail[1:] else Cause.START,
             )
 
     def _route_to_unmapped(self) -> list[Cell]:
