@@ -6,8 +6,8 @@ from contextlib import nullcontext
 
 import pytest
 from rich.console import Console
-from samples import PUPILS, maze_of
 
+from samples import PUPILS, maze_of
 from xagu import api
 from xagu.maze.formats import load
 from xagu.maze.geometry import Heading
@@ -87,7 +87,9 @@ def test_a_journal_whose_map_cannot_be_is_refused(xagu, file, tmp_path, event, d
     journal = tmp_path / "run.jsonl"
     xagu("run", file(MAZE), "--find-exit", "--journal", journal)
     records = map(json.loads, journal.read_text().splitlines())
-    journal.write_text("\n".join(json.dumps(r | damage if r["event"] == event else r) for r in records))
+    journal.write_text(
+        "\n".join(json.dumps(r | damage if r["event"] == event else r) for r in records)
+    )
     assert "names no part of this maze" in xagu("run", "--race", journal).refusal
 
 
@@ -102,7 +104,9 @@ def test_the_live_view_grows_with_the_map_and_has_no_goal_until_one_is_found():
             console.print(view)
             screens.append(console.file.getvalue())
 
-    RunRequest(Target(), maze_of(MAZE), find_exit=True).execute(viewer=lambda _: nullcontext(listen))
+    RunRequest(Target(), maze_of(MAZE), find_exit=True).execute(
+        viewer=lambda _: nullcontext(listen)
+    )
     assert not any(" G " in screen for screen in screens[:-1])
     assert "0 | .   . | S |" in screens[-1]
 

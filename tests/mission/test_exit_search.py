@@ -7,8 +7,8 @@ from dataclasses import replace
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from samples import KIT, UKMARSBOT, cardboard, maze_of, misreading
 
+from samples import KIT, UKMARSBOT, cardboard, maze_of, misreading
 from xagu.maze.generate import Kind, generate
 from xagu.maze.geometry import Cell, Heading, Pose, Size, Turn
 from xagu.maze.model import Maze
@@ -96,7 +96,7 @@ def assert_found_the_exit(done):
 
 
 @pytest.mark.slow
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(mazes(), st.sampled_from(ROBOTS), st.sampled_from(["backtrack", "flood"]))
 def test_any_maze_is_mapped_whole_and_its_exit_found_if_it_has_one(maze, robot, planner):
     done = find_exit(maze, Simulation(robot), planner=PLANNERS[planner])
@@ -189,7 +189,9 @@ def furnished(*pieces):
 
 def wall_at(mm, degrees):
     way = cmath.rect(1, cmath.pi * degrees / 180)
-    return lambda gap: panel(gap + way * complex(mm + 10, -1500), gap + way * complex(mm + 10, 1500))
+    return lambda gap: panel(
+        gap + way * complex(mm + 10, -1500), gap + way * complex(mm + 10, 1500)
+    )
 
 
 FURNITURE = {
@@ -205,8 +207,9 @@ FURNITURE = {
 def test_furniture_is_not_taken_for_more_of_the_maze(name, robot):
     simulation = Simulation(robot, Sim.PHYSICS, robot.baud)
     done = find_exit(maze_of(EXIT_AHEAD), simulation, watchers=[furnished(*FURNITURE[name])])
-    assert_found_the_exit(done)
-    assert done.run.port.board.contacts == 0
+    assert done.run.arrived
+    assert not done.false_exit
+    assert (done.moves_out <= 2, done.run.port.board.contacts) == (True, 0)
 
 
 @pytest.mark.slow

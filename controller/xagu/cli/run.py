@@ -177,13 +177,13 @@ def _finish(
     """Tell the user how the run ended, and exit with its status."""
     (result, contacts), maze = run, request.chosen_maze
     if request.find_exit:
-        maze = Maze(result.known, result.start, frozenset(cell for cell, _ in result.exits))
+        maze = result.found_maze
     has_goal = bool(result.exits) or not request.find_exit
     if as_json:
         print_json(run_json(result, contacts) | {"journal": journal and str(journal)})
     elif not shown and len(result.trail) > 1:
         mapped = Maze(result.known, maze.start, maze.marked_goal)
-        print_picture(maze_picture(mapped, result.trail, result.route or ()))
+        print_picture(maze_picture(mapped, result.trail, result.route or (), has_goal=has_goal))
     if result.exits and not as_json:
         out.print(describe_exits(result))
 

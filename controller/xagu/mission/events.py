@@ -118,5 +118,7 @@ class Ended:
     reason: str | None = None  # for giving up, where the outcome does not say it all
 
 
-Event = Began | Measured | Raced | Decided | Moved | Mapped | Resized | Found | Noted | Ended | Traffic
+Event = (
+    Began | Measured | Raced | Decided | Moved | Mapped | Resized | Found | Noted | Ended | Traffic
+)
 Listener = Callable[[float, Event], None]  # seconds since the run began, and what happened

@@ -19,7 +19,17 @@ from xagu.maze.formats import parse
 from xagu.maze.geometry import Cell, Heading, Size
 from xagu.maze.model import Maze
 from xagu.maze.walls import Wall
-from xagu.mission.events import Began, Decided, Ended, Event, Found, Mapped, Measured, Phase, Resized
+from xagu.mission.events import (
+    Began,
+    Decided,
+    Ended,
+    Event,
+    Found,
+    Mapped,
+    Measured,
+    Phase,
+    Resized,
+)
 from xagu.mission.result import MapKeeper
 from xagu.planning.planner import Outcome
 from xagu.robot.profile import Profile

@@ -213,9 +213,10 @@ class Map:
         self._gaps = {side: expected.get(side, Wall.UNKNOWN) for side in self.known.outer_sides()}
 
     def enclose(self) -> None:
-        """Allow no more gaps where the outer wall has been read."""
-        walls = self.known.physical
-        self._gaps = {s: wall for s, wall in self._gaps.items() if walls(s) is not Wall.CLOSED}
+        """Allow no more gaps where the outer wall is confirmed."""
+        for side in list(self._gaps):
+            if self.wall(side) is Wall.CLOSED and self._support.get(side, 0) >= CONFIRMED:
+                del self._gaps[side]
 
     def _settle(self, side: Side, wall: Wall, *, revised: bool = False) -> None:
         believed, support = self._disputed.pop(side, (None, 0))

@@ -71,6 +71,11 @@ class Result:
     exits: list[Side] = field(default_factory=list)
 
     @property
+    def found_maze(self) -> Maze:
+        """The map that a search for the exit made, with the exits as its goal."""
+        return Maze(self.known, self.start, frozenset(cell for cell, _ in self.exits))
+
+    @property
     def cell_mm(self) -> float | None:
         return self.start_cell.cell_mm if self.start_cell else None
 

@@ -81,7 +81,9 @@ class Beyond:
         if self.is_open_ground:
             return Verdict.OUTSIDE
         cells_off = (math.hypot(ahead + 1, aside) / 2 for ahead, aside in self._walls)
-        if any((cells + WALL_SLACK) * self.cell_mm < CLEAR_MM for cells in cells_off):
+        is_near = any((cells + WALL_SLACK) * self.cell_mm < CLEAR_MM for cells in cells_off)
+        is_doorway = self._walls & {(1, -2), (1, 0), (1, 2)} == {(1, -2), (1, 2)}
+        if is_near or is_doorway:
             return Verdict.LIKELY_INSIDE
         is_bare = len(self.visited) == PROBED_CELLS and len(lines) <= 1 and not at_corners
         return Verdict.OUTSIDE if is_bare else Verdict.UNCLEAR

@@ -115,7 +115,9 @@ class RunRequest:
                 f"the run in {path} found no exit, so its map has no goal; run with --find-exit "
                 "again"
             )
-        return SavedMap(header.name, recording.mapped, recording.true_maze, header, astuple(recording.cell))
+        return SavedMap(
+            header.name, recording.mapped, recording.true_maze, header, astuple(recording.cell)
+        )
 
     @cached_property
     def profile(self) -> Profile:

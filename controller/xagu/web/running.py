@@ -15,7 +15,6 @@ from xagu.errors import BadInput
 from xagu.files import write_atomically
 from xagu.link.port import Port
 from xagu.maze.formats import load
-from xagu.maze.model import Maze
 from xagu.mission.events import Event, Listener, Moved
 from xagu.planning.planner import Outcome
 from xagu.session.bench import Job, as_finished, with_journals
@@ -56,7 +55,7 @@ def run(folder: Folder, form: RunForm, page: Page) -> None:
     elif result.failure:
         raise result.failure
     if result.exits:
-        maze = Maze(result.known, result.start, frozenset(cell for cell, _ in result.exits))
+        maze = result.found_maze
         page.say(describe_exits(result))
     if not result.fault:
         page.say(describe_outcome(maze, result, is_true=not port))
