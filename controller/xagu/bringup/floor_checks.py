@@ -39,7 +39,7 @@ def check_on_floor(raw: RawMoves, operator: Operator | None) -> Iterator[Verdict
 
 def _check_turning(raw: RawMoves) -> Verdict:
     try:
-        drive_laps(raw, 1)
+        drive_laps(MotorIdentifier(raw), 1)
     except CannotLearn as failure:
         words = (
             f"the robot could not finish a lap of the cell. If it hardly turned, {GRIPPY_FLOOR}. "

@@ -8,8 +8,8 @@ from xagu.calibration import with_encoders, without_encoders
 from xagu.calibration.fitting import Doorkeeper, NeedsWalls, PoorFit, refusing_nonsense
 from xagu.device.device import Device
 from xagu.device.raw_moves import RawMoves
-from xagu.errors import BadInput, Cause, RobotFault
-from xagu.localisation.start import first_look, in_cell
+from xagu.errors import BadInput, CannotLearn, Cause, RobotFault
+from xagu.localisation.start import first_look
 from xagu.robot.profile import Profile
 from xagu.robot.schema import Finding, changes_of
 from xagu.robot.validation import check_plausible
@@ -47,14 +47,11 @@ def _measure(device: Device, given: Profile, announce: Callable[[str], None]) ->
             if fault.cause in (Cause.WIRING, Cause.BATTERY):
                 raise PoorFit(str(fault)) from fault
             raise
-        if words := given.ranger.bracket_fault(readings[-1]):
-            raise PoorFit(words)
-        # Until a servo's angles are known, only its own survey can measure the cell.
-        cell_mm = given.ranger.cell_mm(readings) if given.ranger.aim_is_known else None
-        if cell_mm and given.ranger.measures_distance:
-            raw.arm(in_cell(given, cell_mm))
         procedure = with_encoders if given.odometer.counts_travel else without_encoders
-        findings: list[Finding] = procedure.calibrate(raw, announce)
+        try:
+            findings: list[Finding] = procedure.calibrate(raw, announce)
+        except CannotLearn as failure:
+            raise PoorFit(given.ranger.bracket_fault(readings[-1]) or str(failure)) from failure
     try:
         check_plausible(given.changed(changes_of(findings)), calibrated=True)
     except ValidationError as error:

@@ -4,19 +4,16 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from xagu.calibration.fitting import PoorFit, gyro_findings
-from xagu.calibration.servo_survey import ServoSurvey
+from xagu.calibration.fitting import NeedsWalls, PoorFit, gyro_findings
 from xagu.device.raw_moves import RawMoves
-from xagu.errors import CannotLearn
 from xagu.localisation.motor_identification import MotorIdentifier
-from xagu.localisation.particle_filter import GYRO_GAIN, ROLLED
-from xagu.localisation.start import cell_misfit
+from xagu.localisation.particle_filter import GYRO_GAIN, ROLLED, ParticleFilter
 from xagu.localisation.warm_up import drive_laps
 from xagu.robot.parts.ranger import Scan
 from xagu.robot.profile import Profile
 from xagu.robot.schema import SIDES, WHEELS, Finding
 
-HARMLESS_CELL_ERROR_MM = 25  # a cell that is further off may be why the laps failed
+MAX_HORN_DEG, MAX_HORN_ERROR_DEG = 20, 7
 LAPS = 6
 SERVO_LAPS = 2  # each takes longer, and the board learns more for itself
 # Within this share, the wheel's size gives the better scale, and the board learns the rest.
@@ -26,20 +23,30 @@ MIN_SLOT_SHARE = 0.2  # of the expected counts
 
 def calibrate(raw: RawMoves, announce: Callable[[str], None]) -> list[Finding]:
     """Drive laps of the start cell, and return what they showed of the motors and sensors."""
-    given, survey = raw.profile, None
-    if given.ranger.traits.scan is Scan.BY_SERVO:
-        announce("sweeping the sonar")
-        survey = ServoSurvey(raw)
+    given = raw.profile
+    on_servo = given.ranger.traits.scan is Scan.BY_SERVO
     announce("driving laps of the cell")
-    try:
-        identifier = (
-            drive_laps(raw, SERVO_LAPS, survey.face_back_wall) if survey else drive_laps(raw, LAPS)
+    identifier = MotorIdentifier(raw)
+    if given.ranger.sees_all_round and not any(identifier.cell.walled):
+        raise NeedsWalls
+    drive_laps(identifier, SERVO_LAPS if on_servo else LAPS, measures_servo=on_servo)
+    findings = _motor_findings(given, identifier)
+    findings += _servo_findings(identifier.particles) if on_servo else []
+    findings += _slot_findings(given, identifier) if given.odometer.wires else []
+    return findings
+
+
+def _servo_findings(particles: ParticleFilter) -> list[Finding]:
+    found = particles.servo_summary(particles.rows.mean(axis=1))
+    errors = particles.servo_summary(2 * particles.rows.std(axis=1))
+    if abs(offset_deg := found["servo.offset_deg"]) > MAX_HORN_DEG:
+        raise PoorFit(
+            f"the sonar sits {abs(offset_deg):.0f}° to the {'left' if offset_deg > 0 else 'right'} "
+            "on its servo; pull it off, and push it back on a tooth further the other way"
         )
-    except CannotLearn as failure:
-        misfit = survey and cell_misfit(given, survey.cell_mm, HARMLESS_CELL_ERROR_MM)
-        raise PoorFit(misfit or str(failure)) from failure
-    findings = _motor_findings(given, identifier) + (survey.findings if survey else [])
-    return [*findings, *_slot_findings(given, identifier)] if given.odometer.wires else findings
+    if errors["servo.offset_deg"] > MAX_HORN_ERROR_DEG:
+        raise NeedsWalls
+    return [Finding(key, found[key], f"±{errors[key]:g}") for key in found]
 
 
 def _motor_findings(profile: Profile, identifier: MotorIdentifier) -> list[Finding]:

@@ -2,20 +2,24 @@
 
 import math
 import warnings
+from collections.abc import Iterator
 from itertools import compress
 
 import numpy as np
 
 from xagu.device.raw_moves import TICK_S, Log, RawMoves
-from xagu.errors import CannotLearn, Cause, RobotFault
+from xagu.errors import Cause, RobotFault
 from xagu.localisation.particle_filter import (
     AHEAD,
     CRUISE_VOLTS,
     HEADING,
+    HORN,
     LEFT,
     SLOPE,
     ParticleFilter,
 )
+from xagu.localisation.servo_sweep import SAME_WALL_MM, echo_edges
+from xagu.localisation.start_cell import WAYS, StartCell
 from xagu.robot.parts.part import Floats
 
 COAST_S = 0.25  # until the robot stands, and each sonar has fired since
@@ -27,9 +31,10 @@ MIN_DASH_TICKS, MIN_SPIN_TICKS = 7, 4  # shorter, and the gears barely take up t
 MAX_TICKS = 150
 WALL_GAP_MM, WALL_ODDS = 10, 0.03  # the accepted probability of coming that near a wall
 TRIAL_PARTICLES = 300  # enough to choose a move's length by
-SAME_WALL_MM = 20  # as in the firmware: a slanted wall reads long by less, and a corner by more
 ECHO_AGE_S = 2 * TICK_S  # in a reading, on average
-OWN_WALL = 0.8  # of a cell: the range to its back wall from the end of a lap, and some more
+OWN_WALL_MM = 35  # by which an echo may miss the cell's wall, and still be taken for it
+WALL_END_MM = 70  # any nearer, and a wall's end reads like the wall to a sonar that sweeps over it
+HORN_STEP_DEG, MOST_HORN_DEG = 4, 25  # that is worth telling the board; that it can be told
 TEST_DASH_S = 0.25  # about 50 mm
 UNFELT_RAD, MOST_UNFELT_SPINS = math.radians(3), 3  # a stray echo can fake one or two
 POOR_FIT = 2e-6  # as when two of the three echoes are unexplained
@@ -39,10 +44,9 @@ class MotorIdentifier:
     """Moves the robot, reads its ranges at rest, and updates a particle filter with both."""
 
     def __init__(self, raw: RawMoves, *, any_wiring: bool = False) -> None:
-        self._raw, self._profile = raw, raw.profile
+        self._raw, self.profile = raw, raw.profile
         self._uses_gyro = bool(raw.profile.gyro) and not any_wiring
         self.scans_by_turning = raw.profile.ranger.scans_by_turning
-        self.room_mm = raw.profile.half_width_mm - raw.profile.body.sweep_mm / 2  # to spin in
         self.skid_steers = not raw.profile.chassis.steers
         self.steers_by_spins = self.scans_by_turning or self.skid_steers
         self.edges = np.zeros(2)  # that each encoder has counted, either way
@@ -54,43 +58,83 @@ class MotorIdentifier:
         if self.scans_by_turning or raw.device.link.is_slow:
             raw.device.link.sample_quickly()
         self._listen()
-        if not (self.scans_by_turning or self._hears_a_side_wall):
-            raise CannotLearn("the robot sees no wall beside it; put it in a cell with three walls")
         self.particles = ParticleFilter(raw.profile, self.ranges, any_wiring=any_wiring)
         self.particles.update(self.ranges)
+        self.cell.applied_to(raw.profile)  # which refuses a cell with no room to turn in
+        if self.particles.servo:
+            self.sweep(0)
+
+    @property
+    def cell(self) -> StartCell:
+        return self.particles.cell
+
+    @property
+    def place(self) -> complex:
+        """The axle's place: ahead + left * 1j, from the centre of the cell."""
+        return complex(*self.particles.pose[:2])
+
+    def spin_room_mm(self, side: int) -> float:
+        """Return how far from the centre toward a side the robot can spin."""
+        return self.cell.faces_mm[side % 4] - self.profile.body.sweep_mm / 2
 
     @property
     def hears_ahead(self) -> bool:
         return bool(np.isfinite(self.ranges[-1]))
-
-    @property
-    def _hears_a_side_wall(self) -> bool:
-        return bool((self.ranges[:-1] < self._profile.half_width_mm).any())
 
     def drives_but_cannot_turn(self) -> bool:
         """Whether a car whose first spin stalled can still drive. This makes a test dash."""
         if not (self.skid_steers and self._first_spin_stalled):
             return False
         before = self.ranges
-        way = -1 if before[-1] < self._profile.half_width_mm else 1
-        left, right = (way * volts for volts in self._profile.odometer.reckoning().volts)
+        way = -1 if before[-1] < self.cell.faces_mm[0] else 1
+        left, right = (way * volts for volts in self.profile.odometer.reckoning().volts)
         self._raw.power(left, right, TEST_DASH_S)
         self._listen()
         *aside_mm, nearer_mm = before - self.ranges
         return _any_same(aside_mm) and bool(way * nearer_mm > SAME_WALL_MM)
 
     def hears_its_wall(self, facing_rad: float) -> bool:
-        """Whether the wall answers that shows the robot to be square. True if there is none."""
-        quarters = round(facing_rad / (math.pi / 2))
-        if not (self.scans_by_turning or quarters % 2):
-            return self._hears_a_side_wall
-        walled = self.particles.walled[quarters % 4]
-        return not walled or bool(self.ranges[-1] < OWN_WALL * self._profile.maze.cell_mm)
+        """Whether a wall answers that shows the robot to be square. True if there is none."""
+        odds = self.particles.reflectors.wall_odds
+        heard = [
+            abs(over_mm) < OWN_WALL_MM
+            for side, over_mm, _ in self._beams(facing_rad)
+            if odds[side] > 0.5
+        ]
+        return any(heard) or not heard
+
+    def sweep(self, facing_rad: float) -> None:
+        """Find where a sonar on a servo loses each wall, which shows the heading and its aim."""
+        beams = zip(
+            self.profile.sensors.values(), self.ranges, self._beams(facing_rad), strict=True
+        )
+        for sensor, range_mm, (_, over_mm, end_mm) in beams:
+            if abs(over_mm) < OWN_WALL_MM and end_mm > WALL_END_MM:
+                for edge in echo_edges(self._raw, round(sensor.angle_deg), range_mm):
+                    self.particles.update_by_servo_edge(*edge)
+        self._raw.device.look(0)
+        # A horn that is far out would make the looks miss the walls.
+        horn_deg = math.degrees(self.particles.rows[HORN].mean())
+        horn_deg = float(np.clip(horn_deg, -MOST_HORN_DEG, MOST_HORN_DEG))
+        if (servo := self.particles.servo) and abs(horn_deg - servo.offset_deg) > HORN_STEP_DEG:
+            self._raw.arm(self._raw.profile.changed({"servo.offset_deg": horn_deg}))
+            self.particles.servo = self._raw.profile.servo
+
+    def _beams(self, facing_rad: float) -> Iterator[tuple[int, float, float]]:
+        """Yield each sonar's side, its range past that wall, and how far that runs on ahead."""
+        quarters, faces_mm = round(facing_rad / (math.pi / 2)), self.cell.faces_mm
+        axle, facing = self.place, np.exp(1j * self.particles.pose[2])
+        for sensor, range_mm in zip(self.profile.sensors.values(), self.ranges, strict=True):
+            side = (quarters + round(sensor.angle_deg / 90)) % 4
+            place = axle + complex(sensor.forward_mm, sensor.left_mm) * facing
+            over_mm = range_mm + (place / WAYS[side]).real - faces_mm[side]
+            end_mm = faces_mm[quarters % 2] - (place / WAYS[quarters % 4]).real
+            yield side, over_mm, end_mm if side != quarters % 4 else math.inf
 
     def move(self, ahead_mm: float, turn_rad: float) -> None:
         """Make as much of this move as the filter can keep track of."""
         particles, rows = self.particles, self.particles.rows
-        swing_mm = turn_rad * self._profile.chassis.track_mm / 2
+        swing_mm = turn_rad * self.profile.chassis.track_mm / 2
         swapped, signs, _ = particles.wiring()
         # A motor that seems dead may only be pushing against the back wall, so it gets both ways.
         signs = np.where(signs, signs, (-1) ** len(self.fronts_mm))
@@ -101,7 +145,7 @@ class MotorIdentifier:
         # A spin needs no room, and one that stalls a wheel teaches nothing.
         gentle = cruise.mean(axis=1) - bool(ahead_mm) * GENTLE_SIGMAS * cruise.mean(axis=0).std()
         volts = np.sign(wanted) * (gentle + faster_mm_s / rows[SLOPE].mean())
-        volts *= 1 if ahead_mm else self._profile.chassis.spin_effort
+        volts *= 1 if ahead_mm else self.profile.chassis.spin_effort
 
         left, right = map(float, volts)
         mark, before = self._raw.mark, self.ranges
@@ -139,7 +183,7 @@ class MotorIdentifier:
         lost = ~(np.abs(log.sensors[:, -1] - wall_mm) < SAME_WALL_MM) & (driven_s > 0)
         first = int(lost.argmax())
         began_in_spin = first > 0 and driven_s[first - 1] < driven_s[-1]
-        if not (began_in_spin and wall_mm < self._profile.half_width_mm):
+        if not (began_in_spin and wall_mm < self.cell.cell_mm / 2):
             return None
         heard_s, lost_s = np.maximum(driven_s[first - 1 : first + 1] - ECHO_AGE_S, 0)
         # If the robot was already coasting, the echo may have been lost at any later time.
@@ -157,7 +201,7 @@ class MotorIdentifier:
             after = self.particles.predict(volts, (ticks + 0.5) * TICK_S, every)
             change = after[:3] - before[:3]
             gone = np.hypot(change[AHEAD], change[LEFT]) if ahead_mm else np.abs(change[HEADING])
-            too_near = np.maximum(np.abs(after[LEFT]), -after[AHEAD]) > self.room_mm - WALL_GAP_MM
+            too_near = self.particles.room_mm(after) < self.profile.body.sweep_mm / 2 + WALL_GAP_MM
             risky = ahead_mm and ticks > 2 * least and too_near.mean() > WALL_ODDS
             if gone.mean() > abs(ahead_mm or turn_rad) or after[HEADING].std() > bold_rad or risky:
                 return ticks
@@ -165,14 +209,14 @@ class MotorIdentifier:
 
     def _listen(self) -> None:
         self._raw.watch(COAST_S)
-        mark, continuous = self._raw.mark, self._profile.ranger.reads_continuously
+        mark, continuous = self._raw.mark, self.profile.ranger.reads_continuously
         self._raw.device.read_at_rest(after_s=LISTEN_S if continuous else 0)
         # A sonar on a servo has all of its scan in the last reading alone.
         heard = self._raw.since(mark if continuous else self._raw.mark).sensors
         with warnings.catch_warnings(action="ignore"):  # a silent sonar gives NaN, as it should
             self.ranges: Floats = np.nanmedian(heard, axis=0)
         self.fronts_mm.append(self.ranges[-1])  # the front sonar is the last
-        self.silent -= set(compress(self._profile.sensors, np.isfinite(self.ranges)))
+        self.silent -= set(compress(self.profile.sensors, np.isfinite(self.ranges)))
 
 
 def _any_same(changes_mm: list[float]) -> bool:

@@ -1,16 +1,18 @@
-"""A particle filter for a robot with no encoders: each particle is a pose and a pair of motors."""
+"""A particle filter for a robot with no encoders: each particle is a pose, motors and a map."""
 
 import math
 from typing import Any
 
 import numpy as np
 
+from xagu.localisation.reflectors import RANGE_NOISE_MM, Reflectors
+from xagu.localisation.start_cell import BACK_SIDE, WAYS, measure_cell, reaches_of
 from xagu.planning.corridor import Indices
 from xagu.protocol.settings import COAST_MM_S2, KICK_MM, SWIVEL_RAD
 from xagu.robot.parts.odometer import Reckoning
 from xagu.robot.parts.part import Floats
 from xagu.robot.profile import Profile
-from xagu.robot.schema import SIDES
+from xagu.robot.schema import Changes
 
 PARTICLES = 8000
 WIRINGS_FACTOR = 4  # times as many, when the wiring is unknown too
@@ -24,6 +26,9 @@ CALIBRATED_SHARE = 0.25  # the share of the other sigmas that is left after cali
 SLOPE_SIGMA = 0.25  # of log mm/s a volt
 ONE_WAY_KICK_DEG = 1.5  # a caster's kick looks like a veer, and too little is the safer guess
 UNHEARD_SHARE = 0.2  # of UNLIKE_MOTORS_SIGMA, as a short lap would mislead a lone sonar
+PLACING_SIGMAS_DEG = 2.5, 7  # as a hand puts the robot down with care, or by eye
+SLANT_SIGMA_DEG = 1.8  # of each wall
+BEAM_SIGMA_DEG, HORN_SIGMA_DEG, SERVO_GAIN_SIGMA = 7, 8, 0.06
 # Process noise.
 START_NOISE_MM, TRAVEL_NOISE = 1.3, 0.008  # backlash and stiction; the floor
 BACKING_NOISE = 3  # times as much, as the caster swings round
@@ -33,36 +38,34 @@ SPEED_NOISE = 0.04  # as the caster also drags
 WANDER_MM = 1  # of the body, at the start of each move
 # A motor falls to a stall over this many volts, somewhere between these shares of cruising.
 STALL_VOLTS, STALL_SHARES = 0.4, (0.35, 0.65)
-# Echoes.
-RANGE_NOISE_MM = 3.5  # with a wall that stands askew
-SURE_ECHO_DEG, NO_ECHO_DEG = 12, 40  # off square; sonars differ, and near walls echo widest
-BEAM_SIGMA_DEG = 7
+# Sensors.
 EDGE_NOISE_RAD = math.radians(2.5)  # as a reading is from one to three ticks old
-FAINT_MM_PER_DEG = 0.2  # by which a slanted wall reads long
-GRID_NOISE_MM, SOUND_SPEED_SIGMA = 6, 0.01  # of an echo from further off
+SWEEP_NOISE_RAD = math.radians(2)  # of an edge that a servo finds
 GYRO_NOISE_RAD, GYRO_GAIN_SIGMA = math.radians(1.5), 0.035
-# Likelihoods, where that of a range which is just as expected is 1.
-LOST_ECHO = 0.1
-SILENT, CORNER, TOO_SHORT, STRAY = 0.5, 0.08, 0.01, 0.002
+LOST_ECHO, FALSE_EDGE = 0.1, 0.02  # likelihoods, where that of an expected edge is about 1
+MOVED_MM = 4  # by which a reflector must move for the cell to be measured again
 
 # The rows of a particle. Pairs are by the driver's channel, or for a left and a right spin.
 AHEAD, LEFT, HEADING, SWIVEL = range(4)
 CRUISE_VOLTS, SPIN_DELAYS = slice(4, 6), slice(6, 8)
-SLOPE, DELAY, SPIN_SHARE, KICK, BEAM, GYRO_GAIN = range(8, 14)
-MOTORS = slice(4, 14)  # and sensors: all that stays the same from move to move
-SWAPPED, SIGNS = 14, slice(15, 17)  # a sign of 0 is a motor that does not turn
-TURNED, ROLLED = 17, slice(18, 20)  # in the last move; by each channel's wheel, in all of them
+SLOPE, DELAY, SPIN_SHARE, KICK, PIVOT, BEAM, GYRO_GAIN, HORN, SERVO_GAIN = range(8, 17)
+SLANTS = slice(17, 21)  # of the walls, by side
+CONSTANTS = slice(4, 21)  # all that stays the same from move to move
+SWAPPED, SIGNS = 21, slice(22, 24)  # a sign of 0 is a motor that does not turn
+TURNED, ROLLED = 24, slice(25, 27)  # in the last move; by each channel's wheel, in all of them
 
 
 class ParticleFilter:
-    """Estimates a pose and a motor model together, from ranges after each move.
+    """Estimates a pose, a motor model and the start cell together, from ranges after each move.
 
-    The frame is the start cell's: ahead, left and anticlockwise from its centre.
+    A particle's frame is square to the maze, and its origin is where the robot was put down.
+    `pose` is ahead, left and anticlockwise from the centre of the cell.
     """
 
     def __init__(self, profile: Profile, ranges: Floats, *, any_wiring: bool = False) -> None:
         """Draw the particles from the prior. `ranges`, from the start, show the walls."""
         self._profile, self._random = profile, np.random.default_rng(0)
+        self.servo = profile.servo  # as the board has it
         random, count = self._random, PARTICLES * (WIRINGS_FACTOR if any_wiring else 1)
         self.cruise_mm_s = profile.driver.cruise_mm_s
         self._one_way = profile.ranger.scans_by_turning
@@ -73,8 +76,8 @@ class ParticleFilter:
             return random.normal(mean, sigma, count)
 
         self.rows = rows = np.zeros((ROLLED.stop, count))
-        # As a hand puts the robot down, and as TT motors and casters vary.
-        rows[:3] = around(profile.start_mm + 2, 4), around(0, 6), around(0, math.radians(2.5))
+        rows[HEADING] = np.radians(random.normal(0, random.choice(PLACING_SIGMAS_DEG, count)))
+        rows[SLANTS] = np.radians(random.normal(0, SLANT_SIGMA_DEG, (4, count)))
         rows[SWIVEL] = random.uniform(-1, 1, count)
         both = around(0, BATTERY_SIGMA if known else BOTH_MOTORS_SIGMA)
         unlike = around(0, scale * UNLIKE_MOTORS_SIGMA)
@@ -89,22 +92,22 @@ class ParticleFilter:
         rows[SPIN_DELAYS] += around(0, scale * 0.012)
         kick_deg = ONE_WAY_KICK_DEG if self._one_way and not known else usual.kick_deg
         rows[KICK] = np.radians(around(kick_deg, scale * 3)) * profile.chassis.has_kick
+        rows[PIVOT] = around(0, profile.chassis.pivot_sigma_mm)  # ahead of the axle
         rows[BEAM] = np.radians(around(usual.beam_deg, scale * BEAM_SIGMA_DEG))
         rows[GYRO_GAIN] = around(1, scale * GYRO_GAIN_SIGMA)
-        rows[SIGNS] = 1
+        rows[SERVO_GAIN] = rows[SIGNS] = 1
+        if servo := profile.servo:
+            scale = CALIBRATED_SHARE if profile.ranger.aim_is_known else 1
+            rows[BEAM] = np.radians(
+                around(servo.beam_deg or usual.beam_deg, scale * BEAM_SIGMA_DEG)
+            )
+            rows[HORN] = np.radians(around(servo.offset_deg, scale * HORN_SIGMA_DEG))
+            rows[SERVO_GAIN] = around(servo.gain, scale * SERVO_GAIN_SIGMA)
         if any_wiring:
             self.draw_wiring(random)
-
-        # By quarter turns to the left: whether the start cell has a wall there.
-        # A side with no sonar is taken to have one, as a start cell should.
-        half_mm, sensors = profile.half_width_mm, profile.sensors
-        heard = dict(zip(sensors, ranges, strict=True))
-        left, right = (heard.get(side, 0) < half_mm for side in SIDES)
-        self.walled = np.array([heard["front"] < half_mm - profile.start_mm, left, True, right])
-        self._side_mm, self._side_sigmas = half_mm, 1 if profile.ranger.sees_all_round else 1.5
-        if profile.ranger.sees_all_round and left and right:
-            apart_mm = sensors["left"].left_mm - sensors["right"].left_mm
-            self._side_mm = (heard["left"] + heard["right"] + apart_mm) / 2
+        self._reaches_mm = reaches_of(profile, ranges)
+        self.cell = measure_cell(profile, self._reaches_mm)
+        self.reflectors = Reflectors(self.cell, self._reaches_mm, count, random)
 
     @property
     def pose(self) -> Floats:
@@ -113,7 +116,8 @@ class ParticleFilter:
         edges = np.arange(headings.min(), headings.max() + 4 * bin_rad, bin_rad)
         smoothed = np.convolve(np.histogram(headings, edges)[0], [1, 2, 1], "same")
         peak_rad = edges[smoothed.argmax()] + bin_rad / 2
-        return np.asarray(self.rows[:3, np.abs(headings - peak_rad) < 2.5 * bin_rad].mean(axis=1))
+        mean = self.rows[:3, np.abs(headings - peak_rad) < 2.5 * bin_rad].mean(axis=1)
+        return np.asarray(mean - [self.cell.centre.real, self.cell.centre.imag, 0])
 
     @property
     def kick_to_come_rad(self) -> float:
@@ -145,6 +149,22 @@ class ParticleFilter:
             "spin_delay_s": rounded[SPIN_DELAYS],
             "kick_deg": degrees[KICK],
         } | ({"beam_deg": degrees[BEAM]} if self._one_way else {})
+
+    def servo_summary(self, particle: Floats) -> Changes:
+        """Return a particle's servo, by the keys of a profile."""
+        return {
+            "servo.offset_deg": round(math.degrees(particle[HORN]), 1),
+            "servo.gain": round(float(particle[SERVO_GAIN]), 3),
+            "servo.beam_deg": round(math.degrees(particle[BEAM]), 1),
+        }
+
+    def room_mm(self, rows: Floats) -> Floats:
+        """Return how far each axle of `rows` is from the nearest wall, or from the entrance."""
+        places = rows[AHEAD] + 1j * rows[LEFT] - self.cell.centre
+        sides = [side for side in range(4) if self.cell.walled[side] or side == BACK_SIDE]
+        return np.asarray(
+            np.min([self.cell.faces_mm[s] - (places / WAYS[s]).real for s in sides], axis=0)
+        )
 
     def predict(
         self, volts: Floats, seconds: float, every: int = 1, *, coast: bool = True
@@ -178,10 +198,12 @@ class ParticleFilter:
         turn += share * random.normal(rows[KICK], KICK_NOISE_RAD) * chassis.has_kick
         turn += random.normal(0, VEER_NOISE_RAD * np.sqrt(np.abs(ahead_mm) / 100))
         ahead_mm *= random.normal(1, SPEED_NOISE, len(turn))
-        step = ahead_mm * np.sinc(turn / math.tau) * np.exp(1j * (rows[HEADING] + turn / 2))
+        step = (ahead_mm - 1j * turn * rows[PIVOT]) * np.sinc(turn / math.tau)
+        step *= np.exp(1j * (rows[HEADING] + turn / 2))
         wander_mm = WANDER_MM + chassis.wander_mm_per_rad * np.abs(turn)
         rows[:2] += random.normal([step.real, step.imag], wander_mm)
-        rows[AHEAD] = np.maximum(rows[AHEAD], self._profile.start_mm - RANGE_NOISE_MM)
+        back_mm = self.reflectors.wall_mm(BACK_SIDE, every) + RANGE_NOISE_MM
+        rows[AHEAD] = np.maximum(rows[AHEAD], np.minimum(self._profile.body.tail_mm - back_mm, 0))
         rows[HEADING] += turn
         rows[TURNED] = turn
         rows[ROLLED] += np.abs(travel)
@@ -189,7 +211,7 @@ class ParticleFilter:
 
     def update_by_echo_edge(self, volts: Floats, heard_s: float, lost_s: float) -> None:
         """Weigh by when, in a spin that is not yet predicted, the wall ahead stopped answering."""
-        square = np.rint(self.rows[HEADING] / (math.pi / 2)) * (math.pi / 2)
+        square = self._nearest_normal(self.rows[HEADING])
         way = np.sign(volts[1])
         before, after = (
             (way * (self.predict(volts, s, coast=False)[HEADING] - square) - self.rows[BEAM])
@@ -198,61 +220,55 @@ class ParticleFilter:
         )
         self._resample((1 - np.tanh(before)) * (1 + np.tanh(after)) + LOST_ECHO)
 
+    def update_by_servo_edge(self, look_deg: float, way: int) -> None:
+        """Weigh by the angle at which a wall's echo ends, as the servo turns left (1) or right."""
+        normal = self._aims(look_deg) - way * self.rows[BEAM]
+        miss = (normal - self._nearest_normal(normal)) / SWEEP_NOISE_RAD
+        self._resample(np.exp(-(miss**2) / 2) + FALSE_EDGE)
+
     def update(self, ranges: Floats, felt_rad: float | None = None) -> float:
         """Weigh and resample the particles, and return the likelihood of the ranges."""
-        weights = np.prod([self._likelihood(*beam) for beam in enumerate(ranges)], axis=0)
+        rows, weights = self.rows, np.ones(self.rows.shape[1])
+        axles, facing = rows[AHEAD] + 1j * rows[LEFT], np.exp(1j * rows[HEADING])
+        for sensor, range_mm in zip(self._profile.sensors.values(), ranges, strict=True):
+            places = axles + complex(sensor.forward_mm, sensor.left_mm) * facing
+            aims = self._aims(sensor.angle_deg)
+            weights *= self.reflectors.hear(self.cell, places, aims, rows[SLANTS], range_mm)
         likelihood = float(weights.mean())
         if felt_rad is not None:
             miss_rad = self.rows[TURNED] * self.rows[GYRO_GAIN] - felt_rad
             weights *= (1 + (miss_rad / GYRO_NOISE_RAD) ** 2 / 6) ** -4  # long tails, for a knock
         self._resample(weights)
+        reaches_mm = self.reflectors.reaches_mm
+        if not np.allclose(reaches_mm, self._reaches_mm, 0, MOVED_MM, equal_nan=True):
+            self._reaches_mm, self.cell = reaches_mm, measure_cell(self._profile, reaches_mm)
         return likelihood
 
+    def _aims(self, angle_deg: float) -> Floats:
+        """Return the direction of each particle's sonar, which is fixed or told to look so."""
+        if self.servo:
+            angle_deg = (angle_deg - self.servo.offset_deg) / self.servo.gain
+        rows = self.rows
+        return np.asarray(rows[HEADING] + rows[HORN] + rows[SERVO_GAIN] * math.radians(angle_deg))
+
+    def _nearest_normal(self, directions: Floats) -> Floats:
+        quarters = np.rint(directions / (math.pi / 2)).astype(int)
+        return np.asarray(quarters * (math.pi / 2) + np.choose(quarters % 4, self.rows[SLANTS]))
+
     def _resample(self, weights: Floats) -> None:
-        self.rows = self.rows[:, resample(weights)]
-        motors = self.rows[MOTORS]
-        mean = motors.mean(axis=1, keepdims=True)
-        variances, axes = np.linalg.eigh(np.cov(motors))
+        kept = resample(weights)
+        self.rows = self.rows.take(kept, axis=1)
+        self.reflectors.keep(kept)
+        constants = self.rows[CONSTANTS]
+        mean = constants.mean(axis=1, keepdims=True)
+        variances, axes = np.linalg.eigh(np.cov(constants))
         # The symmetric root, as the signs of the axes differ from one processor to another.
         root = axes * np.sqrt(np.abs(variances)) @ axes.T
-        jitter = root @ self._random.normal(size=motors.shape)
-        motors[:] = mean + SHRINK * (motors - mean) + math.sqrt(1 - SHRINK**2) * jitter
-
-    def _likelihood(self, beam: int, range_mm: float) -> Floats:
-        rows, profile = self.rows, self._profile
-        sensor, half_mm = list(profile.sensors.values())[beam], profile.half_width_mm
-        mounting = complex(sensor.forward_mm, sensor.left_mm)
-        place = rows[AHEAD] + 1j * rows[LEFT] + mounting * np.exp(1j * rows[HEADING])
-        # Each sonar answers to the side of the cell that it faces most nearly.
-        aim = (rows[HEADING] + math.radians(sensor.angle_deg)) / (math.pi / 2)
-        off_deg, side = np.abs(aim - np.rint(aim)) * 90, np.rint(aim).astype(int) % 4
-        facing = place * np.array([1, -1j, -1, 1j])[side]
-        square = np.clip((NO_ECHO_DEG - off_deg) / (NO_ECHO_DEG - SURE_ECHO_DEG), 0.01, 0.98)
-        walled = self.walled[side] & (np.abs(facing.imag) < half_mm)
-        if np.isnan(range_mm):
-            return np.asarray(SILENT * (1 - np.where(walled, square, 0.7 * square)))
-
-        over_mm = range_mm - (np.where(side % 2, self._side_mm, half_mm) - facing.real)
-        faint_mm = FAINT_MM_PER_DEG * np.maximum(off_deg - SURE_ECHO_DEG, 0)
-        # Only the distance between the side walls was measured, so the others are less sure.
-        sigma_mm = RANGE_NOISE_MM * np.where(side % 2, self._side_sigmas, 1.5)
-        sigma_mm += FAINT_MM_PER_DEG / 2 * off_deg
-        other = np.where(over_mm > 0, CORNER, TOO_SHORT)
-        near = square * _gaussian(over_mm - faint_mm, sigma_mm) + (1 - square) * other + STRAY
-
-        # Further echoes come from a line of the grid: from a wall, or from a wall's end aside.
-        cell_mm, aside_mm = profile.maze.cell_mm, half_mm**2 / (2 * range_mm)
-        past_mm = (over_mm + cell_mm / 2) % cell_mm - cell_mm / 2
-        grid_mm = GRID_NOISE_MM + SOUND_SPEED_SIGMA * range_mm
-        lines = _gaussian(past_mm, grid_mm) + _gaussian(past_mm - aside_mm, grid_mm + aside_mm / 3)
-        return np.asarray(np.where(walled, near, square * lines / 2 + other / 3))
+        jitter = root @ self._random.normal(size=constants.shape)
+        constants[:] = mean + SHRINK * (constants - mean) + math.sqrt(1 - SHRINK**2) * jitter
 
 
 def resample(weights: Floats) -> Indices:
     """Return the index of the particle that takes each place, by systematic resampling."""
     steps = (np.arange(len(weights)) + 0.5) / len(weights)
     return np.searchsorted(np.cumsum(weights / weights.sum()), steps)
-
-
-def _gaussian(miss_mm: Floats, sigma_mm: Floats | float) -> Floats:
-    return np.asarray(np.exp(-((miss_mm / sigma_mm) ** 2) / 2) * RANGE_NOISE_MM / sigma_mm)

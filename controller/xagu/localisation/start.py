@@ -30,31 +30,27 @@ def prepare(device: Device, on_warm_up: Callable[[], object] = lambda: None) -> 
     device.arm(profile)
     if not device.can(Ability.RAW_READINGS):
         return None
-    readings, cell = first_look(device, profile.ranger.first_readings), None
-    if profile.ranger.measures_distance:
-        cell = measure_cell(profile, reaches_of(profile, median_ranges(profile, readings)))
-        device.arm(cell.applied_to(profile), (-cell.centre.real, -cell.centre.imag, 0))
+    readings = first_look(device, profile.ranger.first_readings)
     if changes := profile.ranger.levelled(readings):
         device.arm(profile.changed(changes))
     if profile.motion.wall_correction and not profile.odometer.counts_travel:
         on_warm_up()
         try:
-            warm_up(device)
+            return warm_up(device)
         except CannotLearn as failure:
             if words := profile.ranger.bracket_fault(readings[-1]):
                 raise RobotFault(words, Cause.WIRING) from failure
             raise
+    if not profile.ranger.measures_distance:
+        return None
+    cell = measure_cell(profile, reaches_of(profile, median_ranges(profile, readings)))
+    device.arm(cell.applied_to(profile), (-cell.centre.real, -cell.centre.imag, 0))
     return cell
 
 
 def median_ranges(profile: Profile, readings: Sequence[Readings]) -> Floats:
     """Return each sensor's median range, which drops a stray echo. NaN is no echo."""
     return profile.ranger.values(np.median([reading.sensors for reading in readings], axis=0))
-
-
-def in_cell(profile: Profile, cell_mm: float) -> Profile:
-    """Return the profile with a measured cell."""
-    return profile.changed({"maze.cell_mm": round(cell_mm)})
 
 
 def first_look(device: Device, count: int) -> Sequence[Readings]:
@@ -85,14 +81,3 @@ def wrong_profile_question(profile: Profile) -> str:
         f'Is "{profile.name}" the profile of this robot? An Elegoo V3 and V4, for example, look '
         "alike but use different pins. If not, run `xagu flash` with the right --robot"
     )
-
-
-def cell_misfit(profile: Profile, cell_mm: float | None, max_error_mm: float) -> str | None:
-    """Return a message if the start cell is of another size, by sensors that measure distance."""
-    told_mm = profile.maze.cell_mm
-    if not (profile.ranger.measures_distance and cell_mm) or abs(cell_mm - told_mm) <= max_error_mm:
-        return None
-    return (
-        f"the start cell measures about {round(cell_mm / 5) * 5} mm, but the profile says "
-        f"{told_mm:g}; measure it from post to post, and give that as --cell or maze.cell_mm"
-    ) + ". If that was right, correct the side sonars' left_mm" * (len(profile.ranger.mounted) > 1)

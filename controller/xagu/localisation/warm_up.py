@@ -1,7 +1,6 @@
 """The warm-up: laps of the start cell, in which a robot with no encoders learns its motors."""
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 
@@ -10,11 +9,14 @@ from xagu.device.raw_moves import RawMoves
 from xagu.errors import CannotLearn, Cause
 from xagu.localisation.motor_identification import MotorIdentifier
 from xagu.localisation.particle_filter import HEADING
+from xagu.localisation.start_cell import BACK_SIDE, FRONT_SIDE, StartCell
 
 RUN_LAPS, CALIBRATED_LAPS = 2, 1
 SPARE_LAPS = 2  # in case those leave the heading in doubt
 FAR_END = 0.3  # of a cell ahead of the centre, where the side walls can still be heard
-BACK_GAP_MM = 40  # to the back wall: two sigmas of a dash, and the sonar's 20 mm
+CAR_FAR_END = 0.25  # the same, for a sonar at the nose
+QUARTER_RAD = math.pi / 2
+WALL_GAP_MM = 40  # at the end of a dash: two sigmas of a dash, and the sonar's 20 mm
 NEAR_ENOUGH_MM = 25  # the shortest dash
 SQUARE_RAD = math.radians(9)  # within every sonar's beam
 MIN_SPIN_RAD = math.radians(12)  # less goes into backlash
@@ -22,6 +24,7 @@ TIGHTEST_BEND_MM = 400  # radius; tighter, and the inner motor nears its stall
 SURE_RAD = math.radians(9)  # the sigma of heading that the board's filter can start from
 MIN_CHANGE_MM = 10  # in the range ahead, which shows that the robot moves
 MAX_MOVES = 14  # to one end of a lap; the weakest motors take about eight
+MAX_SEARCHES = 3  # small spins for a wall that should answer; after those, it may not be there
 MAX_STILL_MOVES = 6  # by then the volts are past any dead band
 MAX_MISFITS = 3  # in a row; one or two may be stray echoes
 # A robot with only a sonar ahead learns little from a short move, which also upsets its caster.
@@ -31,120 +34,178 @@ SMOOTH_FLOOR = "Use a hard, smooth floor or put smooth tape round the tyres, and
 AIM_MM = 200  # how far ahead the robot aims to meet the centre line
 
 
-def warm_up(device: Device) -> None:
+def warm_up(device: Device) -> StartCell:
     """Learn the motors, or only the battery if they are calibrated, and arm the board."""
     profile = device.profile
-    laps = CALIBRATED_LAPS if profile.reckoning else RUN_LAPS
-    if profile.reckoning and profile.ranger.scans_by_turning:
-        particles = _turn_round(RawMoves(device)).particles
+    identifier = MotorIdentifier(RawMoves(device))
+    if not profile.reckoning:
+        drive_laps(identifier, RUN_LAPS)
+    elif identifier.scans_by_turning:
+        _turn_round(identifier)
+    elif any(identifier.cell.walled) or not (
+        identifier.hears_ahead and profile.ranger.sees_all_round
+    ):
+        drive_laps(identifier, CALIBRATED_LAPS)
     else:
-        particles = drive_laps(RawMoves(device), laps).particles
+        _dash_out(identifier)
+    particles = identifier.particles
     ahead_mm, left_mm, heading_rad = map(float, particles.pose)
     # Allow for the caster's next kick, unless the board will sense that turn or spin first.
     spared = profile.senses_turns or profile.ranger.scans_by_turning
     kick_rad = 0 if spared else particles.kick_to_come_rad
     heading_rad = math.remainder(heading_rad + kick_rad, math.tau)
-    learned = profile.model_copy(update={"reckoning": particles.reckoning()})
+    learned = {"reckoning": particles.reckoning(), "servo": particles.servo}
     device.link.sample_as_usual()
-    device.arm(learned, (ahead_mm, left_mm, heading_rad))
+    device.arm(
+        particles.cell.applied_to(profile).model_copy(update=learned),
+        (ahead_mm, left_mm, heading_rad),
+    )
+    return particles.cell
 
 
-def drive_laps(
-    raw: RawMoves, laps: int, facing_back: Callable[[], None] = lambda: None
-) -> MotorIdentifier:
-    """Drive out and back `laps` times or more. `facing_back` is called at each turn homeward."""
-    if not raw.profile.chassis.steers:
-        return _drive_car_laps(raw, laps, facing_back)
-    identifier, facing_rad = MotorIdentifier(raw), 0.0
-    near_mm = min(0.0, BACK_GAP_MM - identifier.room_mm)
-    far_mm = -near_mm if identifier.particles.walled[0] else FAR_END * raw.profile.maze.cell_mm
-    for half_lap in range(2 * (laps + SPARE_LAPS)):
-        began = len(identifier.fronts_mm) - 1
-        blind = identifier.scans_by_turning or not identifier.hears_ahead
-        out_mm = 0 if blind and not half_lap else far_mm  # until a speed is known
-        _go_to(identifier, near_mm if half_lap % 2 else out_mm, facing_rad)
-        for spin_rad in _about_turn(identifier, half_lap):
-            facing_rad += spin_rad
-            _turn_to(identifier, facing_rad + _aim_rad(identifier, facing_rad))
-        _refuse_if_still(identifier, began)
-        if half_lap % 2 == 0:
-            facing_back()
-        sure = identifier.particles.rows[HEADING].std() < SURE_RAD
-        if half_lap % 2 and half_lap >= 2 * laps - 1 and sure:
-            return identifier
-    raise _failure(identifier, "the echoes left its heading in doubt")
-
-
-def _drive_car_laps(raw: RawMoves, laps: int, facing_back: Callable[[], None]) -> MotorIdentifier:
-    """Drive laps in a car, which backs well but has room to turn only in the middle of the cell."""
-    identifier, facing_rad = MotorIdentifier(raw), 0.0
-    far_mm = 0 if identifier.particles.walled[0] else FAR_END * raw.profile.maze.cell_mm
-    # Where the cell is open ahead, the car keeps further from the back wall.
-    middle_mm = 0 if identifier.particles.walled[0] else NEAR_ENOUGH_MM
-    # With the wall ahead out of reach, only the back wall can measure a dash.
-    dashes_ahead = identifier.hears_ahead
+def drive_laps(identifier: MotorIdentifier, laps: int, *, measures_servo: bool = False) -> None:
+    """Drive out and back `laps` times or more, and end facing the way that the robot began."""
+    facing = 0  # in quarter turns to the left
     for lap in range(laps + SPARE_LAPS):
         began = len(identifier.fronts_mm) - 1
-        if far_mm and dashes_ahead:
-            _go_to(identifier, far_mm, facing_rad)
-        for quarter in range(4):
-            _roll_to(identifier, middle_mm, facing_rad)
-            facing_rad += math.pi / 2 * (-1) ** lap
-            _turn_to(identifier, facing_rad)
-            if quarter == 1:
-                facing_back()
-                if not dashes_ahead:
-                    _roll_to(identifier, far_mm, facing_rad)
+        if identifier.skid_steers:
+            facing = _car_lap(identifier, facing, lap, sweeps=measures_servo)
+        else:
+            # The sides that the robot has not yet heard may have walls.
+            side = (
+                identifier.cell.lap_side
+                if lap or identifier.profile.ranger.sees_all_round
+                else FRONT_SIDE
+            )
+            facing = _lap(identifier, _face(identifier, facing, side), lap, sweeps=measures_servo)
         _refuse_if_still(identifier, began)
         if lap + 1 >= laps and identifier.particles.rows[HEADING].std() < SURE_RAD:
-            return identifier
+            _face(identifier, facing, FRONT_SIDE)
+            return
     raise _failure(identifier, "the echoes left its heading in doubt")
 
 
-def _roll_to(identifier: MotorIdentifier, along_mm: float, facing_rad: float) -> None:
-    """Drive straight, forward or backward, to a place along the cell."""
-    for _ in range(MAX_MOVES):
-        way = along_mm - complex(*identifier.particles.pose[:2])
-        ahead_mm = (way * np.exp(-1j * facing_rad)).real
+def _lap(identifier: MotorIdentifier, facing: int, lap: int, *, sweeps: bool) -> int:
+    """Drive out, turn about, drive back and turn about again. Return the new facing."""
+    for half_lap in (2 * lap, 2 * lap + 1):
+        blind = identifier.scans_by_turning or not identifier.hears_ahead
+        along_mm = _lap_end_mm(identifier, facing, may_pass_room=half_lap % 2 == 0)
+        # Until a speed is known, a robot that hears nothing ahead goes only to the centre.
+        _go_to(identifier, 0 if blind and not half_lap else along_mm, facing * QUARTER_RAD)
+        for quarters in _about_turn(identifier, half_lap):
+            if sweeps:
+                identifier.sweep(facing * QUARTER_RAD)
+            facing += quarters
+            facing_rad = facing * QUARTER_RAD
+            _turn_to(identifier, facing_rad + _aim_rad(identifier, facing_rad))
+        if sweeps:
+            identifier.sweep(facing * QUARTER_RAD)
+    return facing
+
+
+def _lap_end_mm(identifier: MotorIdentifier, facing: int, *, may_pass_room: bool) -> float:
+    """Return how far past the centre a dash ends: short of any wall, and of the entrance."""
+    if may_pass_room and not identifier.cell.walled[facing % 4]:
+        return FAR_END * identifier.cell.cell_mm
+    return max(0.0, identifier.spin_room_mm(facing) - WALL_GAP_MM)
+
+
+def _face(identifier: MotorIdentifier, facing: int, side: int) -> int:
+    """Turn at the centre to face a side, and return the new facing."""
+    if (side - facing) % 4:
+        _go_to(identifier, 0, facing * QUARTER_RAD)
+    way = -1 if (side - facing) % 4 == 3 and not identifier.scans_by_turning else 1
+    while (side - facing) % 4:
+        facing += way
+        _turn_to(identifier, facing * QUARTER_RAD)
+    return facing
+
+
+def _car_lap(identifier: MotorIdentifier, facing: int, lap: int, *, sweeps: bool) -> int:
+    """Turn right round in a car, which backs well but has room to turn only at the centre.
+
+    It dashes toward an open side and back. Return the new facing.
+    """
+    reverses, has_dashed = sweeps, False
+    for _ in range(4):
+        side, facing_rad = identifier.cell.lap_side, facing * QUARTER_RAD
+        far_mm = CAR_FAR_END * identifier.cell.cell_mm * (not identifier.cell.walled[side])
+        stops_mm = []
+        if facing % 4 == side and not has_dashed:
+            # With the wall ahead out of reach, only what is behind can measure a dash.
+            has_dashed = identifier.hears_ahead
+            reverses |= not has_dashed
+            stops_mm = [far_mm] * has_dashed
+        elif (facing + 2) % 4 == side and reverses:
+            stops_mm = [-far_mm]
+        for along_mm in [*stops_mm, _car_middle_mm(identifier, facing)]:
+            if _roll_to(identifier, along_mm, facing_rad) and sweeps:
+                identifier.sweep(facing_rad)
+        facing += (-1) ** lap
+        _turn_to(identifier, facing * QUARTER_RAD)
+        if sweeps:
+            identifier.sweep(facing * QUARTER_RAD)
+    return facing
+
+
+def _car_middle_mm(identifier: MotorIdentifier, facing: int) -> float:
+    """Return where a car spins: at the centre, or away from a wall that has none opposite."""
+    walled = identifier.cell.walled
+    is_closed = [walled[side % 4] or side % 4 == BACK_SIDE for side in (facing, facing + 2)]
+    return NEAR_ENOUGH_MM * (is_closed[1] - is_closed[0])
+
+
+def _roll_to(identifier: MotorIdentifier, along_mm: float, facing_rad: float) -> bool:
+    """Drive straight, forward or backward, to `along_mm` past the centre. False if it is there."""
+    for moves in range(MAX_MOVES):
+        ahead_mm = along_mm - (identifier.place * np.exp(-1j * facing_rad)).real
         if abs(ahead_mm) < NEAR_ENOUGH_MM:
-            return
+            return moves > 0
         _move(identifier, float(ahead_mm), 0)
     raise _failure(identifier, "it could not drive along the cell")
 
 
-def _turn_round(raw: RawMoves) -> MotorIdentifier:
+def _dash_out(identifier: MotorIdentifier) -> None:
+    """Only drive to the centre. With no wall to square up to, a spin would lose the heading."""
+    _roll_to(identifier, 0, 0)
+    if len(identifier.fronts_mm) > 1:
+        _refuse_if_still(identifier, 0, has_turned=False)
+
+
+def _turn_round(identifier: MotorIdentifier) -> None:
     """Spin twice round. With one fixed sonar, this measures the motors and keeps the heading."""
-    identifier = MotorIdentifier(raw)
     _go_to(identifier, 0, 0)
     for quarter in range(1, 9):
         _turn_to(identifier, quarter * math.pi / 2)
     _refuse_if_still(identifier, 0)
-    return identifier
 
 
-def _about_turn(identifier: MotorIdentifier, half_lap: int) -> list[float]:
+def _about_turn(identifier: MotorIdentifier, half_lap: int) -> list[int]:
     """Return the spins that turn about. They vary, so that their error differs from a veer."""
-    if not identifier.scans_by_turning:
-        return [math.pi * (1, -1, -1, 1)[half_lap % 4]]
-    # As in a run, the robot only turns left, and stops at each wall.
-    return [math.pi / 2] * (6 if half_lap % 4 == 1 else 2)
+    if identifier.scans_by_turning:  # as in a run, it only turns left, and stops at each wall
+        return [1] * (6 if half_lap % 4 == 1 else 2)
+    way = (1, -1, -1, 1)[half_lap % 4]
+    # A front sonar that has heard nothing ahead may hear nothing out of the entrance either.
+    return [way, way] if "front" in identifier.silent else [2 * way]
 
 
 def _aim_rad(identifier: MotorIdentifier, facing_rad: float) -> float:
     """Return the angle at which a robot that cannot bend its path aims for the centre line."""
-    aim_rad = -identifier.particles.pose[1] * math.cos(facing_rad) / AIM_MM
+    aim_rad = -(identifier.place * np.exp(-1j * facing_rad)).imag / AIM_MM
     return float(np.clip(aim_rad, -SQUARE_RAD, SQUARE_RAD)) if identifier.steers_by_spins else 0
 
 
-def _go_to(identifier: MotorIdentifier, ahead_mm: float, facing_rad: float) -> None:
-    """Drive forward to a place along the cell, steering toward the centre line."""
+def _go_to(identifier: MotorIdentifier, along_mm: float, facing_rad: float) -> None:
+    """Drive forward to `along_mm` past the centre, steering toward the centre line."""
     for _ in range(MAX_MOVES):
-        ahead, left, heading = identifier.particles.pose
-        way = complex(ahead_mm - ahead, -left) * np.exp(-1j * facing_rad)
+        ahead, _, heading = identifier.particles.pose
+        way = along_mm - identifier.place * np.exp(-1j * facing_rad)
         off_rad = heading - facing_rad
         if way.real < (LONE_NEAR_ENOUGH_MM if identifier.scans_by_turning else NEAR_ENOUGH_MM):
             return
-        if abs(off_rad) > 2 * SQUARE_RAD and ahead > NEAR_ENOUGH_MM - identifier.room_mm:
+        if abs(off_rad) > 2 * SQUARE_RAD and ahead > NEAR_ENOUGH_MM - identifier.spin_room_mm(
+            BACK_SIDE
+        ):
             _turn_to(identifier, facing_rad)
             continue
         # Toward the centre line, but no more aslant at the end than the sonars can hear.
@@ -158,12 +219,15 @@ def _go_to(identifier: MotorIdentifier, ahead_mm: float, facing_rad: float) -> N
 def _turn_to(identifier: MotorIdentifier, facing_rad: float) -> None:
     """Spin until the filter has the robot at this heading, and a wall answers there."""
     square_rad = LONE_SQUARE_RAD if identifier.scans_by_turning else SQUARE_RAD
+    searches = 0
     for _ in range(MAX_MOVES):
         turn_rad = facing_rad - identifier.particles.pose[2]
-        if abs(turn_rad) < square_rad and identifier.hears_its_wall(facing_rad):
-            return
+        if abs(turn_rad) < square_rad:
+            if searches == MAX_SEARCHES or identifier.hears_its_wall(facing_rad):
+                return
+            searches += 1
         _move(identifier, 0, math.copysign(max(abs(turn_rad), MIN_SPIN_RAD), turn_rad))
-    raise _failure(identifier, "it did not find the side walls again after a spin")
+    raise _failure(identifier, "it did not find the walls again after a spin")
 
 
 def _move(identifier: MotorIdentifier, ahead_mm: float, turn_rad: float) -> None:
@@ -178,9 +242,9 @@ def _move(identifier: MotorIdentifier, ahead_mm: float, turn_rad: float) -> None
 def _refuse_if_still(identifier: MotorIdentifier, since: int, *, has_turned: bool = True) -> None:
     """Fail if the ranges show no movement. The filter would take that for a sonar's error.
 
-    The wall ahead may be out of reach, so the front sonar must answer only after a turn.
+    An open side may have no wall within reach, so a sonar must answer only after a turn.
     """
-    silent = identifier.silent - (set() if has_turned else {"front"})
+    silent = identifier.silent if has_turned else set()
     if silent or np.ptp(identifier.fronts_mm[since:]) < MIN_CHANGE_MM:
         raise _failure(identifier, "it does not seem to move")
 
@@ -195,6 +259,6 @@ def _failure(identifier: MotorIdentifier, cause: str) -> CannotLearn:
         cause = f"its {min(identifier.silent)} sonar hears nothing"
     hint = f". If it hardly turned, {GRIPPY_FLOOR}" if identifier.skid_steers else ""
     return CannotLearn(
-        f"the robot could not learn its motors in the start cell: {cause}; check the battery and "
-        f"maze.cell_mm, and run `xagu check`{hint}"
+        f"the robot could not learn its motors in the start cell: {cause}; check the battery, "
+        f"and run `xagu check`{hint}"
     )

@@ -16,6 +16,7 @@ class TwoWheels(Part):
     spin_effort = 1.0  # the volts for a spin, over those for going straight
     # What the particle filter allows for.
     spin_share_sigma, spin_noise, wander_mm_per_rad, has_kick = 0.035, 0.0, 1.2, True
+    pivot_sigma_mm = 0.0  # of the point that it spins about, ahead of the middle or behind it
 
     @property
     def track_mm(self) -> float:
@@ -35,6 +36,7 @@ class FourWheels(TwoWheels):
     steers = False
     spin_effort = 1.4  # what is left after the drag must be enough to repeat well
     spin_share_sigma, spin_noise, wander_mm_per_rad, has_kick = 0.16, 0.03, 5, False
+    pivot_sigma_mm = 16.0
 
     def __init__(self, robot: Robot) -> None:
         super().__init__(robot)
