@@ -11,9 +11,9 @@ from xagu.bringup.motor_checks import motor_verdict, needs_watching, swapped_mot
 from xagu.device.raw_moves import RawMoves
 from xagu.errors import CannotLearn
 from xagu.localisation.motor_identification import MotorIdentifier
+from xagu.localisation.start_cell import FRONT_SIDE
 from xagu.localisation.warm_up import GRIPPY_FLOOR, drive_laps
 from xagu.robot.parts.part import Floats
-from xagu.robot.profile import Profile
 
 MIN_MOVES, MAX_MOVES = 8, 20
 STEP_MM = 70
@@ -29,12 +29,12 @@ def check_on_floor(raw: RawMoves, operator: Operator | None) -> Iterator[Verdict
         operator.put_in_cell()
         yield _check_turning(raw)
     elif not (operator or profile.odometer.counts_travel or needs_watching(profile)):
-        try:
-            identifier = MotorIdentifier(raw, any_wiring=True)
-        except CannotLearn as failure:
-            yield Verdict("motors", None, f"nobody is here to watch them, and {failure}")
-        else:
+        identifier = MotorIdentifier(raw, any_wiring=True)
+        if identifier.cell.has_wall_along(FRONT_SIDE):
             yield from with_tested_cures(raw, lambda: _check_by_ranges(raw, identifier))
+        else:
+            words = f"nobody is here to watch them, and no wall is beside the robot; {WATCH_THEM}"
+            yield Verdict("motors", None, words)
 
 
 def _check_turning(raw: RawMoves) -> Verdict:
@@ -43,17 +43,17 @@ def _check_turning(raw: RawMoves) -> Verdict:
     except CannotLearn as failure:
         words = (
             f"the robot could not finish a lap of the cell. If it hardly turned, {GRIPPY_FLOOR}. "
-            "If not, check that the cell has three walls and is as wide as maze.cell_mm"
+            "If not, try again in a cell with three walls"
         )
         return Verdict("turning", False, str(failure) if failure.cause else words)
     return Verdict("turning", True, "it turns on this floor")
 
 
 def _check_by_ranges(raw: RawMoves, identifier: MotorIdentifier) -> Iterator[Verdict]:
-    swapped, signs, probability = _find_wiring(identifier, raw.profile)
+    swapped, signs, probability = _find_wiring(identifier)
     if probability < SURE_PROBABILITY or not signs.all():
         # A motor that pushes the robot against the back wall sounds the same as a dead one.
-        swapped, signs, probability = _find_wiring(identifier, raw.profile)
+        swapped, signs, probability = _find_wiring(identifier)
     if probability < SURE_PROBABILITY or not signs.all():
         yield Verdict("motors", False, f"the echoes do not show both turning; {WATCH_THEM}")
     elif swapped:
@@ -64,14 +64,14 @@ def _check_by_ranges(raw: RawMoves, identifier: MotorIdentifier) -> Iterator[Ver
         yield from (motor_verdict(raw.profile, side, sign) for side, sign in enumerate(signs))
 
 
-def _find_wiring(identifier: MotorIdentifier, profile: Profile) -> tuple[bool, Floats, float]:
+def _find_wiring(identifier: MotorIdentifier) -> tuple[bool, Floats, float]:
     """Drive to and fro at a slant, until one way of being wired explains the ranges."""
     # The pose carries over from an earlier try, but what that found of the wiring does not.
     identifier.particles.draw_wiring(np.random.default_rng(0))
-    outward = True
+    outward, far = True, -0.05 if identifier.cell.walled[FRONT_SIDE] else 0.15
     for moves in range(MAX_MOVES):
         ahead_mm, left_mm, heading_rad = identifier.particles.pose
-        outward = ahead_mm < (0.15 if outward else -0.05) * profile.maze.cell_mm
+        outward = ahead_mm < (far if outward else -0.05) * identifier.cell.cell_mm
         aim_rad = SLANT_RAD * (1 if (left_mm < 0) == outward else -1)
         turn_rad = math.remainder(aim_rad - heading_rad, math.tau)
         if abs(turn_rad) > 2 * SLANT_RAD:

@@ -29,7 +29,8 @@ class NeedsWalls(PoorFit):
     def __init__(self) -> None:
         super().__init__(
             "the robot has too few walls round it to measure by; put it in a cell with three "
-            "walls, or close the entrance and any open side but one while it calibrates"
+            "walls, or close the entrance and any open side but one while it calibrates. If it has "
+            "three walls already, run `xagu check`"
         )
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xagu.calibration.fitting import PoorFit
+from xagu.calibration.fitting import NeedsWalls, PoorFit
 from xagu.device.raw_moves import Log, RawMoves
 from xagu.robot.parts.part import Floats
 from xagu.robot.profile import Profile
@@ -17,6 +17,7 @@ CREEP_MM_S = 70
 TOUCH_MM_S, SURE_TOUCH_CELLS = 60, 0.13  # onto a wall, and further than should be needed
 TURN_DEG_S = 150
 WAKING_MM = 0.8  # of travel, which shows that a wheel has left its dead band
+WALL_GAP_MM = 40  # to a wall ahead, at which the first moves end
 # The first estimate of the counts a mm.
 CANDIDATES = np.linspace(-0.9, 0.9, 37)  # logs of the true counts a mm over the profile's
 ASKEW_RAD = math.radians(2)  # the sigma of the heading at which a hand puts the robot down
@@ -38,7 +39,9 @@ class Odometry:
 
     def move(self, ahead_mm: float, turn_rad: float = 0, speed_mm_s: float = CREEP_MM_S) -> Log:
         if not (abs(ahead_mm) < self.raw.profile.maze.cell_mm and math.isfinite(turn_rad)):
-            raise PoorFit("the robot lost its place; check maze.cell_mm, and run `xagu check`")
+            raise PoorFit(
+                "the robot lost its place; check that the cell has room, and run `xagu check`"
+            )
         swing_mm = turn_rad * self.track_mm / 2
         counts = np.array([ahead_mm - swing_mm, ahead_mm + swing_mm]) * self.scales
         return self.raw.nudge(counts, speed_mm_s * float(self.scales.max()))
@@ -85,6 +88,8 @@ class Sideways(NamedTuple):
     drift_mm: Floats
     lever_mm: float  # how far ahead of the axle that point is
     noise_mm: float
+    askew_rad: float = ASKEW_RAD  # the sigma of the heading at the start
+    ahead_mm: Floats | None = None  # from the axle to whatever stands ahead, if that is measured
 
 
 class Survey(NamedTuple):
@@ -141,18 +146,24 @@ def estimate_scales(raw: RawMoves, survey: Survey) -> tuple[Odometry, Floats]:
         turn_rad = np.clip(math.radians(heading_deg) - pose[2], -turn_limit, turn_limit)
         odometry.move(ahead_mm, turn_rad, 40)
         raw.watch(survey.look_s)
-        odometry.scales, pose = _weigh_candidates(raw.since(0), nominal, profile, survey)
+        log = raw.since(0)
+        sideways = survey.sideways(log, profile)
+        odometry.scales, pose = _weigh_candidates(log, nominal, profile, sideways)
+        room_mm = profile.body.sweep_mm / 2 + WALL_GAP_MM
+        if sideways.ahead_mm is not None and (sideways.ahead_mm < room_mm).any():
+            break
     return odometry, pose
 
 
 def _weigh_candidates(
-    log: Log, nominal: Floats, profile: Profile, survey: Survey
+    log: Log, nominal: Floats, profile: Profile, sideways: Sideways
 ) -> tuple[Floats, Floats]:
     """Return the counts a mm and the pose: the mean of all candidates, weighted by their fit."""
-    drift_mm, lever_mm, noise_mm = survey.sideways(log, profile)
+    drift_mm, lever_mm, noise_mm, askew_rad, ahead_mm = sideways
     heard = np.isfinite(drift_mm)
-    if heard.sum() < 5:
-        raise PoorFit("the robot sees no wall on either side; put it in a cell with three walls")
+    ranged = np.zeros_like(heard) if ahead_mm is None else np.isfinite(ahead_mm)
+    if max(heard.sum(), ranged.sum()) < 5:
+        raise NeedsWalls
     # A column for each pair of candidates.
     logs = np.reshape(np.meshgrid(CANDIDATES, CANDIDATES), (2, 1, -1))
     counts = (log.counts - log.counts[0]).T[..., None]
@@ -161,12 +172,15 @@ def _weigh_candidates(
     steps = np.diff(left + right, axis=0, prepend=0) / 2
     place = np.cumsum(steps * np.exp(1j * (heading - np.diff(heading, axis=0, prepend=0) / 2)), 0)
 
-    misses = (drift_mm[:, None] - place.imag - lever_mm * heading)[heard] / noise_mm
-    rolled = place.real[heard] / noise_mm
-    misses, rolled = misses - misses.mean(axis=0), rolled - rolled.mean(axis=0)
-    askew = np.sum(misses * rolled, axis=0) / (np.sum(rolled**2, axis=0) + ASKEW_RAD**-2)
-    cost = np.log1p((misses - askew * rolled) ** 2 / OUTLIER_SQUARED).sum(axis=0)
-    cost = cost * OUTLIER_SQUARED * READING_WEIGHT + (askew / ASKEW_RAD) ** 2
+    misses = _centred((drift_mm[:, None] - place.imag - lever_mm * heading)[heard]) / noise_mm
+    rolled = _centred(place.real[heard]) / noise_mm
+    askew = np.sum(misses * rolled, axis=0) / (np.sum(rolled**2, axis=0) + askew_rad**-2)
+    misses -= askew * rolled
+    if ahead_mm is not None:
+        ahead_misses = _centred((ahead_mm[:, None] + place.real)[ranged]) / (2 * noise_mm)
+        misses = np.vstack([misses, ahead_misses])
+    cost = np.log1p(misses**2 / OUTLIER_SQUARED).sum(axis=0)
+    cost = cost * OUTLIER_SQUARED * READING_WEIGHT + (askew / askew_rad) ** 2
     (log_left,), (log_right,) = logs
     mismatch = np.abs(log_left - log_right)
     scores = -cost / 2 - MISMATCH_COST * mismatch - (log_left + log_right) ** 2 / 2
@@ -175,12 +189,18 @@ def _weigh_candidates(
     return nominal * np.exp(best[:2]), best[2:]
 
 
+def _centred(rows: Floats) -> Floats:
+    return np.asarray(rows - rows.sum(axis=0) / max(len(rows), 1))
+
+
 def measure_track(odometry: Odometry, survey: Survey) -> float:
     """Spin until the view repeats, set the track to match, and return the misfit."""
     log = odometry.spin(SURVEY_TURNS * math.tau, SURVEY_DEG_S)
     angles = np.maximum.accumulate(odometry.headings(log.counts - log.counts[0]))
     if angles[-1] < 0.9 * SURVEY_TURNS * math.tau:
-        raise PoorFit("the robot could not spin freely; check maze.cell_mm, and run `xagu check`")
+        raise PoorFit(
+            "the robot could not spin freely; check that the cell has room, and run `xagu check`"
+        )
     view = survey.view(log.sensors, odometry.raw.profile)
     grid = np.arange(0, angles[-1], math.radians(0.25))
     view = np.column_stack([np.interp(grid, angles, column) for column in view.T])

@@ -9,7 +9,7 @@ from xagu.calibration.fitting import Doorkeeper, NeedsWalls, PoorFit, refusing_n
 from xagu.device.device import Device
 from xagu.device.raw_moves import RawMoves
 from xagu.errors import BadInput, CannotLearn, Cause, RobotFault
-from xagu.localisation.start import first_look
+from xagu.localisation.start import first_cell, first_look
 from xagu.robot.profile import Profile
 from xagu.robot.schema import Finding, changes_of
 from xagu.robot.validation import check_plausible
@@ -18,33 +18,39 @@ CELL_READINGS = 9
 
 
 def calibrate(
-    device: Device, announce: Callable[[str], None], doorkeeper: Doorkeeper | None = None
+    device: Device, say: Callable[[str], None], doorkeeper: Doorkeeper | None = None
 ) -> list[Finding]:
-    """Measure the robot, and return what to change in its profile. `announce` is told each step.
+    """Measure the robot, and return what to change in its profile. `say` is told each step.
 
     The robot starts as for a run, and ends near the centre of the cell. If it needs more walls than
     the cell has, it asks `doorkeeper` for them, or is refused if there is nobody to ask.
     """
     given = device.profile
     try:
-        return _measure(device, given, announce)
+        return _measure(device, given, say)
     except NeedsWalls:
         if doorkeeper is None:
             raise
     doorkeeper.close_cell()
     device.arm(given)
-    findings = _measure(device, given, announce)
+    findings = _measure(device, given, say)
     doorkeeper.open_cell()
     return findings
 
 
-def _measure(device: Device, given: Profile, announce: Callable[[str], None]) -> list[Finding]:
-    with refusing_nonsense(announce) as announce:
+def _measure(device: Device, given: Profile, say: Callable[[str], None]) -> list[Finding]:
+    with refusing_nonsense(lambda step: say(f"{step}...")) as announce:
         raw = RawMoves(device)
         try:
             readings = first_look(device, CELL_READINGS)
+            if given.ranger.measures_distance:
+                cell = first_cell(given, readings)
+                if given.ranger.sees_all_round and not any(cell.walled):
+                    raise NeedsWalls
+                if given.odometer.counts_travel:  # any other robot learns the cell as it moves
+                    raw.profile = cell.applied_to(given)
         except RobotFault as fault:
-            if fault.cause in (Cause.WIRING, Cause.BATTERY):
+            if fault.cause in (Cause.WIRING, Cause.BATTERY, Cause.CELL_SIZE):
                 raise PoorFit(str(fault)) from fault
             raise
         procedure = with_encoders if given.odometer.counts_travel else without_encoders
@@ -59,4 +65,6 @@ def _measure(device: Device, given: Profile, announce: Callable[[str], None]) ->
         raise PoorFit(f"{key} came out at an impossible value; run `xagu check`") from error
     except BadInput as error:
         raise PoorFit(f"as measured, {error}") from error
+    if given.ranger.measures_distance:
+        say(f"The cell measures about {round(raw.profile.maze.cell_mm / 5) * 5} mm.")
     return findings

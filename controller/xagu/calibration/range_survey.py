@@ -7,65 +7,106 @@ from functools import partial
 
 import numpy as np
 
-from xagu.calibration.fitting import PoorFit
+from xagu.calibration.fitting import NeedsWalls, PoorFit
 from xagu.calibration.odometry import Odometry, Sideways, Survey
 from xagu.device.raw_moves import Log
+from xagu.localisation.start import look_round
+from xagu.localisation.start_cell import BACK_SIDE, WAYS, StartCell, measure_cell
 from xagu.robot.parts.part import Floats
 from xagu.robot.profile import Profile
 from xagu.robot.schema import Finding
 
 LAPS = 4
-NEAR, FAR = -0.06, 0.36  # the ends of a lap, in cells ahead of the centre
+NEAR, FAR = 0.06, 0.36  # the ends of a lap, in cells behind and ahead of the centre
 READING_AGE_S = 0.055  # on average
 NOISE_MM = 3.0
-MIN_FITTING = 1 / 12  # of the readings; most are taken facing no wall of this cell
+MIN_FITTING = 0.4  # of the readings that are taken facing a wall
 SQUARE_ENOUGH_RAD = math.radians(14)
 OUTLIER = 3.0  # sigmas, past which a residual counts for less and less
 ROUNDS = 3  # of fitting, each with the readings that the last fit explains
-NO_FIT = "ranges do not fit the cell; check maze.cell_mm, and run `xagu check`"
+NO_FIT = "ranges do not fit the cell; check that its walls stand firm, and run `xagu check`"
+ASKEW_RAD = math.radians(5)  # the sigma of the heading at which a hand puts the robot down
+FIRST_READINGS = 15
+SAME_ECHO_MM = 25  # a range that jumps by more is of another wall
+ALONG_WALL = 0.8  # of the way from the middle of a wall to its end, past which it may not answer
+LAP_GAP_MM = 16  # to a wall, at the end of a lap across the cell
+WORST_ERRORS = 0.02, 0.006  # the sigmas of the wheels' size and their mismatch that are good enough
 # The parameters of the fit, and their prior sigmas. The first two are logs of ratios.
-LENGTH, MISMATCH, CELL_WIDTH, CELL_SLANT = 0, 1, 8, 9
-START_POSE, SENSOR_ERRORS = slice(2, 5), slice(5, 8)
-SIGMAS = np.array([0.25, 0.12, 25, 15, 0.15, 3, 3, 3, 6, 0.004])
+LENGTH, MISMATCH = 0, 1
+START_POSE, SENSOR_ERRORS, WALLS, SLANTS = slice(2, 5), slice(5, 8), slice(8, 12), slice(12, 16)
+SIGMAS = np.array([0.25, 0.12, 3, 3, 0.15, 3, 3, 3, *[10] * 4, *[0.03] * 4])
 
 
 def _measure(odometry: Odometry, pose: Floats, corridor: Floats) -> tuple[list[Finding], str]:
     raw, first, given = odometry.raw, odometry.raw.mark, replace(odometry)
-    fit = prior = np.array([0, 0, *pose, 0, 0, 0, 0, 0])
-    for leg in range(2 * LAPS):
-        _drive_leg(odometry, pose, leg)
+    cell, walls_mm, pose = _find_walls(odometry, pose)
+    fit = prior = np.concatenate([[0, 0], pose, np.zeros(len(SIGMAS) - START_POSE.stop)])
+    for leg, (side, along_mm) in enumerate(_legs(raw.profile, cell, walls_mm)):
+        _drive_leg(odometry, pose, leg, side, along_mm)
         log = raw.since(first)
-        residuals = partial(_residuals, log, given)
+        residuals = partial(_residuals, log, given, walls_mm)
         fit, errors = _robust_fit(residuals, fit, prior)
-        fitting = np.abs(residuals(fit)) < OUTLIER
-        has_faced_no_wall = leg == 0 and raw.profile.ranger.scans_by_turning
-        if fitting.sum() < MIN_FITTING * len(fitting) and not has_faced_no_wall:
+        misses = np.abs(residuals(fit))
+        if (misses < OUTLIER).sum() <= MIN_FITTING * np.isfinite(misses).sum():
             raise PoorFit(f"the {NO_FIT}")  # going on would be driving blind
         odometry.scales, odometry.track_mm = _geometry(given, fit)
         pose = np.array(_trace(log.counts, given, fit))[:, -1]
 
     findings = list(_sensor_findings(raw.profile, residuals(fit), fit))
-    odometry.move(pose[0])
-    odometry.spin(math.remainder(-pose[2], math.tau))
+    if (errors[[LENGTH, MISMATCH]] > WORST_ERRORS).any():
+        raise NeedsWalls
+    outward = WAYS[cell.lap_side]
+    odometry.move((complex(pose[0], pose[1]) / outward).real)
+    odometry.spin(math.remainder(np.angle(outward) - pose[2], math.tau))
     length, balance = 2 * errors[[LENGTH, MISMATCH]]
     return findings, f"good to {length:.1%}, and to {balance:.1%} against the other wheel"
 
 
-def _drive_leg(odometry: Odometry, pose: Floats, leg: int) -> None:
-    """Turn about, and drive to the other end of the lap."""
-    raw, outward = odometry.raw, leg % 2 == 0
-    way = (FAR if outward else NEAR) * raw.profile.maze.cell_mm - complex(pose[0], pose[1])
+def _find_walls(odometry: Odometry, pose: Floats) -> tuple[StartCell, Floats, Floats]:
+    """Look round, and return the cell, the distance from its centre to each wall, and the pose."""
+    raw = odometry.raw
+    moved = complex(pose[0] - raw.profile.start_mm, pose[1])
+    reaches_mm = look_round(raw.device, odometry.spin) + (moved / WAYS).real
+    cell = measure_cell(raw.profile, reaches_mm)
+    raw.profile, side = cell.applied_to(raw.profile), cell.lap_side
+    if cell.walled[side] or not cell.has_wall_along(side):
+        raise NeedsWalls
+    walls_mm = np.where(cell.walled, reaches_mm - (cell.centre / WAYS).real, np.nan)
+    place = moved - cell.centre
+    return cell, walls_mm, np.array([place.real, place.imag, pose[2]])
+
+
+def _legs(profile: Profile, cell: StartCell, walls_mm: Floats) -> list[tuple[int, float]]:
+    """Return the side that each leg drives toward, and how far past the centre it ends.
+
+    A lap along a wall compares the wheels, and one that ends at a wall measures their size. A far
+    echo will not do for that, as it may come aslant from a wall's end.
+    """
+    side, far_mm, near_mm = cell.lap_side, FAR * cell.cell_mm, NEAR * cell.cell_mm
+    along = [(side, far_mm), (side + 2, near_mm)]
+    if cell.has_wall_along(side + 1):
+        return along * LAPS
+    rooms_mm = np.where(cell.walled, walls_mm - profile.body.sweep_mm / 2 - LAP_GAP_MM, far_mm)
+    rooms_mm[BACK_SIDE] = min(rooms_mm[BACK_SIDE], cell.faces_mm[BACK_SIDE] - profile.body.tail_mm)
+    left, right = (side + 1) % 4, (side - 1) % 4
+    across = [(left, min(rooms_mm[left], far_mm)), (right, min(rooms_mm[right], far_mm))]
+    return [*across * (LAPS - 1), (left, 0), *along * (LAPS - 1)]
+
+
+def _drive_leg(odometry: Odometry, pose: Floats, leg: int, side: int, along_mm: float) -> None:
+    """Turn to face a side, and drive to `along_mm` past the centre."""
+    raw, way = odometry.raw, along_mm - complex(pose[0], pose[1]) / WAYS[side % 4]
     # Nearly square to the side walls, so that they answer however far off centre the robot is.
     slant = np.clip(math.remainder(float(np.angle(way)), math.pi), -0.1, 0.1)
-    turn = math.remainder(slant + (0 if outward else math.pi) - pose[2], math.tau)
-    if abs(turn) > math.pi / 2:  # each way in turn, so that an error in a turn cancels
+    turn = math.remainder(slant + side * math.pi / 2 - pose[2], math.tau)
+    if abs(turn) > 0.75 * math.pi:  # each way in turn, so that an error in a turn cancels
         turn = turn % math.tau - math.tau * (leg // 2 % 2 == leg % 2)
     if raw.profile.ranger.scans_by_turning:  # it sees a side wall only when it faces one
         turn /= 2
         odometry.spin(turn)
         raw.watch(0.6)
     odometry.spin(turn)
-    odometry.move(abs(way.real) * (0.6 if leg == 0 else 1), speed_mm_s=60)
+    odometry.move(way.real * (0.6 if leg == 0 else 1), speed_mm_s=60)
     raw.watch(0.2)
 
 
@@ -101,23 +142,25 @@ def _trace(counts: Floats, given: Odometry, fit: Floats) -> tuple[Floats, Floats
     return place.real, place.imag, heading
 
 
-def _residuals(log: Log, given: Odometry, fit: Floats) -> Floats:
+def _residuals(log: Log, given: Odometry, walls_mm: Floats, fit: Floats) -> Floats:
     """Return each range's error in sigmas, or NaN if its sensor faced no wall of the cell."""
     profile, taken_s = given.raw.profile, log.seconds - READING_AGE_S
     counts = np.column_stack([np.interp(taken_s, log.seconds, column) for column in log.counts.T])
     ahead, aside, heading = _trace(counts, given, fit)
-    half_mm, rows = profile.half_width_mm, []
+    rows = []
     for sensor, ranges, error_mm in zip(
         profile.sensors.values(), log.sensors.T, fit[SENSOR_ERRORS], strict=False
     ):
         at = ahead + 1j * aside + complex(sensor.forward_mm, sensor.left_mm) * np.exp(1j * heading)
         aim = heading + math.radians(sensor.angle_deg)
-        side_mm = half_mm + fit[CELL_WIDTH] / 2 + fit[CELL_SLANT] * at.real
-        side_mm[at.real >= 0.8 * half_mm] = np.nan  # past the cell's mouth there may be no wall
-        normals = np.array([[0.5], [-0.5], [1]]) * math.pi  # of the left, right and back walls
-        facing = np.cos(aim - normals) > math.cos(SQUARE_ENOUGH_RAD)
-        walls_mm = [side_mm - at.imag, side_mm + at.imag, half_mm + at.real]
-        rows.append((np.select(list(facing), walls_mm, np.nan) + error_mm - ranges) / NOISE_MM)
+        quarters = np.rint(aim / (math.pi / 2)).astype(int)
+        sides, off_rad = quarters % 4, aim - quarters * math.pi / 2
+        at = at / WAYS[sides]
+        gap_mm = (walls_mm + fit[WALLS])[sides] - at.real - fit[SLANTS][sides] * at.imag
+        miss_mm = gap_mm + error_mm - ranges
+        is_beside = np.abs(at.imag) < ALONG_WALL * profile.half_width_mm
+        faces_wall = is_beside & (np.abs(off_rad) < SQUARE_ENOUGH_RAD)
+        rows.append(np.where(faces_wall, miss_mm / NOISE_MM, np.nan))
     return np.concatenate(rows)
 
 
@@ -144,11 +187,26 @@ def _robust_fit(
 
 
 def _sideways(log: Log, profile: Profile) -> Sideways:
-    sides = [sensor for name, sensor in profile.sensors.items() if name != "front"]
-    ranges = log.sensors[:, : len(sides)]
-    ranges = np.where(ranges < profile.half_width_mm, ranges, np.nan)
-    drift_mm = (ranges * [-np.sign(sensor.angle_deg) for sensor in sides]).mean(axis=1)
-    return Sideways(drift_mm, sides[0].forward_mm, NOISE_MM)
+    *sides, front = profile.sensors.values()
+    ranges = np.column_stack([_first_echo(column) for column in log.sensors.T])
+    drifts = [
+        -np.sign(sensor.angle_deg) * column
+        for sensor, column in zip(sides, ranges.T, strict=False)
+        if (column < profile.half_width_mm).mean() > 0.5
+    ]
+    drift_mm = np.mean(drifts, axis=0) if drifts else np.full(len(ranges), np.nan)
+    ahead_mm = ranges[:, -1] + front.forward_mm
+    return Sideways(drift_mm, sides[0].forward_mm, NOISE_MM, ASKEW_RAD, ahead_mm)
+
+
+def _first_echo(ranges: Floats) -> Floats:
+    """Follow the echo that the first ranges are of, and return NaN for those of any other."""
+    heard, followed = ranges[np.isfinite(ranges)], np.full(len(ranges), np.nan)
+    last_mm = np.median(heard[:FIRST_READINGS]) if len(heard) else np.nan
+    for index, range_mm in enumerate(ranges):
+        if abs(range_mm - last_mm) < SAME_ECHO_MM:
+            followed[index] = last_mm = range_mm
+    return followed
 
 
 SURVEY = Survey(

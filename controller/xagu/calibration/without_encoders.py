@@ -27,9 +27,8 @@ def calibrate(raw: RawMoves, announce: Callable[[str], None]) -> list[Finding]:
     on_servo = given.ranger.traits.scan is Scan.BY_SERVO
     announce("driving laps of the cell")
     identifier = MotorIdentifier(raw)
-    if given.ranger.sees_all_round and not any(identifier.cell.walled):
-        raise NeedsWalls
     drive_laps(identifier, SERVO_LAPS if on_servo else LAPS, measures_servo=on_servo)
+    raw.profile = identifier.cell.applied_to(raw.profile)
     findings = _motor_findings(given, identifier)
     findings += _servo_findings(identifier.particles) if on_servo else []
     findings += _slot_findings(given, identifier) if given.odometer.wires else []

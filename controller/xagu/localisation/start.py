@@ -1,20 +1,22 @@
 """Checks a robot in its start cell, and suits its profile to the day's walls and motors."""
 
+import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from xagu.device.device import Device
-from xagu.device.raw_moves import require_gyro
+from xagu.device.raw_moves import SETTLE_S, RawMoves, require_gyro
 from xagu.errors import CannotLearn, Cause, RobotFault
 from xagu.link.faults import failure_for
-from xagu.localisation.start_cell import StartCell, measure_cell, reaches_of
+from xagu.localisation.start_cell import WAYS, StartCell, measure_cell, reaches_of
 from xagu.localisation.warm_up import warm_up
 from xagu.planning.racing_line import load_scipy
 from xagu.protocol.messages import Ability, Fault, Readings
 from xagu.robot.parts.part import Floats
 from xagu.robot.profile import Profile
 
+CREEP_MM_S = 70
 ADC_ERROR_COUNTS = 2  # the datasheet's absolute accuracy
 
 
@@ -43,25 +45,46 @@ def prepare(device: Device, on_warm_up: Callable[[], object] = lambda: None) -> 
             raise
     if not profile.ranger.measures_distance:
         return None
-    cell = measure_cell(profile, reaches_of(profile, median_ranges(profile, readings)))
-    device.arm(cell.applied_to(profile), (-cell.centre.real, -cell.centre.imag, 0))
+    cell, ahead_mm = first_cell(profile, readings), 0.0
+    if not profile.ranger.sees_all_round and profile.motion.wall_correction:
+        raw, ahead_mm = RawMoves(device), max(0, cell.centre.real)
+        raw.roll(ahead_mm, ahead_mm, CREEP_MM_S)
+
+        def spin(turn_rad: float) -> None:
+            swing_mm = turn_rad * profile.chassis.track_mm / 2
+            raw.roll(-swing_mm, swing_mm, profile.spin_mm_s)
+
+        cell = measure_cell(profile, look_round(device, spin) + (ahead_mm / WAYS).real)
+    device.arm(cell.applied_to(profile), (ahead_mm - cell.centre.real, -cell.centre.imag, 0))
     return cell
 
 
-def median_ranges(profile: Profile, readings: Sequence[Readings]) -> Floats:
-    """Return each sensor's median range, which drops a stray echo. NaN is no echo."""
-    return profile.ranger.values(np.median([reading.sensors for reading in readings], axis=0))
+def first_cell(profile: Profile, readings: Sequence[Readings]) -> StartCell:
+    """Measure the cell by the readings of a robot that has not yet moved."""
+    ranges_mm = profile.ranger.values(np.median([reading.sensors for reading in readings], axis=0))
+    return measure_cell(profile, reaches_of(profile, ranges_mm))
+
+
+def look_round(device: Device, spin: Callable[[float], object]) -> Floats:
+    """Face each side and turn back, and return the distance from the axle to each side's echo."""
+    reaches_mm = []
+    for side, quarters in enumerate((1, 1, 1, -3)):  # so that an error in the track cancels
+        device.wait(SETTLE_S)
+        ranges_mm = np.array(list(device.ranges_at_rest().values()))
+        reaches_mm.append(reaches_of(device.profile, ranges_mm, side))
+        spin(quarters * math.pi / 2)
+    return np.asarray(np.fmin.reduce(reaches_mm))
 
 
 def first_look(device: Device, count: int) -> Sequence[Readings]:
     """Return `count` readings in the start cell, or raise a fault if the robot is unfit to move."""
     profile = device.profile
     readings = device.read_at_rest(count)
-    # A lone fixed sonar may face a long corridor, but any other has a wall of this cell to hear.
+    # A lone fixed sonar may face a long corridor, but any other has some wall to hear.
     has_wall_in_range = profile.ranger.measures_distance and not profile.ranger.scans_by_turning
     if has_wall_in_range and not any(any(reading.sensors) for reading in readings):
         raise RobotFault(
-            "no sonar hears anything; put the robot in a cell with three walls, or run `xagu "
+            "no sonar hears anything; put the robot in the maze's start cell, or run `xagu "
             f"check`. {wrong_profile_question(profile)}",
             Cause.WIRING,
         )

@@ -90,11 +90,9 @@ class Workbench:
                 device.link.wake()
             with prompter.attending(device):
                 began_s = device.now_s
-                findings = procedure.calibrate(
-                    device, lambda step: prompter.say(f"{step}..."), self._operator(device)
-                )
+                findings = procedure.calibrate(device, prompter.say, self._operator(device))
                 seconds = round(device.now_s - began_s, 1)
-        if cell_mm is not None:  # every length was measured against it
+        if cell_mm is not None:
             findings.append(Finding("maze.cell_mm", cell_mm, "as given"))
         prompter.show_findings(profile, findings, seconds)
         self._save(changes_of(findings))

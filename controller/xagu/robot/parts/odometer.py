@@ -95,14 +95,10 @@ class OpenLoop(Odometer):
         )
 
     def maze_problems(self, maze: Maze) -> list[str]:
-        found = [
+        return [
             f"from {first} to {last} there is no side wall to steer by"
             for first, last in open_stretches(maze.walls, longer_than=self.most_bare_cells)
         ]
-        start, heading = maze.start
-        if maze.walls.exits(start) != [start.step(heading)]:
-            found.append(f"the start {start} should be open only ahead, to learn the motors in")
-        return found
 
 
 class MotorModel(OpenLoop):

@@ -20,7 +20,6 @@ from xagu.robot.schema import NOWHERE, Changes, Pin, Section
 MIDDLE_US, US_PER_DEG = 1472, 10.3  # as Arduino's Servo library has it
 AIM_SIGMA_DEG, CALIBRATED_AIM_SIGMA_DEG = 6, 2
 ALIKE = 0.05  # the share by which the ranges of a sonar that does not swing may differ
-WALL_END = 1.18  # a cell seems this many times as wide when one look hears a wall's end
 OWN_WALL = 0.7  # cells to the start cell's own walls, at most, for a robot put down askew
 LOOKS_DEG = {"left": SIDE_LOOK_DEG, "right": -SIDE_LOOK_DEG, "front": 0}
 REFIT = "pull its bracket off the servo without turning the shaft, and refit it facing ahead"
@@ -90,12 +89,6 @@ class ServoRanger(SonarRanger):
         )
         servo = Module("servo", [Wire("signal", self.servo.pin), *SUPPLY], ["SG90 servo"], [step])
         return [servo, *super().modules()]
-
-    def cell_mm(self, readings: Sequence[Readings]) -> float | None:
-        # Until the sonar's aim is known, a look may miss a wall and hear its end.
-        cell_mm, told_mm = super().cell_mm(readings), self.robot.maze.cell_mm
-        doubtful = not self.aim_is_known and told_mm < (cell_mm or 0) < WALL_END * told_mm
-        return None if doubtful else cell_mm
 
     def card_place(self, sensor: str) -> str:
         where = (
