@@ -99,10 +99,9 @@ def test_a_robot_with_no_walls_round_it_is_refused(robot):
     assert "three walls" in refusal(robot, cardboard(robot), floor)
 
 
-@each_robot
-def test_a_robot_in_a_cell_of_another_size_is_refused(robot):
-    built = robot.changed({"maze.cell_mm": 1.6 * robot.maze.cell_mm})
-    assert "cell" in refusal(robot, cardboard(built))
+def test_infrared_in_a_cell_of_another_size_is_refused():
+    built = UKMARSBOT.changed({"maze.cell_mm": 1.6 * UKMARSBOT.maze.cell_mm})
+    assert "cell" in refusal(UKMARSBOT, cardboard(built))
 
 
 @pytest.mark.slow

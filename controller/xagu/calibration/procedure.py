@@ -10,11 +10,13 @@ from xagu.device.device import Device
 from xagu.device.raw_moves import RawMoves
 from xagu.errors import BadInput, CannotLearn, Cause, RobotFault
 from xagu.localisation.start import first_cell, first_look
+from xagu.localisation.start_cell import LEFT_SIDE, RIGHT_SIDE, StartCell
 from xagu.robot.profile import Profile
 from xagu.robot.schema import Finding, changes_of
 from xagu.robot.validation import check_plausible
 
 CELL_READINGS = 9
+HORN_GUESSES_DEG = (20, -20)
 
 
 def calibrate(
@@ -44,9 +46,7 @@ def _measure(device: Device, given: Profile, say: Callable[[str], None]) -> list
         try:
             readings = first_look(device, CELL_READINGS)
             if given.ranger.measures_distance:
-                cell = first_cell(given, readings)
-                if given.ranger.sees_all_round and not any(cell.walled):
-                    raise NeedsWalls
+                cell = _find_a_wall(raw, first_cell(given, readings))
                 if given.odometer.counts_travel:  # any other robot learns the cell as it moves
                     raw.profile = cell.applied_to(given)
         except RobotFault as fault:
@@ -68,3 +68,17 @@ def _measure(device: Device, given: Profile, say: Callable[[str], None]) -> list
     if given.ranger.measures_distance:
         say(f"The cell measures about {round(raw.profile.maze.cell_mm / 5) * 5} mm.")
     return findings
+
+
+def _find_a_wall(raw: RawMoves, cell: StartCell) -> StartCell:
+    """Return the cell, or raise NeedsWalls if a robot that hears all round it hears no wall."""
+    given = raw.profile
+    if any(cell.walled) or not given.ranger.sees_all_round:
+        return cell
+    # A sonar that sits a tooth or two off on its servo looks past both side walls.
+    for offset_deg in () if given.ranger.aim_is_known else HORN_GUESSES_DEG:
+        raw.arm(given.changed({"servo.offset_deg": offset_deg}))
+        cell = first_cell(given, raw.device.read_at_rest(CELL_READINGS))
+        if cell.walled[LEFT_SIDE] and cell.walled[RIGHT_SIDE]:
+            return cell
+    raise NeedsWalls

@@ -37,7 +37,7 @@ WALL_END_MM = 70  # any nearer, and a wall's end reads like the wall to a sonar 
 HORN_STEP_DEG, MOST_HORN_DEG = 4, 25  # that is worth telling the board; that it can be told
 TEST_DASH_S = 0.25  # about 50 mm
 UNFELT_RAD, MOST_UNFELT_SPINS = math.radians(3), 3  # a stray echo can fake one or two
-POOR_FIT = 2e-6  # as when two of the three echoes are unexplained
+POOR_FITS = (0.012, 2e-4, 1e-5)  # by the number of ranges, as when none of them is explained
 
 
 class MotorIdentifier:
@@ -164,7 +164,7 @@ class MotorIdentifier:
         if felt_rad is not None and not ahead_mm:
             self._require_felt_spin(felt_rad, before)
         fit = particles.update(self.ranges, felt_rad)
-        self.misfits = (self.misfits + 1) * (fit < POOR_FIT ** (len(self.ranges) / 3))
+        self.misfits = (self.misfits + 1) * (fit < POOR_FITS[len(self.ranges) - 1])
 
     def _require_felt_spin(self, felt_rad: float, before: Floats) -> None:
         """Raise a fault if spins change the ranges, and the gyro has never felt one."""
