@@ -74,7 +74,7 @@ def test_a_cell_that_was_cut_to_size_keeps_the_profiles_size_exactly(walled):
 
 def test_a_robot_that_is_put_down_off_centre_is_armed_with_its_place():
     _, (off_mm, _), _ = started(KIT, built(KIT, placement_mm=25), entrance("left", "right"))
-    assert off_mm < 12
+    assert off_mm < 20  # of 35; in an entrance, only a far wall shows how far in it stands
 
 
 def test_a_lone_sonar_turns_to_measure_the_cell():

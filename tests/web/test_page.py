@@ -207,7 +207,7 @@ def test_on_a_port_each_prompt_waits_on_the_page(user, site):
     assert "right wheel" not in user.find("#robot-log").inner_text()
     user.press("3. Calibrate")
     user.press("That is my robot")
-    user.sees(re.compile("cell of three walls.*Nothing will be saved"))
+    user.sees(re.compile("in the start cell.*Nothing will be saved"))
     user.press("Go")
     user.sees(re.compile(r"\.\.\.$"))
     user.press("STOP")

@@ -48,8 +48,8 @@ def drive(
     with target.connect(profile, opt.load_maze(maze)) as device:
         if by_hand and target.port and not yes:
             wait_for_go(
-                f"Put {printable(profile.name)} in a {profile.maze.cell_mm:g} mm cell of three "
-                "walls, with its tail on the back wall."
+                f"Put {printable(profile.name)} in the start cell, with its tail on the wall "
+                "behind or in line with the entrance."
             )
             device.link.wake()
         with keys() as typed:

@@ -16,6 +16,7 @@ from xagu.localisation.particle_filter import (
     HORN,
     LEFT,
     SLOPE,
+    TURNED,
     ParticleFilter,
 )
 from xagu.localisation.servo_sweep import SAME_WALL_MM, echo_edges
@@ -37,6 +38,7 @@ WALL_END_MM = 70  # any nearer, and a wall's end reads like the wall to a sonar 
 HORN_STEP_DEG, MOST_HORN_DEG = 4, 25  # that is worth telling the board; that it can be told
 TEST_DASH_S = 0.25  # about 50 mm
 UNFELT_RAD, MOST_UNFELT_SPINS = math.radians(3), 3  # a stray echo can fake one or two
+LONG_SPIN_RAD = math.radians(45)  # after which no sonar can hear the same wall
 POOR_FITS = (0.012, 2e-4, 1e-5)  # by the number of ranges, as when none of them is explained
 
 
@@ -51,6 +53,7 @@ class MotorIdentifier:
         self.steers_by_spins = self.scans_by_turning or self.skid_steers
         self.edges = np.zeros(2)  # that each encoder has counted, either way
         self.misfits = 0  # moves in a row whose ranges fitted poorly
+        self.stalled_spins = 0  # in a row
         self._first_spin_stalled: bool | None = None
         self._unfelt_spins, self._has_felt_a_spin = 0, False
         self.fronts_mm: list[float] = []  # the range ahead at each stop
@@ -158,6 +161,8 @@ class MotorIdentifier:
         if self._first_spin_stalled is None and not ahead_mm:
             *aside_mm, nearer_mm = before - self.ranges
             self._first_spin_stalled = _any_same(aside_mm) and not abs(nearer_mm) > SAME_WALL_MM
+        if not ahead_mm:
+            self._count_stall(before)
         log = self._raw.since(mark)
         self.edges += np.abs(log.travel)
         felt_rad = log.felt_turn_rad if self._uses_gyro and driven_s else None
@@ -165,6 +170,15 @@ class MotorIdentifier:
             self._require_felt_spin(felt_rad, before)
         fit = particles.update(self.ranges, felt_rad)
         self.misfits = (self.misfits + 1) * (fit < POOR_FITS[len(self.ranges) - 1])
+
+    def _count_stall(self, before: Floats) -> None:
+        """Count a long spin that changed no range. The filter would find a view that fits it."""
+        is_same = np.allclose(before, self.ranges, 0, SAME_WALL_MM, equal_nan=True)
+        # A lone sonar at the centre hears the same from every wall.
+        if not (is_same and self.hears_ahead and np.isfinite(before).sum() > 1):
+            self.stalled_spins = 0
+        elif abs(self.particles.rows[TURNED].mean()) > LONG_SPIN_RAD:
+            self.stalled_spins += 1
 
     def _require_felt_spin(self, felt_rad: float, before: Floats) -> None:
         """Raise a fault if spins change the ranges, and the gyro has never felt one."""

@@ -26,6 +26,7 @@ MIN_CHANGE_MM = 10  # in the range ahead, which shows that the robot moves
 MAX_MOVES = 14  # to one end of a lap; the weakest motors take about eight
 MAX_SEARCHES = 3  # small spins for a wall that should answer; after those, it may not be there
 MAX_STILL_MOVES = 6  # by then the volts are past any dead band
+MAX_STALLED_SPINS = 2  # in a row; a symmetric cell can fake one
 MAX_MISFITS = 3  # in a row; one or two may be stray echoes
 # A robot with only a sonar ahead learns little from a short move, which also upsets its caster.
 LONE_NEAR_ENOUGH_MM, LONE_SQUARE_RAD = 40, math.radians(14.4)
@@ -232,6 +233,8 @@ def _turn_to(identifier: MotorIdentifier, facing_rad: float) -> None:
 
 def _move(identifier: MotorIdentifier, ahead_mm: float, turn_rad: float) -> None:
     identifier.move(ahead_mm, turn_rad)
+    if identifier.stalled_spins >= MAX_STALLED_SPINS:
+        raise _failure(identifier, "it does not seem to turn")
     if identifier.misfits >= MAX_MISFITS:
         raise _failure(identifier, "the echoes do not fit its moves")
     # A lone sonar may hear nothing at all while it faces out of the cell.

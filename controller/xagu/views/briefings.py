@@ -47,8 +47,8 @@ def start_position(maze: Maze) -> str:
 def calibration_briefing(profile: Profile, *, saves: bool) -> str:
     """Say where to put the robot for calibration, and whether the results will be saved."""
     return (
-        f"Put the robot in a {profile.maze.cell_mm:g} mm cell of three walls, with its tail "
-        "on the middle of the back wall and a cell's room ahead."
+        f'Put "{profile.name}" in the start cell, facing into the maze, with its tail on the wall '
+        "behind or in line with the entrance. If it needs more walls, it will ask for them."
         + " Nothing will be saved, because this is a bundled robot's profile, not your own."
         * (not saves)
     )
