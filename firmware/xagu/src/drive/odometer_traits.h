@@ -24,9 +24,9 @@ constexpr uint8_t kOdometerStates = 6;
 // Four wheels turn by skidding, which no odometer can follow. These replace all rows but the last.
 constexpr bool kSkids = HAS_FEATURE(FOUR_WHEELS);
 const ProcessNoise kSkidNoise[] IN_FLASH = {
-    {10, 0.3f, 70},  // the centre of a spin wanders by 10 mm in a quarter turn
-    {9, 0.03f, 70},
-    {4 * kDegree, squared(1.0f * kDegree) / 100,
+    {15, 0.3f, 70},  // the centre of a spin wanders by 10 mm in a quarter turn
+    {12, 0.03f, 70},
+    {6 * kDegree, squared(1.0f * kDegree) / 100,
      squared(3 * kDegree)},  // as the floor's grip varies
     {0.6f * kDegree / 100, squared(0.1f * kDegree / 100) / 300, 0},
     {0.06f, 0, squared(0.003f)},

@@ -12,8 +12,8 @@ constexpr float kEdgeNoiseRad = 3 * kDegree;   // those steps, and a wall up to 
 constexpr float kPostAsideRad = 20 * kDegree;  // more than the heading is ever out after a dash
 constexpr float kWallNoiseMm = 6, kFarNoise = 0.035f;  // far off, it may be a wall's end
 // A dash hears many echoes of one wall. They share its error, so each counts for less.
-constexpr float kPassingDoubt = 2.5f;
-constexpr float kOffGridSigmas = 2.5f;  // an echo further from a line is of something else
+constexpr float kPassingNoiseMm = 15, kPassingDoubt = 2.5f;
+constexpr int16_t kSameEchoMm = 45, kNoEchoMm = 1000;  // off the grid, of something far ahead
 constexpr uint8_t kObstructions = 2;
 // Lines of the grid beyond the cell. In a long corridor, nothing else measures the distance.
 constexpr uint8_t kFurthest = 2, kFurthestAhead = 7;
@@ -29,6 +29,7 @@ constexpr float kPostBeyond = 0.1f;     // how much further than a wall a post r
 constexpr float kFarForAWall = 0.06f;   // an echo this much further may be a post
 constexpr float kWallEnd = 0.42f;       // from the middle, as far as a side wall is watched
 constexpr float kTooNear = 0.12f;
+constexpr float kStartCellSigma = 0.025f;
 
 int8_t reachable(int16_t deg) {
   return deg > kSideLookDeg ? kSideLookDeg : deg < -kSideLookDeg ? -kSideLookDeg : deg;
@@ -43,8 +44,13 @@ void ServoScanner::begin() {
   estimate_.reset(kSensorAimRad, servo.doubtDeg * kDegree);
   estimate_.reset(kBeamEdgeRad, servo.doubtDeg * kDegree);
   estimate_.addNoise(kBeamEdgeRad, servo.beamDeg * kDegree, 0);
+  // The warm-up has faced every side of this cell, so the cell in the settings is no mere guess.
+  for (uint8_t size = kLengthMm; size <= kWidthMm; ++size) {
+    estimate_.correct(Measurement::only(StateIndex(size)), 0, kStartCellSigma * settings_.cellMm);
+  }
   memset(walls_, 0, sizeof walls_);
   obstructions_ = justEntered_ = 0;
+  offGridMm_ = kNoEchoMm;
 }
 
 // A tick has time for one heavy calculation, so the covariance grows only between echoes.
@@ -89,6 +95,7 @@ void ServoScanner::beginSpin(int8_t way, int8_t) {
   memcpy(before, walls_, sizeof before);
   for (uint8_t i = 0; i < 4; ++i) walls_[i] = before[(i + way) & 3];
   justEntered_ = false;
+  offGridMm_ = kNoEchoMm;
 }
 
 DriveEvent ServoScanner::drive(StepQueue& steps) {
@@ -143,9 +150,10 @@ void ServoScanner::find() {
 bool ServoScanner::found() {
   const float off = offMm(side_, wallMm_ = ranger_.heardMm()) / settings_.cellMm;
   const Wall known = wall(side_);
-  // Near a post, only a wall that is known already can be told from it.
+  // A post reads further than a wall. Close to a post, only a known wall can be told from it.
+  const bool clear = clearOfPosts(), mayBePost = !clear || (side_ && known == Wall::Open);
   const bool near =
-      clearOfPosts() ? off > -kWallSlack : off > -kPostBeyond && known == Wall::Closed;
+      off > -(mayBePost ? kPostBeyond : kWallSlack) && (clear || known == Wall::Closed);
   if (!wallMm_ || !near) {
     if (!tries_ && wallMm_ && off < -kWallSlack) fix(side_, off * settings_.cellMm);
     // A wall that should be there is looked for widely. The way ahead is made sure of.
@@ -164,7 +172,7 @@ bool ServoScanner::found() {
   step_ = Step::Take;
   edges_ = 0;
   // A corner would prolong a side wall's echo, but then the wall ahead has told already.
-  if (side_ && wall(0) == Wall::Closed && !(seemsFar_ && clearOfPosts())) return false;
+  if (side_ && wall(0) == Wall::Closed && !(seemsFar_ && clear)) return false;
   // First on the side away from the nearer post.
   const bool postToLeft = tries_ ? tries_ % 2 : estimate_[kLeftMm] > 0;
   beginEdge(side_ ? -side_ : postToLeft ? -1 : 1);
@@ -189,8 +197,9 @@ bool ServoScanner::edge() {
     const int8_t edgeDeg = deg - stepDeg / 2;
     const float lateRad = -way_ * innovationOfEdge(edgeDeg, way_);
     // A post sounds like a wall that faces it, but it stands well to one side.
-    const bool post =
-        (side_ ? lateRad : -lateRad) > (side_ && seemsFar_ ? 0.6f : 1) * kPostAsideRad;
+    // It also reads further, so anything ahead at a wall's range is in the way, whatever it is.
+    const bool post = side_ ? lateRad > (seemsFar_ ? 0.6f : 1) * kPostAsideRad
+                            : -lateRad > kPostAsideRad && seemsFar_;
     if (post && !edges_ && wall(side_) != Wall::Closed) return conclude(Wall::Open);
     // Near a wall's end, that may answer for some degrees more.
     const float doubtRad = clearOfPosts() ? 0 : greater(lateRad, 0);
@@ -215,7 +224,10 @@ void ServoScanner::correctByEdge(int8_t deg, int8_t way, float noiseRad) {
 }
 
 bool ServoScanner::take() {
-  fix(side_, offMm(side_, wallMm_));
+  // No echo comes early, so a wall that is too near shows that the robot is not where it believed.
+  const float off = offMm(side_, wallMm_);
+  estimate_.addNoise(axisOf(side_), 0, squared(greater(off - 3 * kWallNoiseMm, 0)));
+  fix(side_, off);
   return conclude(Wall::Closed);
 }
 
@@ -251,7 +263,7 @@ void ServoScanner::watch() {
   }
   // Until then, the posts on either side would answer.
   if (!side && sonarMm < -cellMm / 2) return;
-  if (off > -kPostBeyond * cellMm || off < -kWallSlack * cellMm) fix(side, off, kPassingDoubt);
+  if (off > -kPostBeyond * cellMm || off < -kWallSlack * cellMm) fix(side, off);
 }
 
 int8_t ServoScanner::squareDeg() const {
@@ -268,20 +280,26 @@ float ServoScanner::offMm(int8_t side, int16_t rangeMm) const {
   return estimate_.faceMm(axisOf(side)) - towardMm - (rangeMm + settings_.servo.armMm);
 }
 
-// Corrects the position by an echo. In the maze, whatever answers stands on a line of the grid. But
-// the sonar also hears furniture through a gap, so a far echo counts only if it fits the estimate.
-void ServoScanner::fix(int8_t side, float offMm, float doubt) {
+// Corrects the position by an echo from a line of the grid. What answers from far ahead may be
+// furniture, so only its first echo counts as a line. The later ones measure how far the robot
+// went.
+void ServoScanner::fix(int8_t side, float nearerMm) {
   const StateIndex axis = axisOf(side);
   const int8_t sign = side < 0 ? -1 : 1;
-  const Span line = estimate_.lineBeyond(axis, sign, -offMm);
-  const float innovation = offMm + line.mm, farMm = greater(kFarNoise * line.mm, line.sigmaMm);
-  const float unexplainedMm = fabsf(innovation) * (1 / kOffGridSigmas) - farMm;
-  const bool offGrid = line.cells && unexplainedMm > 0 && !estimate_.unsureOf(axis, unexplainedMm);
+  const Span line = estimate_.lineBeyond(axis, sign, -nearerMm);
+  const float offLineMm = nearerMm + line.mm, farMm = greater(kFarNoise * line.mm, line.sigmaMm);
+  const bool farAhead = !side && line.cells;
+  const bool heardBefore = farAhead && fabsf(offLineMm - offGridMm_) < kSameEchoMm;
+  const float innovation = heardBefore ? offLineMm - offGridMm_ : offLineMm;
   const bool tooFar = line.cells > (side ? kFurthest : kFurthestAhead);
-  if (offGrid || tooFar || fabsf(innovation) > kWallSlack * settings_.cellMm) return;
+  if (tooFar || fabsf(innovation) > kWallSlack * settings_.cellMm) return;
   const float leverMm = side ? settings_.sensors[kFront].forwardMm : 0;
+  const float noiseMm =
+      move_ == Move::Dash ? kPassingNoiseMm + kPassingDoubt * farMm : kWallNoiseMm + farMm;
+  const float beforeMm = offMm(0, 0);
   estimate_.correct(Measurement{axis, leverMm, kHeadingRad, kNoState}.toLine(sign),
-                    sign * innovation, doubt * (kWallNoiseMm + farMm));
+                    sign * innovation, noiseMm);
+  if (farAhead && !heardBefore) offGridMm_ = offLineMm + offMm(0, 0) - beforeMm;
 }
 
 Fault ServoScanner::fault() const {

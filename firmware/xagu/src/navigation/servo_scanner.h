@@ -47,7 +47,7 @@ class ServoScanner {
   bool clearOfPosts() const;
   int8_t squareDeg() const;
   float offMm(int8_t side, int16_t rangeMm) const;
-  void fix(int8_t side, float offMm, float doubt = 1);
+  void fix(int8_t side, float nearerMm);
 
   const Settings& settings_;
   Estimate& estimate_;
@@ -65,5 +65,6 @@ class ServoScanner {
   int8_t foundDeg_, watched_ = 1;
   uint8_t tries_, edges_, obstructions_, ticks_;
   int16_t wallMm_;
+  int16_t offGridMm_;  // by how much the last thing heard far ahead is nearer than its line
   bool seemsFar_;
 };
