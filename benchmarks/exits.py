@@ -11,7 +11,7 @@ from xagu_trials.exits import Score, afternoon, summary
 from xagu_trials.owned import owned
 from xagu_trials.runs import in_parallel, seeds_asked_for
 
-ONE_SONAR = ["kit-one-sonar"]
+ONE_SONAR = ["kit-one-sonar", "robot-05"]
 ROBOTS = [owned(name) for name in [*BUNDLED, *ONE_SONAR]]
 
 
