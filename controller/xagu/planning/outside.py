@@ -85,5 +85,5 @@ class Beyond:
         is_doorway = self._walls & {(1, -2), (1, 0), (1, 2)} == {(1, -2), (1, 2)}
         if is_near or is_doorway:
             return Verdict.LIKELY_INSIDE
-        is_bare = len(self.visited) == PROBED_CELLS and len(lines) <= 1 and not at_corners
-        return Verdict.OUTSIDE if is_bare else Verdict.UNCLEAR
+        is_bare = len(lines) <= len(self._clear_lines) and not at_corners
+        return Verdict.OUTSIDE if is_bare and len(self.visited) == PROBED_CELLS else Verdict.UNCLEAR
