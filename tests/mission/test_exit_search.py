@@ -14,6 +14,7 @@ from xagu.maze.geometry import Cell, Heading, Pose, Size, Turn
 from xagu.maze.model import Maze
 from xagu.maze.walls import Wall
 from xagu.planning import PLANNERS
+from xagu.planning.outside import Beyond, Verdict
 from xagu.session.simulation import Sim, Simulation
 from xagu_sim.world.arena import leg, panel
 from xagu_trials.exits import exits_of, find_exit, mixed_maze, score_of
@@ -133,6 +134,24 @@ def test_posts_that_pass_for_walls_on_the_way_out_do_not_enlarge_the_maze(robot)
     out = Cell(1, 2)
     with misreading(out, Heading.EAST, times=1), misreading(out, Heading.WEST, times=1):
         assert_found_the_exit(find_exit(maze_of(EXIT_AHEAD), Simulation(robot)))
+
+
+def test_two_table_legs_that_pass_for_walls_do_not_enlarge_the_maze():
+    beyond = Beyond((Cell(0, 0), Heading.NORTH), 350)
+    beyond.add_wall((Cell(1, 1), Heading.NORTH))
+    beyond.add_wall((Cell(-1, 1), Heading.WEST))
+    beyond.add_clear_line(Cell(0, 1), Heading.EAST)
+    assert beyond.verdict(tried_all=True) is Verdict.UNCLEAR
+    beyond.add_clear_line(Cell(0, 1), Heading.NORTH)
+    assert beyond.verdict(tried_all=True) is Verdict.OUTSIDE
+
+
+def test_a_room_with_doors_and_one_far_wall_is_not_the_outside():
+    beyond = Beyond((Cell(0, 0), Heading.NORTH), 480)
+    beyond.visited |= {beyond.first, *map(beyond.first.step, beyond.ways)}
+    assert beyond.verdict(tried_all=True) is Verdict.OUTSIDE
+    beyond.add_wall((Cell(-1, 1), Heading.WEST))
+    assert beyond.verdict(tried_all=True) is Verdict.UNCLEAR
 
 
 def test_a_robot_that_cannot_tell_says_so_from_inside_the_maze():

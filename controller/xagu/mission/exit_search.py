@@ -230,8 +230,9 @@ class ExitSearch:
             if way in obstructed or self._wall((first, way)) is Wall.CLOSED:
                 continue
             self._step_back(first)
-            if self._visit(beyond, first.step(way)) and is_alongside(way):
-                self._range(beyond, [way, ways[0]] if not beyond.has_walls else [])
+            has_entered = self._visit(beyond, first.step(way))
+            if has_entered and is_alongside(way) and beyond.verdict() not in enough:
+                self._range(beyond, [way, ways[0]])
             if (verdict := beyond.verdict()) in enough:
                 return verdict
         if walled:
@@ -315,11 +316,12 @@ class ExitSearch:
         for opening in (side for side in doubted if side not in self._retried):
             if route := (shortest_route(known, pose, {self._on_map(opening[0])}) or [])[1:]:
                 self._follow([self._from_map(cell) for cell in route])
+                return True
+            self._retried.add(opening)
+            if self._verdicts[opening] is Verdict.LIKELY_OUTSIDE:
+                self._try(opening, thoroughly=True)
             elif self._has_wall_on_grid(opening[1]):
                 self._verdicts[opening] = Verdict.LIKELY_INSIDE
-            else:
-                self._retried.add(opening)
-                self._try(opening, thoroughly=True)
             return True
         return False
 

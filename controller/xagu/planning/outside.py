@@ -28,8 +28,8 @@ class Verdict(Enum):
 class Beyond:
     """What the robot has sensed within two moves of an opening at the edge of its map.
 
-    Each corner of a maze's cells has a wall, except in the middle of a room. One piece of furniture
-    may pass for walls too, but only on one line of the grid.
+    Each corner of a maze's cells has a wall, except in the middle of a room. Furniture may pass for
+    walls too, but it stands further off, and each piece is on only one line of the grid.
     """
 
     opening: Side
@@ -72,18 +72,19 @@ class Beyond:
 
     def verdict(self, *, tried_all: bool = False) -> Verdict:
         """Judge the opening. `tried_all` says that no cell within two moves is left to try."""
-        lines = {(ahead, 0) if ahead % 2 else (0, aside) for ahead, aside in self._walls}
-        at_corners = any(max(map(abs, wall)) <= 2 for wall in self._walls)
-        if len(lines) + at_corners >= 3:
+        walls, clear = self._walls, len(self._clear_lines)
+        lines = len({(ahead, 0) if ahead % 2 else (0, aside) for ahead, aside in walls})
+        at_corners = any(max(map(abs, wall)) <= 2 for wall in walls)
+        cells_off = (math.hypot(ahead + 1, aside) / 2 for ahead, aside in walls)
+        is_near = any((cells + WALL_SLACK) * self.cell_mm < CLEAR_MM for cells in cells_off)
+        if at_corners and lines > 1 and (is_near or len(walls) > 2):
             return Verdict.INSIDE
         if not tried_all:
-            return Verdict.LIKELY_OUTSIDE if self.is_open_ground and not lines else Verdict.UNCLEAR
+            return Verdict.LIKELY_OUTSIDE if self.is_open_ground and not walls else Verdict.UNCLEAR
         if self.is_open_ground:
             return Verdict.OUTSIDE
-        cells_off = (math.hypot(ahead + 1, aside) / 2 for ahead, aside in self._walls)
-        is_near = any((cells + WALL_SLACK) * self.cell_mm < CLEAR_MM for cells in cells_off)
-        is_doorway = self._walls & {(1, -2), (1, 0), (1, 2)} == {(1, -2), (1, 2)}
-        if is_near or is_doorway:
+        is_doorway = walls == {(1, -2), (1, 2)}
+        if is_near or is_doorway or (lines + at_corners > 2 and not clear):
             return Verdict.LIKELY_INSIDE
-        is_bare = len(lines) <= len(self._clear_lines) and not at_corners
-        return Verdict.OUTSIDE if is_bare and len(self.visited) == PROBED_CELLS else Verdict.UNCLEAR
+        is_bare = len(self.visited) == PROBED_CELLS and lines <= clear and not at_corners
+        return Verdict.OUTSIDE if is_bare else Verdict.UNCLEAR
