@@ -140,6 +140,7 @@ def test_two_table_legs_that_pass_for_walls_do_not_enlarge_the_maze():
     beyond = Beyond((Cell(0, 0), Heading.NORTH), 350)
     beyond.add_wall((Cell(1, 1), Heading.NORTH))
     beyond.add_wall((Cell(-1, 1), Heading.WEST))
+    beyond.add_echo(2.0)
     beyond.add_clear_line(Cell(0, 1), Heading.EAST)
     assert beyond.verdict(tried_all=True) is Verdict.UNCLEAR
     beyond.add_clear_line(Cell(0, 1), Heading.NORTH)

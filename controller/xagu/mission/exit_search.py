@@ -272,6 +272,7 @@ class ExitSearch:
                 if way not in look:
                     look |= self._look(way)
                 if look[way] < far:
+                    beyond.add_echo(look[way])
                     obstructed += [way] * (look[way] < OBSTACLE_CELLS)
                     break
             else:

@@ -11,6 +11,8 @@ CLEAR_MM = 500  # from the middle of an exit, within which no furniture may stan
 WALL_SLACK = 0.26  # cells; anything up to this far behind a wall's place may be read as that wall
 # A maze has one exit, so from inside it at most one line of sight is clear.
 CLEAR_LINES = 2
+# In cells. A wall's end reads a little long, and further off, uneven rows hide the grid.
+OFF_GRID, GRID_REACH = 0.2, 3
 PROBED_CELLS = 4  # the first cell beyond an opening, and its three neighbours
 
 
@@ -37,6 +39,7 @@ class Beyond:
     visited: set[Cell] = field(default_factory=set)
     _walls: set[tuple[int, int]] = field(default_factory=set)
     _clear_lines: set[tuple[Heading, int]] = field(default_factory=set)
+    _is_off_grid: bool = False
 
     @property
     def first(self) -> Cell:
@@ -70,6 +73,10 @@ class Beyond:
         """Note that no wall of a maze stands along this line of sight."""
         self._clear_lines.add((way, cell[way % 2]))
 
+    def add_echo(self, cells: float) -> None:
+        """Note an echo from this far off a cell's centre. Only furniture answers off the grid."""
+        self._is_off_grid |= cells < GRID_REACH and abs(cells % 1 - 0.5) > OFF_GRID
+
     def verdict(self, *, tried_all: bool = False) -> Verdict:
         """Judge the opening. `tried_all` says that no cell within two moves is left to try."""
         walls, clear = self._walls, len(self._clear_lines)
@@ -84,7 +91,7 @@ class Beyond:
         if self.is_open_ground:
             return Verdict.OUTSIDE
         is_doorway = walls == {(1, -2), (1, 2)}
-        if is_near or is_doorway or (lines + at_corners > 2 and not clear):
+        if is_near or is_doorway or (lines + at_corners > 2 and not self._is_off_grid):
             return Verdict.LIKELY_INSIDE
         is_bare = len(self.visited) == PROBED_CELLS and lines <= clear and not at_corners
         return Verdict.OUTSIDE if is_bare else Verdict.UNCLEAR
