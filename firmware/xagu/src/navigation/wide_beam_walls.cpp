@@ -4,6 +4,7 @@ constexpr int8_t kNoCell = 100;
 constexpr float kClearOfPosts = 0.44f;  // of a cell, either side of a wall's middle
 constexpr float kHeardPastEnd = 0.3f;   // of its range: a half-beam of 17 degrees
 constexpr float kWallEndNoiseMm = 13;   // that half-beam varies, and walls are cut long or short
+constexpr float kJointNoiseMm = 10;     // where walls meet, one may stand 20 mm proud or short
 constexpr float kStepNoise = 0.35f;     // of the step between two readings, with the end anywhere
 
 // Echoes from beyond the cell.
@@ -65,7 +66,7 @@ Wall WideBeamWalls::look(uint8_t beam, float rangeMm, float lateMm, bool mayFix)
   const float innovation = gapMm - rangeMm * sign + (onWall ? estimate_[offset] : 0);
   const Measurement measurement = {kLeftMm, sensor.forwardMm, kHeadingRad,
                                    onWall ? offset : kNoState};
-  estimate_.correct(measurement.toLine(sign), innovation, onWall ? kRangeNoiseMm : kPostSlackMm);
+  estimate_.correct(measurement.toLine(sign), innovation, onWall ? kRangeNoiseMm : kJointNoiseMm);
   return wall;
 }
 

@@ -1,0 +1,110 @@
+"""The board learns the width of each row and column, and is not misled by what is outside."""
+
+from dataclasses import replace
+
+import pytest
+
+from samples import KIT, cardboard
+from xagu.localisation.start import prepare
+from xagu.maze.formats import parse
+from xagu.maze.geometry import Cell, Turn
+from xagu.protocol.messages import Belief, Mode
+from xagu.robot.loading import load_profile
+from xagu.session.simulation import Sim, Simulation
+from xagu_sim.world.arena import panel
+from xagu_sim.world.errors import NOMINAL, around, exactly
+from xagu_trials.runs import connected
+
+BASIC = load_profile("basic")
+RING = parse(b"""
++---+---+---+
+|           |
++   +---+   +
+|   |   |   |
++   +---+   +
+| S       G |
++---+---+---+
+""")
+WAY_OUT = parse(b"""
++   +
+| G |
++   +
+|   |
++   +
+|   |
++   +
+| S |
++---+
+""")
+
+
+def built(robot, seed=0, **errors):
+    return Simulation(robot, Sim.PHYSICS, seed=seed, errors=replace(NOMINAL, **errors))
+
+
+def drive(device, *legs):
+    for turn, cells in legs:
+        number = device.send_leg(turn, cells)
+        device.wait_until(lambda number=number: device.has_finished(number))
+        assert device.state.mode is Mode.RESTING
+    device.wait_for_readings(2)
+
+
+def off_centre(world, cell):
+    return world.place - world.arena.centre_of(cell)
+
+
+@pytest.mark.parametrize("scale", [0.95, 1.25])
+def test_a_guessed_cell_is_corrected_while_driving(scale):
+    simulation = built(KIT, cell=exactly(scale))
+    port = simulation.open(RING)
+    with connected(port, KIT, simulation) as device:
+        device.arm(KIT)
+        drive(device, (Turn.NONE, 2), (Turn.RIGHT, 2), (Turn.RIGHT, 2))
+    world = port.board.world
+    assert device.cell_mm == pytest.approx(world.arena.cell_mm, rel=0.025)
+    assert abs(off_centre(world, Cell(2, 0))) < 12
+    assert not world.contacts
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_row_that_was_measured_is_centred_in_later_by_one_wall(seed):
+    """The corners have one wall on each axis, which gives the centre only if the width is known."""
+    simulation = built(KIT, seed, cell=exactly(1.2), row_width=around(1, 0.08))
+    port = simulation.open(RING)
+    world, errors_mm = port.board.world, []
+    with connected(port, KIT, simulation) as device:
+        prepare(device)
+        drive(device, (Turn.NONE, 2), *[(Turn.RIGHT, 2)] * 3)
+        for corner in (Cell(0, 2), Cell(2, 2), Cell(2, 0), Cell(0, 0)):
+            drive(device, (Turn.RIGHT, 2))
+            off = off_centre(world, corner)
+            errors_mm.append(abs(off.imag if corner.x != corner.y else off.real))
+    assert max(errors_mm) < 4
+
+
+@pytest.mark.parametrize("beyond_cells", [1.75, 2.25, 2.75, 3.25])
+def test_a_wall_of_the_room_is_not_taken_for_a_line_of_the_grid(beyond_cells):
+    simulation = built(BASIC)
+    port = simulation.open(WAY_OUT)
+    world = port.board.world
+    far = world.arena.corner_of(Cell(0, 4)) + 1j * beyond_cells * world.arena.cell_mm
+    world.furnish(panel(far - 2000, far + 2000))
+    with connected(port, BASIC, simulation) as device:
+        prepare(device)
+        drive(device, (Turn.NONE, 3))
+    assert abs(off_centre(world, Cell(0, 3))) < 35
+
+
+def test_a_silence_ahead_is_tested_by_peering_only_once():
+    simulation = cardboard(KIT)
+    port = simulation.open(WAY_OUT)
+    with connected(port, KIT, simulation) as device:
+        prepare(device)
+        drive(device, (Turn.NONE, 3))
+        heard = []
+        device.listener = lambda traffic: heard.append(getattr(traffic, "report", None))
+        drive(device, (Turn.NONE, 0), (Turn.NONE, 1), (Turn.NONE, 0))
+        assert max(abs(belief.pose[2]) for belief in heard if isinstance(belief, Belief)) < 8
+        drive(device, (Turn.ABOUT, 4))
+    assert (port.board.true_cell, port.board.contacts) == (Cell(0, 0), 0)
