@@ -8,8 +8,10 @@ constexpr uint8_t kSilentCells = 3;       // that are open, if peering hears not
 constexpr uint8_t kPeers = 3;             // left, right and back
 
 // Echoes from beyond the cell.
+// All echoes of a line share the error of its place, and it may be furniture. So it is used only
+// while the robot's own sigma is this many times the line's.
+constexpr float kLineDoubt = 2;
 constexpr float kGridDoubt = 1.5f;    // successive echoes of one wall share their error
-constexpr float kLineDoubt = 4;       // and all echoes of one line share that of its place
 constexpr float kNearestLine = 0.6f;  // of a cell; nearer, a wall's end is out of the beam
 
 // Shares of a cell.
@@ -126,9 +128,10 @@ void WallReader::fixByGrid(float rangeMm, float expectedMm) {
   const float offMm = expectedMm + asideMm - rangeMm;
   const Span line = estimate_.lineBeyond(kAlongMm, 1, -offMm);
   const float innovation = offMm + line.mm;
-  const float noiseMm = kGridDoubt * (kPostSlackMm + asideMm + kRanger.frontSigma * rangeMm) +
-                        kLineDoubt * line.sigmaMm;
-  if (line.sigmaMm < kVaguestLine * cellMm && fabsf(innovation) < kWallSlack * cellMm) {
+  const float noiseMm =
+      kGridDoubt * (kPostSlackMm + asideMm + kRanger.frontSigma * rangeMm + line.sigmaMm);
+  if (estimate_.unsureOf(kAlongMm, kLineDoubt * line.sigmaMm) &&
+      fabsf(innovation) < kWallSlack * cellMm) {
     estimate_.correct(Measurement::only(kAlongMm).toLine(1), innovation, noiseMm);
   }
 }
