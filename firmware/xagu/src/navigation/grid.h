@@ -14,9 +14,6 @@ constexpr float kWallSlack =
     0.26f;  // more than the estimate is ever off, and far short of the next wall
 constexpr float kEdgeSlack = 0.33f;  // an edge further off is no end of this wall
 
-// A line whose place has a larger sigma cannot be told from furniture outside the maze.
-constexpr float kVaguestLine = 0.09f;
-
 // How much further than expected a wall of this cell may be. That is more while its size is a
 // guess.
 inline float wallSlackMm(const Settings& settings, Estimate& estimate, StateIndex axis) {

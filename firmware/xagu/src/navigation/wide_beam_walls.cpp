@@ -11,6 +11,9 @@ constexpr float kStepNoise = 0.35f;     // of the step between two readings, wit
 constexpr uint8_t kFurthestLine = 3;  // of the grid; a beam is wider than a cell there
 constexpr float kFarGateMm = 30;      // an echo further from any line has bounced
 constexpr float kFarNoiseMm = 3;
+constexpr float kFarSquareRad = 9 * kDegree;  // at more of a slant, corners answer before the wall
+// Of a cell. A line whose place has a larger sigma cannot be told from furniture outside the maze.
+constexpr float kVaguestLine = 0.09f;
 // Of what a wall's end adds to a range. An end may be anywhere, and a wall may really be an end.
 constexpr float kEndNoise = 0.4f, kNoEndNoise = 0.1f;
 
@@ -52,7 +55,7 @@ Wall WideBeamWalls::look(uint8_t beam, float rangeMm, float lateMm, bool mayFix)
   Side& side = sides_[beam];
   watchForWallEnd(side, rangeMm, spotMm, near);
 
-  if (kOdometer.drifts && !near) {
+  if (kOdometer.drifts && !near && fabsf(heading) < kFarSquareRad) {
     fixByFarWall(beam, cell, rangeMm, expectedMm, cellMm / 2 - offMiddleMm);
   }
   if (!near || !mayFix) return wall;
