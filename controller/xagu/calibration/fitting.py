@@ -14,6 +14,11 @@ from xagu.robot.profile import Profile
 from xagu.robot.schema import Finding
 
 GYRO_GAINS = (0.85, 1.15)  # the datasheet allows 3 %, and a tilt of 20 degrees takes 6 %
+TOO_FEW_WALLS = (
+    "the robot has too few walls round it to measure by; put it in a cell with three walls, or "
+    "close the entrance and any open side but one while it calibrates. If it has three walls "
+    "already, run `xagu check`"
+)
 
 
 class PoorFit(RobotFault):
@@ -26,12 +31,8 @@ class PoorFit(RobotFault):
 class NeedsWalls(PoorFit):
     """The robot cannot be calibrated with the walls that its cell has."""
 
-    def __init__(self) -> None:
-        super().__init__(
-            "the robot has too few walls round it to measure by; put it in a cell with three "
-            "walls, or close the entrance and any open side but one while it calibrates. If it has "
-            "three walls already, run `xagu check`"
-        )
+    def __init__(self, reason: str = TOO_FEW_WALLS) -> None:
+        super().__init__(reason)
 
 
 class Doorkeeper(Protocol):

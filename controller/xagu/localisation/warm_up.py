@@ -88,7 +88,12 @@ def drive_laps(identifier: MotorIdentifier, laps: int, *, measures_servo: bool =
 
 def _lap(identifier: MotorIdentifier, facing: int, lap: int, *, sweeps: bool) -> int:
     """Drive out, turn about, drive back and turn about again. Return the new facing."""
+    is_sideways = facing % 2 == 1
     for half_lap in (2 * lap, 2 * lap + 1):
+        if is_sideways and half_lap % 2:
+            # One long dash to the centre leaves the heading surest for the turn to the front.
+            _go_to(identifier, 0, facing * QUARTER_RAD)
+            break
         blind = identifier.scans_by_turning or not identifier.hears_ahead
         along_mm = _lap_end_mm(identifier, facing, may_pass_room=half_lap % 2 == 0)
         # Until a speed is known, a robot that hears nothing ahead goes only to the centre.
