@@ -90,7 +90,8 @@ def _legs(profile: Profile, cell: StartCell, walls_mm: Floats) -> list[tuple[int
     rooms_mm[BACK_SIDE] = min(rooms_mm[BACK_SIDE], cell.faces_mm[BACK_SIDE] - profile.body.tail_mm)
     left, right = (side + 1) % 4, (side - 1) % 4
     across = [(left, min(rooms_mm[left], far_mm)), (right, min(rooms_mm[right], far_mm))]
-    return [*across * (LAPS - 1), (left, 0), *along * (LAPS - 1)]
+    # The wheels' mismatch must be known early, or the heading drifts unseen in the laps across.
+    return [*across, (left, 0), *along * 2, *across * 2, (left, 0), *along]
 
 
 def _drive_leg(odometry: Odometry, pose: Floats, leg: int, side: int, along_mm: float) -> None:
