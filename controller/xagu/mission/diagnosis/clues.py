@@ -61,8 +61,8 @@ Clues = Iterator[Clue]
 def read_clues(evidence: Evidence) -> Clues:
     """Yield every clue. Where two causes weigh the same, the one that is yielded first wins."""
     about_the_robot = _speed, _lift, _warm_up, _onset, _tyres, _sensors, _wheels, _power
-    about_the_maze = _cell_size, _drawing, _start_cell, _outer_wall, _changed_walls
-    for read in (*about_the_robot, *about_the_maze):
+    about_what_was_stated = () if evidence.config.find_exit else (_drawing, _outer_wall)
+    for read in (*about_the_robot, _cell_size, *about_what_was_stated, _start_cell, _changed_walls):
         yield from read(evidence)
 
 
@@ -92,7 +92,7 @@ def _tyres(evidence: Evidence) -> Clues:
     """A car turns by skidding, so on a floor that grips too well its spins stall."""
     if evidence.profile.chassis.steers or not evidence.set_off:
         return
-    drove = stalled = False
+    drove, stalled = bool(evidence.entered_s), False
     for before, after in pairwise(_rests(evidence)[-LAST_MOVES:] + evidence.samples[-1:]):
         seconds = wrapped(after.driven_ticks - before.driven_ticks) * TICK_US / 1e6
         # A short move may change no range, and a robot that hears nothing may be in the air.
@@ -262,7 +262,7 @@ def cells_misfit(evidence: Evidence, differences: int) -> bool:
     """Whether the cell size is so far off that the robot may have miscounted cells unnoticed."""
     off = abs(_cells_off(evidence))
     if evidence.profile.ranger.measures_distance:
-        return off > GUESSED_OFF
+        return off > CLEARLY_OFF
     # Dull walls alone change neither the fixes nor the distances.
     stretched = any(abs(belief.wheels[2]) > USUAL_PERCENT for _, belief in evidence.beliefs)
     troubled = differences > 1 or (stretched and evidence.map.contradictions)
