@@ -166,7 +166,8 @@ bool ServoScanner::found() {
   seemsFar_ = off < -kFarForAWall;
   foundDeg_ = ranger_.lookDeg();
   // A wall that is found well aside shows a spin that went wrong, unless a gyro measured it.
-  if (!kHasGyro && tries_ && known == Wall::Closed) {
+  // If it reads long, only its end has answered.
+  if (!kHasGyro && tries_ && known == Wall::Closed && !seemsFar_) {
     estimate_.addNoise(kHeadingRad, 0, squared((foundDeg_ - squareDeg()) * kDegree));
   }
   step_ = Step::Take;
