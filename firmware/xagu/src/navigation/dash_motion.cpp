@@ -36,6 +36,8 @@ constexpr uint8_t kCoastTicks = ticksIn(200);  // twice the time that coasting t
 // The robot is stuck if it drives this far and no range changes. That allows for starting, and for
 // four echoes from each sonar. A lone sonar needs more, as each wall of a cell may be equally far.
 constexpr float kStuckMm = kRanger.scan == Scan::ByServo ? 900 : kScansByTurning ? 550 : 130;
+// A servo's ranges count only at rest, and two cells of a corridor may sound alike, however large.
+constexpr float kStuckCells = kRanger.scan == Scan::ByServo ? 2.25f : 0;
 constexpr int16_t kSameRangeMm = 12;  // twice what an echo jitters by
 // A spin that is narrower than the sonar's beam changes no range.
 constexpr float kSameRangeRad = 30 * kDegree;
@@ -177,7 +179,9 @@ Fault DashMotion::fault(const Ranger& ranger) {
   }
   // Along a corridor only the range ahead has to change.
   if (!ranger.raw(kFront)) stillMm_ = lesser(stillMm_, kStuckMm / 2);
-  return stillMm_ > kStuckMm ? Fault::Stuck : Fault::None;
+  const bool stuck =
+      stillMm_ > kStuckMm && (kStuckCells == 0 || stillMm_ > kStuckCells * settings_.cellMm);
+  return stuck ? Fault::Stuck : Fault::None;
 }
 
 float DashMotion::aimRad(float cells) const {
