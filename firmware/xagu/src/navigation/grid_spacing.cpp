@@ -5,6 +5,7 @@ constexpr uint8_t kNarrowest = 75, kWidest = kNarrowest + 63;
 constexpr uint8_t kStripVariance = 3 * 3;    // of rows that are laid out by eye
 constexpr uint8_t kGuessVariance = 10 * 10;  // of the usual cell, until a row has been measured
 constexpr uint8_t kLoosestSigma = 3;
+constexpr float kLoosestVariance = squared(kLoosestSigma + 0.5f);
 // The walls have told something if they leave less than this share of a new row's variance.
 constexpr float kLearned = 0.7f;
 
@@ -16,7 +17,7 @@ void GridSpacing::begin(float cellMm) {
 
 void GridSpacing::record(int8_t way, float mm, float variance) {
   variance /= squared(percentMm_);
-  if (variance > kLearned * (kStripVariance + usualVariance_)) return;
+  if (variance > lesser(kLearned * (kStripVariance + usualVariance_), kLoosestVariance)) return;
   Strip& strip = strips_[indexOf(way, 0)];
   strip.percent = uint8_t(clamp(mm / percentMm_ + 0.5f, kNarrowest, kWidest)) - kNarrowest;
   strip.sigma = uint8_t(clamp(sqrtf(variance) + 1, 1, kLoosestSigma));

@@ -5,7 +5,9 @@ constexpr float kClearOfPosts = 0.44f;  // of a cell, either side of a wall's mi
 constexpr float kHeardPastEnd = 0.3f;   // of its range: a half-beam of 17 degrees
 constexpr float kWallEndNoiseMm = 13;   // that half-beam varies, and walls are cut long or short
 constexpr float kJointNoiseMm = 10;     // where walls meet, one may stand 20 mm proud or short
-constexpr float kStepNoise = 0.35f;     // of the step between two readings, with the end anywhere
+// Of what a range is longer than expected. A slanted wall or a wall's end reads long, never short.
+constexpr float kFaintNoise = 0.7f;
+constexpr float kStepNoise = 0.35f;  // of the step between two readings, with the end anywhere
 
 // Echoes from beyond the cell.
 constexpr uint8_t kFurthestLine = 3;  // of the grid; a beam is wider than a cell there
@@ -69,7 +71,9 @@ Wall WideBeamWalls::look(uint8_t beam, float rangeMm, float lateMm, bool mayFix)
   const float innovation = gapMm - rangeMm * sign + (onWall ? estimate_[offset] : 0);
   const Measurement measurement = {kLeftMm, sensor.forwardMm, kHeadingRad,
                                    onWall ? offset : kNoState};
-  estimate_.correct(measurement.toLine(sign), innovation, onWall ? kRangeNoiseMm : kJointNoiseMm);
+  const float faintMm = kFaintNoise * greater(-sign * innovation, 0);
+  estimate_.correct(measurement.toLine(sign), innovation,
+                    (onWall ? kRangeNoiseMm : kJointNoiseMm) + faintMm);
   return wall;
 }
 
