@@ -135,7 +135,10 @@ bool DashMotion::spin(float toRad, bool leaving) {
     // Several small spins in a row change no range, and must not count as being stuck.
     if (fabsf(wholeRad) < kSameRangeRad) stillMm_ = 0;
     if (!kSensesTurns) beginTimedSpin(wholeRad);
-    swivel_ = within((kSensesTurns ? 0 : swivel_) + wholeRad * (1 / kSwivelRad), 1);
+    // A short spin the other way pushes the caster backwards, and does not swing it round.
+    const bool swings =
+        kSensesTurns || kScans || swivel_ * wholeRad >= 0 || fabsf(wholeRad) > kSwivelRad;
+    if (swings) swivel_ = within((kSensesTurns ? 0 : swivel_) + wholeRad * (1 / kSwivelRad), 1);
     course_ = Course::Spin;
     power(0, wholeRad > 0 ? 1 : -1);
     return false;

@@ -11,7 +11,10 @@ constexpr uint8_t kPeers = 3;             // left, right and back
 // All echoes of a line share the error of its place, and it may be furniture. So it is used only
 // while the robot's own sigma is this many times the line's.
 constexpr float kLineDoubt = 2;
-constexpr float kGridDoubt = 1.5f;    // successive echoes of one wall share their error
+constexpr float kGridDoubt = 1.5f;   // successive echoes of one wall share their error
+constexpr float kPaceCells = 0.6f;   // over which a far echo is compared with the distance driven
+constexpr float kPaceNoise = 0.03f;  // as it may come from a little to one side
+constexpr float kMostPaceError = 0.15f, kSameEchoMm = 12;
 constexpr float kNearestLine = 0.6f;  // of a cell; nearer, a wall's end is out of the beam
 
 // Shares of a cell.
@@ -133,7 +136,20 @@ void WallReader::fixByGrid(float rangeMm, float expectedMm) {
   if (estimate_.unsureOf(kAlongMm, kLineDoubt * line.sigmaMm) &&
       fabsf(innovation) < kWallSlack * cellMm) {
     estimate_.correct(Measurement::only(kAlongMm).toLine(1), innovation, noiseMm);
+  } else {
+    fixPace(rangeMm);
   }
+}
+
+// An echo that cannot be placed on the grid still nears as fast as the robot really drives.
+void WallReader::fixPace(float rangeMm) {
+  const float drivenMm = sinceFrontFixMm_, gainedMm = farMm_ - rangeMm - drivenMm;
+  if (fabsf(gainedMm) < kSameEchoMm + kMostPaceError * drivenMm) {
+    if (drivenMm < kPaceCells * settings_.cellMm) return;
+    estimate_.correct(Measurement::only(kDistanceError), gainedMm / drivenMm, kPaceNoise);
+  }
+  farMm_ = rangeMm;
+  sinceFrontFixMm_ = 0;
 }
 
 void WallReader::vote(uint8_t beam, bool closed) {
@@ -202,6 +218,8 @@ bool WallCheck::finished(WallReader& walls, Mover& motion, bool wantsToLeave) {
     return !waiting;
   }
   if (!kRanger.losesSlantedWalls || peers_) return true;
+  // A robot that cannot measure its turns leaves a silent side for the host to have it face.
+  if (!kSensesTurns && walls.seen(kFront) != Wall::Unknown && !kScans && !wantsToLeave) return true;
   if (kDrivesBlind || walls.hasPeered()) {  // peering spoils the aim of a robot with no encoders
     walls.takeSilenceAheadAsOpen();
     peers_ = kPeers;

@@ -48,10 +48,12 @@ class WallReader {
   void vote(uint8_t beam, bool closed);
   void lookAhead(const Ranger& ranger, float alongMm, bool square);
   void fixByGrid(float rangeMm, float expectedMm);
+  void fixPace(float rangeMm);
 
   const Settings& settings_;
   Estimate& estimate_;
   int16_t frontMm_;
+  int16_t farMm_;  // the range ahead, when `sinceFrontFixMm_` was 0
   Tally tallies_[3];
   SideWalls sides_;
   float sinceFrontFixMm_;
