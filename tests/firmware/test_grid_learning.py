@@ -85,7 +85,7 @@ def test_a_row_that_was_measured_is_centred_in_later_by_one_wall(seed):
 
 @pytest.mark.slow
 def test_a_wall_of_the_room_is_not_taken_for_a_line_of_the_grid():
-    def stop_mm(beyond_cells):
+    def stop_error_mm(beyond_cells):
         simulation = built(BASIC)
         port = simulation.open(WAY_OUT)
         world = port.board.world
@@ -95,10 +95,9 @@ def test_a_wall_of_the_room_is_not_taken_for_a_line_of_the_grid():
                 far = world.arena.corner_of(Cell(0, 4)) + 1j * beyond_cells * world.arena.cell_mm
                 world.furnish(panel(far - 2000, far + 2000))
             drive(device, (Turn.NONE, 3))
-        return world.place.imag
+        return abs(off_centre(world, Cell(0, 3)))
 
-    bare_mm = stop_mm(None)
-    assert max(abs(stop_mm(cells) - bare_mm) for cells in (2.25, 3.1, 3.25, 4.1)) < 30
+    assert max(map(stop_error_mm, (1.8, 2.8, 3.8))) < stop_error_mm(None) + 15
 
 
 def test_a_silence_ahead_is_tested_by_peering_only_once():

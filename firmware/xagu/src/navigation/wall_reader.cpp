@@ -33,7 +33,7 @@ void WallReader::begin() {
 
 OUT_OF_LINE void WallReader::forgetAll() {
   if (!kScans) sides_.forget();
-  if (kRanger.losesSlantedWalls) peeredCells_ = 0;
+  if (kRanger.losesSlantedWalls) *peeredCells_ = 0;
   enterNextCell();
 }
 
@@ -42,7 +42,7 @@ void WallReader::forgetVotes() { memset(tallies_, 0, sizeof tallies_); }
 void WallReader::enterNextCell() {
   forgetVotes();
   if (!kScans) sides_.enterNextCell();
-  if (kRanger.losesSlantedWalls && peeredCells_) --peeredCells_;
+  if (kRanger.losesSlantedWalls && *peeredCells_) --*peeredCells_;
   if (!kLearnsGrid) estimate_.reset(kFrontWallError, kRanger.frontSigma);
   sinceFrontFixMm_ = kRanger.fixSpacingMm;
 }
@@ -143,12 +143,12 @@ void WallReader::fixByGrid(float rangeMm, float expectedMm) {
 
 // An echo that cannot be placed on the grid still nears as fast as the robot really drives.
 void WallReader::fixPace(float rangeMm) {
-  const float drivenMm = sinceFrontFixMm_, gainedMm = farMm_ - rangeMm - drivenMm;
+  const float drivenMm = sinceFrontFixMm_, gainedMm = *farMm_ - rangeMm - drivenMm;
   if (fabsf(gainedMm) < kSameEchoMm + kMostPaceError * drivenMm) {
     if (drivenMm < kPaceCells * settings_.cellMm) return;
     estimate_.correct(Measurement::only(kDistanceError), gainedMm / drivenMm, kPaceNoise);
   }
-  farMm_ = rangeMm;
+  *farMm_ = rangeMm;
   sinceFrontFixMm_ = 0;
 }
 
@@ -164,7 +164,7 @@ void WallReader::vote(uint8_t beam, bool closed) {
 void WallReader::takeSilenceAheadAsOpen() {
   Tally& ahead = tallies_[kFront];
   if (ahead.latest == Wall::Closed || ahead.votes > 0) return;
-  if (!peeredCells_) peeredCells_ = ahead.latest == Wall::Unknown ? kSilentCells : 1;
+  if (!*peeredCells_) *peeredCells_ = ahead.latest == Wall::Unknown ? kSilentCells : 1;
   ahead.latest = ahead.seen = Wall::Open;
 }
 

@@ -32,7 +32,7 @@ class WallReader {
   // Whether standing still could yet settle a wall that is unread.
   bool worthWaiting() const;
   // Whether peering has already found this cell open ahead, from here or from further back.
-  bool hasPeered() const { return peeredCells_; }
+  bool hasPeered() { return *peeredCells_; }
   bool complete() const;
   uint8_t packed() const;
   uint8_t aheadMm() const { return aheadMm_; }  // the longer of the front pair's ranges
@@ -53,14 +53,14 @@ class WallReader {
   const Settings& settings_;
   Estimate& estimate_;
   int16_t frontMm_;
-  int16_t farMm_;  // the range ahead, when `sinceFrontFixMm_` was 0
+  Optional<int16_t, kLearnsGrid> farMm_;  // the range ahead, when `sinceFrontFixMm_` was 0
   Tally tallies_[3];
   SideWalls sides_;
   float sinceFrontFixMm_;
   uint8_t aheadMm_;
   uint8_t obstructedLooks_, halfBlindLooks_;
   uint8_t turn_, mayFix_;  // a beam, and a bit for each beam
-  uint8_t peeredCells_;
+  Optional<uint8_t, kRanger.losesSlantedWalls> peeredCells_;
 };
 
 // Waits at rest until the walls are read. A wall that is met at a slant may return no echo, so the
