@@ -16,8 +16,8 @@ constexpr float kEdgeSlack = 0.33f;  // an edge further off is no end of this wa
 
 // How much further than expected a wall of this cell may be. That is more while its size is a
 // guess.
-inline float wallSlackMm(const Settings& settings, Estimate& estimate, StateIndex axis) {
-  const float slackMm = kWallSlack * settings.cellMm;
+inline float wallSlackMm(float cellMm, Estimate& estimate, StateIndex axis) {
+  const float slackMm = kWallSlack * cellMm;
   return kLearnsGrid ? slackMm + 2 * estimate.sizeSigmaMm(axis) : slackMm;
 }
 

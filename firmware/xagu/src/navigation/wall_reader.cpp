@@ -92,7 +92,7 @@ void WallReader::lookAhead(const Ranger& ranger, float alongMm, bool square) {
       rangeMm < kTooNear * cellMm && rangeMm < expectedMm - kFarTooSoon * cellMm;
   persists(obstructedLooks_, obstructed, kLooksToFault);
   const bool closed =
-      rangeMm < kDullestWall * expectedMm + wallSlackMm(settings_, estimate_, kAlongMm);
+      rangeMm < kDullestWall * expectedMm + wallSlackMm(cellMm, estimate_, kAlongMm);
   const bool inReach = alongMm > -kRanger.frontReach * cellMm;
   // The joint of two side walls lies where a wall ahead would, but further off for being aside.
   const bool mayBeJoint = kRanger.rangesPosts && alongMm < -kNoJointsHeard * cellMm &&

@@ -47,7 +47,7 @@ Wall WideBeamWalls::look(uint8_t beam, float rangeMm, float lateMm, bool mayFix)
                       heading * sensor.forwardMm;
   const float expectedMm = gapMm * sign;
   const float spotMm = estimate_[kAlongMm] - lateMm + sensor.forwardMm - heading * sensor.leftMm;
-  const bool near = rangeMm < expectedMm + wallSlackMm(settings_, estimate_, kLeftMm);
+  const bool near = rangeMm < expectedMm + wallSlackMm(settings_.cellMm, estimate_, kLeftMm);
 
   const int8_t cell = spotMm < -cellMm / 2 ? -1 : spotMm > cellMm / 2;
   const float offMiddleMm = fabsf(spotMm - cell * cellMm);
