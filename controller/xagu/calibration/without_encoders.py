@@ -14,6 +14,7 @@ from xagu.robot.profile import Profile
 from xagu.robot.schema import SIDES, WHEELS, Finding
 
 MAX_HORN_DEG, MAX_HORN_ERROR_DEG = 20, 7
+USUAL_GAIN_OFF, MAX_GAIN_OFF = 0.13, 0.27  # of a servo's gain, from 1
 LAPS = 6
 SERVO_LAPS = 2  # each takes longer, and the board learns more for itself
 # Within this share, the wheel's size gives the better scale, and the board learns the rest.
@@ -43,7 +44,10 @@ def _servo_findings(particles: ParticleFilter) -> list[Finding]:
             f"the sonar sits {abs(offset_deg):.0f}° to the {'left' if offset_deg > 0 else 'right'} "
             "on its servo; pull it off, and push it back on a tooth further the other way"
         )
-    if errors["servo.offset_deg"] > MAX_HORN_ERROR_DEG:
+    # A single wall's ends can pass for the edges of its echo, so it must give a usual gain.
+    most_gain_off = MAX_GAIN_OFF if sum(particles.cell.walled) > 1 else USUAL_GAIN_OFF
+    is_unlikely = abs(found["servo.gain"] - 1) > most_gain_off
+    if is_unlikely or errors["servo.offset_deg"] > MAX_HORN_ERROR_DEG:
         raise NeedsWalls
     return [Finding(key, found[key], f"±{errors[key]:g}") for key in found]
 
