@@ -44,8 +44,8 @@ def _servo_findings(particles: ParticleFilter) -> list[Finding]:
             f"the sonar sits {abs(offset_deg):.0f}° to the {'left' if offset_deg > 0 else 'right'} "
             "on its servo; pull it off, and push it back on a tooth further the other way"
         )
-    # A single wall's ends can pass for the edges of its echo, so it must give a usual gain.
-    most_gain_off = MAX_GAIN_OFF if sum(particles.cell.walled) > 1 else USUAL_GAIN_OFF
+    # A wall's free end can pass for the edge of its echo, so an open cell must give a usual gain.
+    most_gain_off = MAX_GAIN_OFF if sum(particles.cell.walled) > 2 else USUAL_GAIN_OFF
     is_unlikely = abs(found["servo.gain"] - 1) > most_gain_off
     if is_unlikely or errors["servo.offset_deg"] > MAX_HORN_ERROR_DEG:
         raise NeedsWalls
