@@ -13,6 +13,7 @@ from xagu.maze.generate import Kind, generate
 from xagu.maze.geometry import Cell, Heading, Pose, Size, Turn
 from xagu.maze.model import Maze
 from xagu.maze.walls import Wall
+from xagu.mission.events import Moved
 from xagu.planning import PLANNERS
 from xagu.planning.outside import Beyond, Verdict
 from xagu.session.simulation import Sim, Simulation
@@ -30,6 +31,17 @@ EXIT_AHEAD = """\
 +   +   +   +
 |     S |   |
 +---+   +---+
+"""
+MISCOUNTED = """\
++---+---+---+
+|           |
++   +---+   +
+|   |   |   |
++   +   +   +
+|   |   |   |
++   +---+   +
+| S         |
++   +---+---+
 """
 MAZES = {
     "an exit straight ahead of the entrance": EXIT_AHEAD,
@@ -181,6 +193,25 @@ def test_a_robot_that_is_put_down_outside_does_not_set_off():
     done = find_exit(maze_of(EXIT_AHEAD), Simulation(KIT), watchers=[before])
     assert "put it in the maze's first cell" in done.run.result.fault
     assert done.track == {Cell(1, -1)}
+
+
+@each_kind_of_sensor
+def test_a_robot_that_has_miscounted_stops_just_outside_the_entrance(robot):
+    maze = maze_of(MISCOUNTED)
+
+    @contextmanager
+    def slipping(port):
+        def listen(seconds, event):
+            if event == Moved(Pose(Cell(0, 2), Heading.NORTH)) and not slipped:
+                slipped.append(event)
+                port.board._walker.pose = Pose(Cell(0, 1), Heading.NORTH)
+
+        slipped = []
+        yield listen
+
+    done = find_exit(maze, Simulation(robot), watchers=[slipping])
+    assert "the robot is lost" in done.run.result.fault
+    assert done.moves_out <= 1
 
 
 def test_a_robot_that_faces_out_of_the_entrance_claims_no_exit():

@@ -44,9 +44,17 @@ class ExitTrial(NamedTuple):
 
     @property
     def moves_out(self) -> float:
-        """The most moves that the robot has been from an exit, while outside the maze."""
+        """The most moves that the robot has been from a gap, while outside the maze."""
+        return self._moves_from(self.run.maze.walls.gaps)
+
+    @property
+    def left_by_entrance(self) -> bool:
         maze = self.run.maze
-        ends = [cell for cell, _ in exits_of(maze)]
+        is_entered = maze.entrance and maze.start.cell.step(maze.entrance[1]) in self.track
+        return bool(is_entered) and self._moves_from(exits_of(maze)) > MOST_MOVES_OUT
+
+    def _moves_from(self, gaps: Iterable[Side]) -> float:
+        maze, ends = self.run.maze, [cell for cell, _ in gaps]
         moves = (
             min((abs(cell.x - x) + abs(cell.y - y) for x, y in ends), default=math.inf)
             for cell in self.track
@@ -65,7 +73,8 @@ class Score(NamedTuple):
     could_not_tell: int = 0
     faults: int = 0
     false_exits: int = 0
-    wandered: int = 0  # more than two moves from the exit, or out by the entrance
+    wandered: int = 0  # more than two moves from any gap
+    left_by_entrance: int = 0
     touched: int = 0
 
 
@@ -125,6 +134,7 @@ def score_of(done: ExitTrial) -> Score:
         faults=result.outcome is Outcome.FAULT,
         false_exits=done.false_exit,
         wandered=done.moves_out > MOST_MOVES_OUT,
+        left_by_entrance=done.left_by_entrance,
         touched=port.board.contacts > 0,
     )
 

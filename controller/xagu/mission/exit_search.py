@@ -51,6 +51,7 @@ class ExitSearch:
         self._origin = START  # of the mouse's map
         self._verdicts: dict[Side, Verdict] = {}  # on the openings that it turned back from
         self._tried_s: dict[Side, float] = {}
+        self._had_walls_at_start = False
         self._checked: Cell | None = None
         self._retried: set[Side] = set()
         self._faced: set[Side] = set()
@@ -100,13 +101,17 @@ class ExitSearch:
         # The first cell outside has no wall, and the second has at most the maze's face.
         cells = [self._from_map(cell) for cell in trail[-2:]]
         walls = [sum(self._wall((c, way)) is Wall.CLOSED for way in HEADINGS) for c in cells]
+        self._had_walls_at_start |= here == START and walls[-1] > 0
         if walls[-1] and max(walls) > 1:
             return
-        back, (start, out) = self._mouse.pose.heading.turned(Turn.ABOUT), self._entrance
-        to_entrance = out if here[out % 2] == start[out % 2] else None
-        ground = Beyond((here.step(back), self._mouse.pose.heading), self._mouse.cell_mm)
+        out = self._entrance[1]
+        to_entrance = out if here[out % 2] == START[out % 2] else None
+        before = cells[0] if trail[1:] else here.step(out)
+        ground = Beyond((before, before.heading_to(here)), self._mouse.cell_mm)
         self._range(ground, [way for way in ground.ways if way != to_entrance])
-        if ground.is_open_ground:
+        # One cell too many counted from the start puts the "start" just outside the entrance.
+        start_has_gone = here == START and not walls[-1] and self._map.corrections > 1
+        if ground.is_open_ground or (start_has_gone and self._had_walls_at_start):
             raise RobotLost(
                 "the robot is lost: it is on open ground, where it should be inside the maze; put "
                 "it in the maze's first cell, facing in, and run again",
@@ -162,9 +167,12 @@ class ExitSearch:
 
     def _follow(self, cells: list[Cell]) -> None:
         """Drive through the cells, as far as the first that is not known to be inside."""
+        if START in cells[:-1]:  # it stops there, to check that it has not left by the entrance
+            after = cells.index(START) + 1
+            cells, self._plan = cells[:after], cells[after:] if self._planner else []
         inside = list(takewhile(self._is_inside, cells))
         if inside and not self._drive(inside):
-            self._planner = None
+            self._planner, self._plan = None, []
         elif inside != cells:
             self._try((self._here, self._here.heading_to(cells[len(inside)])))
 
@@ -357,7 +365,7 @@ class ExitSearch:
                     self._faced.add(self._entrance)
                 if read_on_later_visit(mouse, side):
                     self._faced.add(noted)
-                self._planner_type = self._planner = None
+                self._planner_type, self._planner, self._plan = None, None, []
                 return True
         return False
 
