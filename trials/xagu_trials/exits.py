@@ -18,7 +18,8 @@ from xagu.planning.planner import Outcome, Planner
 from xagu.robot.profile import Profile
 from xagu.session.running import Watcher, run_mission
 from xagu.session.simulation import Simulation
-from xagu_trials.handmade import Conditions, attempt
+from xagu_trials.calibration import calibrate_on
+from xagu_trials.handmade import Conditions
 from xagu_trials.runs import Trial, connected
 
 MOST_MOVES_OUT = 2
@@ -141,13 +142,11 @@ def score_of(done: ExitTrial) -> Score:
 
 def afternoon(build: Profile, seed: int, *, mixed: bool = False) -> Score:
     """Calibrate in the handmade maze that `seed` draws, from 3x3 to 6x6, and find its exit."""
-    conditions, scores = Conditions(any_size=True), []
-
-    def run(maze: Maze, simulation: Simulation, profile: Profile) -> Trial:
-        done = find_exit(maze, simulation, profile)
-        scores.append(score_of(done))
-        return done.run
-
-    maze = conditions.maze(build, seed)
-    tally = attempt(build, conditions, seed, run, mixed_maze(maze, seed) if mixed else maze).tally
-    return (scores[0] if scores else Score(refused=1))._replace(touched=tally.touched)
+    conditions = Conditions(any_size=True)
+    maze, simulation = conditions.maze(build, seed), conditions.simulation(build, seed)
+    maze = mixed_maze(maze, seed) if mixed else maze
+    profile, _, contacts = calibrate_on(simulation.open(maze), build, simulation)
+    if isinstance(profile, str):
+        return Score(refused=1, touched=contacts > 0)
+    score = score_of(find_exit(maze, simulation, profile))
+    return score._replace(touched=score.touched or contacts > 0)
