@@ -81,7 +81,7 @@ class ReckoningSettings:
 
     volts: Annotated[tuple[float, ...], Wire("f32", "left, right: to go straight", 2)]
     speed_mm_s: Annotated[float, Wire("f32", "at those volts")]
-    mm_s_per_volt: Annotated[float, Wire("f32", "about there, for steering")]
+    mm_s_per_volt: Annotated[int, Wire("u16", "about there, for steering")]
     spin_effort: Annotated[float, Wire("f32", "a spin's volts, over those")]
     delay_s: Annotated[float, Wire("f32", "lost in starting, less what coasting makes up")]
     spin_rad_s: Annotated[float, Wire("f32", "with one motor reversed")]
@@ -91,6 +91,9 @@ class ReckoningSettings:
     ]
     kick_rad: Annotated[float, Wire("f32", "that the caster adds to a spin, on driving off")]
     beam_rad: Annotated[float, Wire("f32", "off square, at which a lone sonar loses a wall")]
+    pivot_mm: Annotated[
+        tuple[int, ...], Wire("i8", "ahead and left of the middle: what four wheels spin about", 2)
+    ] = (0, 0)
 
 
 NO_RECKONING = ReckoningSettings((0, 0), 0, 0, 0, 0, 0, (0, 0), 0, 0)

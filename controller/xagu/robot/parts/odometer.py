@@ -85,7 +85,7 @@ class OpenLoop(Odometer):
         return ReckoningSettings(
             known.cruise_volts,
             cruise_mm_s,
-            self._driver.tt_mm_s_per_volt,
+            round(self._driver.tt_mm_s_per_volt),
             self._chassis.spin_effort,
             known.delay_s,
             known.spin_share * 2 * cruise_mm_s / self._chassis.track_mm,

@@ -233,13 +233,14 @@ static_assert(sizeof(Belief) == 21, "layout");
 struct __attribute__((packed)) ReckoningSettings {
   float volts[2];
   float speedMmS;
-  float mmSPerVolt;
+  uint16_t mmSPerVolt;
   float spinEffort;
   float delayS;
   float spinRadS;
   float spinDelayS[2];
   float kickRad;
   float beamRad;
+  int8_t pivotMm[2];
 };
 static_assert(sizeof(ReckoningSettings) == 44, "layout");
 
