@@ -329,18 +329,21 @@ class ExitSearch:
             self._retried.add(opening)
             if self._verdicts[opening] is Verdict.LIKELY_OUTSIDE:
                 self._try(opening, thoroughly=True)
-            elif self._has_wall_on_grid(opening[1]):
+            elif self._has_far_wall(opening[1]):
                 self._verdicts[opening] = Verdict.LIKELY_INSIDE
             return True
         return False
 
-    def _has_wall_on_grid(self, way: Heading) -> bool:
-        """Whether the next cell that way has a far wall, just where a maze's wall would stand.
+    def _has_far_wall(self, way: Heading) -> bool:
+        """Whether the next cell that way has a far wall: on the grid, or too near for furniture.
 
         Only from inside can the robot tell, because beside such a wall it corrects its place by it.
         """
-        sees_that_far = self._device.profile.ranger.sees_past_cell
-        return sees_that_far and abs(self._look(way)[way] - 1.5) < ON_GRID_CELLS
+        if not self._device.profile.ranger.sees_past_cell:
+            return False
+        beyond_cells = self._look(way)[way] - 0.5
+        furthest = max(1 + ON_GRID_CELLS, CLEAR_MM / self._mouse.cell_mm)
+        return 1 - ON_GRID_CELLS < beyond_cells < furthest
 
     def _openings(self, *verdicts: Verdict) -> list[Side]:
         """The openings with one of these verdicts that are still at the edge, and in reach."""
