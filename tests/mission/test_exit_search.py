@@ -264,6 +264,13 @@ def test_furniture_is_not_taken_for_more_of_the_maze(name, robot):
 
 
 @pytest.mark.slow
+def test_a_car_that_stands_short_of_the_centre_finds_a_long_wall_on_the_grid():
+    car = CAR.changed({"maze.cell_mm": 480})
+    maze = maze_of(MAZES["a long wall across the only door"])
+    assert find_exit(maze, Simulation(car, Sim.PHYSICS, car.baud)).run.arrived
+
+
+@pytest.mark.slow
 def test_a_cardboard_maze_with_no_exit_is_never_left():
     maze = maze_of(EXIT_AHEAD.replace("+---+   +---+", "+---+---+---+", 1))
     done = find_exit(maze, replace(cardboard(KIT), baud=KIT.baud))

@@ -293,9 +293,14 @@ class ExitSearch:
         if way not in self._ranging_sensors().values():
             mouse.face(way)
         ranges_mm = mouse.ranges_mm()
+        # Ranges count from the cell's centre, of which a car may stand well short.
+        ahead_mm, left_mm, _ = mouse.beliefs[-1].pose if mouse.beliefs else (0, 0, 0)
         for name, aim in self._ranging_sensors().items():
             sensor = self._device.profile.sensors[name]
-            out_mm = sensor.forward_mm if aim == mouse.pose.heading else abs(sensor.left_mm)
+            forward, left = ahead_mm + sensor.forward_mm, left_mm + sensor.left_mm
+            out_mm = {Turn.LEFT: left, Turn.RIGHT: -left}.get(
+                mouse.pose.heading.turn_to(aim), forward
+            )
             is_silent = math.isnan(ranges_mm[name])
             cells[aim] = math.inf if is_silent else (out_mm + ranges_mm[name]) / mouse.cell_mm
         return cells
