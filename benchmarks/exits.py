@@ -1,31 +1,30 @@
 """`--find-exit` in handmade mazes of 3x3 to 6x6. Usage: [RUNS [FIRST_SEED]]
 
-First each robot makes RUNS runs in mazes with an exit. Then the robots take turns for ten times as
-many runs, of which a quarter have no exit and some have open rooms.
+The robots take turns. A quarter of each one's mazes have no exit, and some have open rooms.
 """
-
-from functools import partial
 
 from xagu.robot.loading import BUNDLED
 from xagu_trials.exits import Score, afternoon, summary
 from xagu_trials.owned import owned
 from xagu_trials.runs import in_parallel, seeds_asked_for
 
-ONE_SONAR = ["kit-one-sonar", "robot-05"]
-ROBOTS = [owned(name) for name in [*BUNDLED, *ONE_SONAR]]
+ROBOTS = [*BUNDLED, "kit-one-sonar", "robot-05"]
+
+
+def robot_of(seed: int) -> str:
+    return ROBOTS[seed // 4 % len(ROBOTS)]
 
 
 def mixed(seed: int) -> Score:
-    return afternoon(ROBOTS[seed // 4 % len(ROBOTS)], seed, mixed=True)
+    return afternoon(owned(robot_of(seed)), seed, mixed=True)
 
 
 if __name__ == "__main__":
-    seeds = seeds_asked_for(100)
+    seeds = seeds_asked_for(1024)
+    scores = dict(zip(seeds, in_parallel(mixed, seeds), strict=True))
     for robot in ROBOTS:
-        scores = in_parallel(partial(afternoon, robot), seeds)
-        failed = [seed for seed, score in zip(seeds, scores, strict=True) if not score.arrived]
-        print(f"{robot.name}: {summary(scores)}; failed: {failed[:5]}", flush=True)
-    seeds = range(seeds.start, seeds.start + 10 * len(seeds))
-    scores = in_parallel(mixed, seeds)
-    wrong = [seed for seed, s in zip(seeds, scores, strict=True) if s.false_exits or s.wandered]
-    print(f"mixed: {summary(scores)}; false or wandered: {wrong}")
+        for has_exit, case in ((True, "with an exit"), (False, "with none")):
+            own = [s for s in seeds if robot_of(s) == robot and (s % 4 != 3) == has_exit]
+            print(f"{robot}, {case}: {summary([scores[seed] for seed in own])}")
+    wrong = [seed for seed, score in scores.items() if score.false_exits or score.wandered]
+    print(f"all: {summary([*scores.values()])}; false or wandered: {wrong}")
