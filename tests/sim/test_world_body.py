@@ -147,4 +147,4 @@ def test_a_cars_track_acts_wider_than_it_is():
 
 
 def test_a_car_that_is_heavy_at_one_end_wanders_as_it_spins():
-    assert spun(0.7)[2] < 5 < 15 < spun(0.7, balance=exactly(0.07))[2]
+    assert spun(0.7)[2] < 5 < 15 < spun(0.7, car_mass_behind_mm=exactly(8))[2]

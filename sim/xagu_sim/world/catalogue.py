@@ -1,9 +1,11 @@
 """Real motors, and the bodies that they come in. Nothing here is read from a profile's tuning."""
 
 import math
+from random import Random
 from typing import NamedTuple
 
 from xagu.robot.profile import Profile
+from xagu_sim.world.errors import Errors, exactly
 
 SMALL_WHEEL_MM = 50
 
@@ -72,10 +74,12 @@ CAR = Hardware(TT_48, 24.7, gyration=0.58, tail_load=0, grip=0.55, trail_mm=0, m
 MICROMOUSE = Hardware(N20, kg_per_m2=16, gyration=0.6, tail_load=0.1, grip=0.68, trail_mm=0)
 
 
-def hardware_of(build: Profile) -> Hardware:
-    """Choose the class of hardware that a build's wheels and encoders suggest."""
+def draw_hardware(build: Profile, errors: Errors, random: Random) -> Hardware:
+    """Choose the hardware that a build's wheels and encoders suggest, and draw a car's figures."""
     if build.drive.wheelbase_mm:
-        return CAR
+        grip = (errors.car_floor_friction or exactly(CAR.grip)).draw(random)
+        efficiency = (errors.car_gear_efficiency or exactly(CAR.motor.efficiency)).draw(random)
+        return CAR._replace(grip=grip, motor=CAR.motor._replace(efficiency=efficiency))
     if build.drive.wheel_mm < SMALL_WHEEL_MM:
         return MICROMOUSE
     return PLAIN if build.drive.encoders in ("none", "slots") else WITH_ENCODERS

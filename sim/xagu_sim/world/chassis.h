@@ -14,7 +14,7 @@ inline Vec inMaze(const Chassis& chassis, Vec point) {
 }
 
 inline Rigid rigidOf(const Chassis& chassis) {
-  return {{-chassis.centreBehindMm, 0},
+  return {{-chassis.centreBehindMm, chassis.centreLeftMm},
           chassis.velocity,
           chassis.turnRadS,
           1 / chassis.kg,
@@ -47,8 +47,9 @@ inline Vec placeOfTyre(const Chassis& chassis, int index) {
 inline double shareOfWeight(const Chassis& chassis, int index, const Floor& floor) {
   if (!chassis.wheelbaseMm) return (1 - chassis.tailLoad) / 2;
   const double end = (index < 2 ? -1 : 1) * chassis.centreBehindMm / chassis.wheelbaseMm;
+  const double side = (index % 2 ? -1 : 1) * chassis.centreLeftMm / chassis.trackMm;
   const double rocking = 1.5 * (patchAt(floor, chassis.place).drag - 1);
-  return (0.5 + end + (index % 3 ? 0.5 : -0.5) * rocking) / 2;
+  return (0.5 + end + side + (index % 3 ? 0.5 : -0.5) * rocking) / 2;
 }
 
 // One tyre during one step. `friction` is from spinUp.
@@ -62,6 +63,7 @@ class Tyre {
         point_(placeOfTyre(chassis, index)),
         friction_(friction),
         rotorPerKg_(perKg(motor)),
+        sideGrip_(chassis.sideGrip),
         mobility_{body.mobility(point_, {1, 0}) + rotorPerKg_, body.mobility(point_, {0, 1})} {
     const Patch& patch = patchAt(floor, inMaze(chassis, point_));
     const double weight =
@@ -82,7 +84,9 @@ class Tyre {
                       impulse_.y * mobility_.y - ground.y};
     takenUpMmS_ = takenUpMmS(motor_, slip.x);
     Vec impulse = {(slip.x - takenUpMmS_) * stiffness_.x, slip.y * stiffness_.y};
-    if (dot(impulse, impulse) > square(grip_)) impulse = impulse * (grip_ / length(impulse));
+    // The tyre slides at the edge of its friction ellipse.
+    const double demand = square(impulse.x) * sideGrip_ + square(impulse.y) / sideGrip_;
+    if (demand > square(grip_)) impulse = impulse * (grip_ / sqrt(demand));
     apply(impulse - impulse_);
     impulse_ = impulse;
   }
@@ -104,7 +108,7 @@ class Tyre {
   Vec& impulse_;
   const Vec& twin_;  // of the other tyre on its side
   const Vec point_;
-  const double friction_, rotorPerKg_;
+  const double friction_, rotorPerKg_, sideGrip_;
   const Vec mobility_;
   Vec stiffness_;
   double grip_, takenUpMmS_ = 0;

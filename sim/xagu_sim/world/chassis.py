@@ -22,8 +22,10 @@ class Chassis(Structure):
     tail_load: float
     track_mm: float
     grip: float
+    side_grip: float  # over the grip fore and aft; `grip` is the geometric mean of the two
     creep: float
     wheelbase_mm: float  # 0 with two wheels
+    centre_left_mm: float = ZERO
     place: Vec = ZERO  # of the middle of the axle
     heading_rad: float = ZERO  # anticlockwise from east
     facing: Vec = ZERO  # the same, as a unit vector
@@ -51,9 +53,12 @@ def draw_chassis(
         tail_load=hardware.tail_load,
         track_mm=build.drive.track_mm * errors.track.draw(random),
         grip=hardware.grip * errors.tyre_grip.draw(tyres),
+        side_grip=1,
         creep=errors.tyre_creep.draw(tyres),
         wheelbase_mm=build.drive.wheelbase_mm or 0,
     )
     if chassis.wheelbase_mm:
-        chassis.centre_behind_mm = chassis.wheelbase_mm * errors.balance.draw(random)
+        chassis.centre_behind_mm = errors.car_mass_behind_mm.draw(random)
+        chassis.centre_left_mm = errors.car_mass_left_mm.draw(random)
+        chassis.side_grip = errors.car_side_grip.draw(tyres)
     return chassis

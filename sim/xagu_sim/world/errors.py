@@ -94,7 +94,13 @@ class Errors:
     servo_gain: Range = SAME
     servo_reach_deg: Range = SERVO_REACH_DEG  # either way
     servo_deg_s: Range = SERVO_DEG_S
-    balance: Range = NONE  # of a car: its centre of mass behind the middle, over its wheelbase
+
+    # These apply only to a car, which turns by skidding.
+    car_floor_friction: Range | None = None  # the coefficient; None is the catalogue's
+    car_gear_efficiency: Range | None = None  # likewise
+    car_side_grip: Range = SAME  # of its ribbed tyres, over their grip fore and aft
+    car_mass_behind_mm: Range = NONE  # from the middle to the centre of mass
+    car_mass_left_mm: Range = NONE
 
     slot_share: Range = HALF  # of a disc's rim that reads as open
     chatter_mm: Range = CHATTER_MM
@@ -147,7 +153,11 @@ CARDBOARD = Errors(
     servo_gain=around(1, 0.1),
     servo_reach_deg=Range(84, 100),
     servo_deg_s=Range(320, 600),
-    balance=around(0, 0.07),
+    car_floor_friction=Range(0.4, 1.0),
+    car_gear_efficiency=Range(0.4, 0.6),
+    car_side_grip=Range(0.7, 0.9),
+    car_mass_behind_mm=Range(-10, 20),
+    car_mass_left_mm=around(0, 4),
     slot_share=around(0.5, 0.1),
     chatter_mm=Range(0.02, 0.25),
     gyro_gain=around(1, 0.03),

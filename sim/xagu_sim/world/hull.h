@@ -118,8 +118,9 @@ inline void countContacts(Hull& hull, const Chassis& chassis, Touches& touches) 
 }
 
 inline void meetWalls(Hull& hull, const Chassis& chassis, const Arena& arena, Touches& touches) {
-  const double fastestMmS = fabs(chassis.velocity.x) + fabs(chassis.velocity.y) +
-                            fabs(chassis.turnRadS) * (hull.reachMm + chassis.centreBehindMm);
+  const double fastestMmS =
+      fabs(chassis.velocity.x) + fabs(chassis.velocity.y) +
+      fabs(chassis.turnRadS) * (hull.reachMm + length(rigidOf(chassis).centre));
   hull.freeMm -= fastestMmS * kStepS;
   if (hull.freeMm > 0) return;
   findTouches(hull, chassis, arena, touches);

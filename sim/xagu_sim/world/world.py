@@ -16,7 +16,7 @@ from xagu_sim.world.arena import Box, Builder
 from xagu_sim.world.battery import draw_battery
 from xagu_sim.world.button import fit_button
 from xagu_sim.world.caster import draw_caster
-from xagu_sim.world.catalogue import hardware_of
+from xagu_sim.world.catalogue import draw_hardware
 from xagu_sim.world.chassis import draw_chassis
 from xagu_sim.world.driver import draw_bridge
 from xagu_sim.world.encoder import fit_encoder
@@ -56,7 +56,8 @@ class World:
             errors.round_trip_ms.draw(stream("latency")) / 1000, errors.stray_bytes_per_s
         )
         self._builder, self._furniture = Builder(build, errors, seed), list[Box]()
-        hardware, driver, discs = hardware_of(build), stream("driver"), stream("discs")
+        hardware = draw_hardware(build, errors, stream("hardware"))
+        driver, discs = stream("driver"), stream("discs")
         motors = draw_motors(
             hardware.motor, build.drive.wheel_mm, errors, stream("motors"), hardware.motors_a_side
         )
