@@ -17,7 +17,7 @@ from xagu.planning.corridor import Corridor, Floats, Gaps, Indices, Points
 from xagu.robot.dynamics import Handling, Shape
 
 # Lengths are shares of a cell.
-ROOM = 0.12  # the clearance wanted round the body; between two posts there is nearly that
+ROOM = 0.12  # the usual clearance round the body; between two posts there is nearly that
 SPACING = 0.12
 SWING = 0.4  # a change of curvature over this length costs as much as the curvature
 LENGTH_WEIGHT = 8  # the price of length, against curvature squared
@@ -53,9 +53,15 @@ def load_scipy() -> Any:
 
 
 @lru_cache(maxsize=64)
-def racing_line(turns: tuple[Turn, ...], shape: Shape, short_mm: float = 0) -> RacingLine:
-    """Compute the line from the first cell's entry to `short_mm` before the last cell's exit."""
+def racing_line(
+    turns: tuple[Turn, ...], shape: Shape, short_mm: float = 0, clearance_mm: float | None = None
+) -> RacingLine:
+    """Compute the line from the first cell's entry to `short_mm` before the last cell's exit.
+
+    The line aims to keep `clearance_mm` round the body, or by default ROOM of a cell.
+    """
     corridor, cell_mm = Corridor(turns, shape), shape.cell_mm
+    room = clearance_mm / cell_mm if clearance_mm else ROOM
     gates, last_way = corridor.gates.copy(), corridor.ways[-1]
     gates[-1] -= short_mm * last_way
     spline = partial(load_scipy().interpolate.CubicSpline, bc_type=((1, 1 + 0j), (1, last_way)))
@@ -67,7 +73,7 @@ def racing_line(turns: tuple[Turn, ...], shape: Shape, short_mm: float = 0) -> R
         lead_mm = along_mm[1] * np.array([-1, 0, 1])
         points = np.r_[gates[0] + lead_mm, curve(along_mm[2:-2]), gates[-1] + lead_mm * last_way]
         cells = np.pad(RacingLine(corridor, curve, gates_mm).cells_at(along_mm), 1, "edge")
-        points = _smoothed(points, corridor, cells, cell_mm)[1:-1]
+        points = _smoothed(points, corridor, cells, room)[1:-1]
         moved_mm = _lengths(points)
         curve = spline(moved_mm, points)
         gates_mm = np.interp(gates_mm, along_mm, moved_mm)
@@ -81,7 +87,8 @@ def _lengths(points: Points) -> Floats:
     return np.pad(np.cumsum(abs(chords) * (1 + (turned[:-1] + turned[1:]) ** 2 / 96)), (1, 0))
 
 
-def _smoothed(points: Points, corridor: Corridor, cells: Indices, cell_mm: float) -> Points:
+def _smoothed(points: Points, corridor: Corridor, cells: Indices, room: float) -> Points:
+    cell_mm = corridor.shape.cell_mm
     chords = np.diff(points) / cell_mm
     step = float(abs(chords).mean())
     facings = np.gradient(points)
@@ -106,17 +113,17 @@ def _smoothed(points: Points, corridor: Corridor, cells: Indices, cell_mm: float
 
     inner = slice(1, -1)
     gaps = corridor.gaps(points[inner], facings[inner], cells[inner], 3 * ROOM * cell_mm)
-    offsets = _offsets(smooth, gaps, step, cell_mm)
+    offsets = _offsets(smooth, gaps, step, cell_mm, room)
     moved: Points = points + 1j * facings * offsets * cell_mm
     return moved
 
 
-def _offsets(smooth: Floats, gaps: Gaps, step: float, cell_mm: float) -> Floats:
+def _offsets(smooth: Floats, gaps: Gaps, step: float, cell_mm: float, room: float) -> Floats:
     """Solve for the sideways offsets by the active-set method: only tight gaps count."""
     count, weight = smooth.shape[1], CLEARANCE_WEIGHT**0.5
     slope = gaps.per_rad / cell_mm / (2 * step)
     rows = weight * np.c_[-slope, gaps.per_left_mm, slope]
-    spare = weight * (gaps.mm / cell_mm - ROOM)
+    spare = weight * (gaps.mm / cell_mm - room)
     solve = load_scipy().linalg.solveh_banded
     offsets, tight = np.zeros(count), spare < 0
     for _ in range(MOST_TRIES):
@@ -142,13 +149,13 @@ def _normal_equations(count: int, first: Indices, rows: Floats, residuals: Float
 
 
 def speeds_along(
-    along_mm: Floats, curvatures: Floats, handling: Handling, ends_mm_s: float
+    along_mm: Floats, curvatures: Floats, handling: Handling, ends_mm_s: tuple[float, float]
 ) -> Floats:
     """Return the highest speed at each point, as cornering, yaw and driving share the grip."""
     grip = handling.grip_mm_s2
     swings = abs(np.gradient(curvatures, along_mm)) * handling.swing_mm
     limits = np.minimum(handling.top_mm_s**2, grip / (np.hypot(curvatures, swings) + 1e-12))
-    limits[[0, -1]] = np.minimum(limits[[0, -1]], ends_mm_s**2)
+    limits[[0, -1]] = np.minimum(limits[[0, -1]], np.square(ends_mm_s))
     squares, places, bends, swinging = (a.tolist() for a in (limits, along_mm, curvatures, swings))
     for order in (range(len(squares) - 1, -1, -1), range(len(squares))):
         for here, there in pairwise(order):
