@@ -1,13 +1,15 @@
 """Runs with one mishap each: what they claim, and what they blame. Usage: [RUNS [FIRST_SEED]]"""
 
 from collections import Counter, defaultdict
+from functools import partial
 
 from xagu.errors import Cause
-from xagu_trials.mishaps import suffer
+from xagu_trials.mishaps import FIXED_SENSORS, ONE_SONAR, Verdict, suffer
 from xagu_trials.runs import in_parallel, seeds_asked_for
 
-if __name__ == "__main__":
-    verdicts = in_parallel(suffer, seeds_asked_for(2200))
+
+def print_table(verdicts: list[Verdict]) -> None:
+    """Print a row for each mishap, with a column for each cause that was given first."""
     rows: dict[str, Counter[str]] = defaultdict(Counter)
     for verdict in verdicts:
         if verdict.happened:
@@ -26,3 +28,9 @@ if __name__ == "__main__":
     print("found itself again, and arrived:", sum(v.found_itself for v in verdicts))
     print("ended before its mishap:", sum(not verdict.happened for verdict in verdicts))
     print("seeds of false claims:", [v.seed for v in verdicts if v.ending == "false claim"])
+
+
+if __name__ == "__main__":
+    for fleet in (FIXED_SENSORS, ONE_SONAR):
+        print(f"\n{', '.join(fleet.robots)}, in {fleet.side}x{fleet.side} mazes\n")
+        print_table(in_parallel(partial(suffer, fleet=fleet), seeds_asked_for(1500)))

@@ -4,12 +4,13 @@ import math
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import pairwise
 from random import Random
 from typing import NamedTuple
 
 from xagu.device.device import Sent
-from xagu.errors import Cause
+from xagu.errors import Cause, RobotFault
 from xagu.link.port import Port
 from xagu.maze.geometry import HEADINGS, Cell, Heading, Pose, Size
 from xagu.maze.model import Course, Maze
@@ -21,18 +22,40 @@ from xagu.mission.map_matching import Shift
 from xagu.mission.result import Result
 from xagu.planning import PLANNERS
 from xagu.planning.planner import Outcome
-from xagu.robot.loading import load_profile
 from xagu.robot.profile import Profile
-from xagu.robot.schema import WHEELS, Changes
+from xagu.robot.schema import SIDES, WHEELS, Changes
 from xagu.session.running import run_mission
 from xagu.session.simulation import Sim, Simulation, WorldName
 from xagu_sim.miswiring import miswired, miswirings
 from xagu_sim.port import SimulatedPort
+from xagu_sim.world.physics import Physics
+from xagu_trials.calibration import calibrated
+from xagu_trials.owned import owned
 from xagu_trials.runs import connected, looped_maze
 
-ROBOTS = ("kit", "ukmarsbot", "basic")
-SIDE = 5
 MOST_SPEED = 1.5
+SHARE_WITH_GAPS = 0.3
+TOO_MUCH_FRICTION = 5  # on which not even the strongest car can spin
+RUNS_A_CALIBRATION = 10
+MOST_REFUSALS = 10  # of calibration, in a row
+
+
+class Fleet(NamedTuple):
+    """The robots of one table of the benchmark, and how they are run."""
+
+    robots: tuple[str, ...]
+    side: int  # of the maze
+    run_cells: int  # how far a robot would go in a usual run's time, if it never stopped
+    is_calibrated: bool
+
+
+FIXED_SENSORS = Fleet(("kit", "ukmarsbot", "basic"), 5, 45, is_calibrated=False)
+ONE_SONAR = Fleet(
+    ("elegoo-v3", "elegoo-v4", "keyestudio-4wd", "kit-one-sonar", "robot-05"),
+    4,
+    65,
+    is_calibrated=True,
+)
 
 
 @dataclass
@@ -45,35 +68,61 @@ class Scene:
     profile: Profile
     course: Course
     drawn: Walls | None
+    world_seed: int
+    run_cells: int
     faults: tuple[str, ...] = ()
     speed: float = 1
     alter_to: Wall | None = None  # one wall, in the middle of the run
     altered: bool = False
     moment_s: float = math.inf
+    spoil: Callable[[Physics], None] | None = None  # at that moment
 
     def moment(self) -> str:
         """Anywhere in a usual run, its race and its last look included."""
         cell_s = self.build.maze.cell_mm / self.build.motion.search_mm_s
-        self.moment_s = round(self.random.uniform(0.5, 45 * cell_s), 2)
+        self.moment_s = round(self.random.uniform(0.5, self.run_cells * cell_s), 2)
         return f"@{self.moment_s}"
 
     def off_by(self, least: float, most: float) -> float:
         return float(self.random.uniform(least, most) ** self.random.choice([1, -1]))
 
 
-def _scene_for(seed: int) -> Scene:
+def _scene_for(seed: int, fleet: Fleet) -> Scene:
     """Goals lie in a corner, in the middle, or in an open room. Half have a drawing to go by."""
-    random, robot = Random(f"mishap {seed}"), load_profile(ROBOTS[seed % 3])
-    maze, goal = looped_maze(SIDE, seed), random.choice(["corner", "middle", "room"])
-    middle = Cell(SIDE // 2, SIDE // 2)
+    random, side = Random(f"mishap {seed}"), fleet.side
+    maze, goal = looped_maze(side, seed), random.choice(["corner", "middle", "room"])
+    middle, corner = Cell(side // 2, side // 2), Cell(side - 1, side - 1)
     if goal == "room":
-        room = [Cell(middle.x + dx, middle.y + dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1)]
+        room = [Cell(x, y) for x in range(1, side - 1) for y in range(1, side - 1)]
         for cell in room:
             for way in HEADINGS:
                 if cell.step(way) in room:
                     maze.walls[cell, way] = Wall.OPEN
-    maze = maze.with_ends(None, [Cell(SIDE - 1, SIDE - 1) if goal == "corner" else middle])
-    return Scene(random, maze, robot, robot, maze.course, random.choice([maze.walls.copy(), None]))
+    if Random(f"gaps {seed}").random() < SHARE_WITH_GAPS:
+        maze.walls.set_physical((maze.start.cell, Heading.SOUTH), Wall.OPEN)
+        if goal == "corner":
+            maze.walls.set_physical((corner, Heading.NORTH), Wall.OPEN)
+    maze = maze.with_ends(None, [corner if goal == "corner" else middle])
+    name, drawn = fleet.robots[seed % len(fleet.robots)], random.choice([maze.walls.copy(), None])
+    build = profile = owned(name)
+    if fleet.is_calibrated:
+        profile, seed = _calibrated(name, seed - seed % (RUNS_A_CALIBRATION * len(fleet.robots)))
+    return Scene(random, maze, build, profile, maze.course, drawn, seed, fleet.run_cells)
+
+
+@cache
+def _calibrated(name: str, first_seed: int) -> tuple[Profile, int]:
+    """Return the first robot from that seed on that passes calibration: its profile and seed."""
+    build = owned(name)
+    for seed in range(first_seed, first_seed + MOST_REFUSALS):
+        result = calibrated(build, _simulation(build, seed)).result
+        if isinstance(result, Profile):
+            return result, seed
+    raise RobotFault(result)
+
+
+def _simulation(build: Profile, seed: int) -> Simulation:
+    return Simulation(build, Sim.PHYSICS, build.baud, seed=seed, world=WorldName.CARDBOARD)
 
 
 def lift(scene: Scene) -> None:
@@ -109,8 +158,8 @@ def wrong_heading(scene: Scene) -> None:
 
 def wrong_maze_size(scene: Scene) -> None:
     """The host is told the wrong size, and has no drawing to give the right one."""
-    steps = scene.random.choice([(1, 1), (-1, -1), (1, 0), (0, -1), (-1, 1)])
-    size = Size(SIDE + steps[0], SIDE + steps[1])
+    wider, taller = scene.random.choice([(1, 1), (-1, -1), (1, 0), (0, -1), (-1, 1)])
+    size = Size(scene.maze.size.width + wider, scene.maze.size.height + taller)
     goal = {Cell(min(x, size.width - 1), min(y, size.height - 1)) for x, y in scene.maze.goal}
     scene.maze = scene.maze.with_ends(None, goal)
     scene.course, scene.drawn = scene.maze.course._replace(size=size), None
@@ -154,8 +203,6 @@ def bad_calibration(scene: Scene) -> None:
 
 def too_much_speed(scene: Scene) -> None:
     """The robot is too fast: by --speed as far as that goes, and else by its profile."""
-    if scene.build.odometer.has_one_speed:
-        scene.build = scene.profile = load_profile(scene.random.choice(ROBOTS[:2]))
     if (times := scene.random.uniform(1.2, 2)) <= MOST_SPEED:
         scene.speed = times
     else:
@@ -165,6 +212,29 @@ def too_much_speed(scene: Scene) -> None:
 def flat_battery(scene: Scene) -> None:
     """The battery runs down in mid-run."""
     scene.faults = (f"low-battery{scene.moment()}",)
+
+
+def jam(scene: Scene) -> None:
+    """The wheels of one side jam."""
+    scene.faults = (f"stall={scene.random.choice(SIDES)}{scene.moment()}",)
+
+
+def too_much_grip(scene: Scene) -> None:
+    """A car meets a floor on which no power can spin it, at the start or in mid-run."""
+    scene.spoil = lambda physics: setattr(physics.chassis, "grip", TOO_MUCH_FRICTION)
+    _now_or_later(scene)
+
+
+def dead_gyro(scene: Scene) -> None:
+    """The gyro stops answering, or answers but feels no turn, at the start or in mid-run."""
+    lost = scene.random.choice(["address", "gain"])
+    scene.spoil = lambda physics: setattr(physics.gyro, lost, 0)
+    _now_or_later(scene)
+
+
+def _now_or_later(scene: Scene) -> None:
+    scene.moment()
+    scene.moment_s *= scene.random.choice([0, 1])
 
 
 MISHAPS: dict[Callable[[Scene], None], Cause] = {
@@ -181,7 +251,20 @@ MISHAPS: dict[Callable[[Scene], None], Cause] = {
     bad_calibration: Cause.CALIBRATION,
     too_much_speed: Cause.SPEED,
     flat_battery: Cause.BATTERY,
+    jam: Cause.BLOCKED,
+    too_much_grip: Cause.FLOOR,
+    dead_gyro: Cause.WIRING,
 }
+
+
+def mishaps_of(robot: Profile) -> list[Callable[[Scene], None]]:
+    """Return the mishaps that can happen to a robot."""
+    is_spared = {
+        too_much_speed: robot.odometer.has_one_speed,
+        too_much_grip: robot.chassis.steers,
+        dead_gyro: not robot.gyro,
+    }
+    return [mishap for mishap in MISHAPS if not is_spared.get(mishap)]
 
 
 class Verdict(NamedTuple):
@@ -207,18 +290,16 @@ class Verdict(NamedTuple):
         return bool(self.result.relocations) and self.ending == "arrived"
 
 
-def suffer(seed: int, mishap: Callable[[Scene], None] | None = None) -> Verdict:
+def suffer(
+    seed: int, mishap: Callable[[Scene], None] | None = None, fleet: Fleet = FIXED_SENSORS
+) -> Verdict:
     """Run the seed's scene with one mishap. By default the seed chooses the mishap too."""
-    mishap = mishap or list(MISHAPS)[seed // len(ROBOTS) % len(MISHAPS)]
-    scene = _scene_for(seed)
+    scene = _scene_for(seed, fleet)
+    possible = mishaps_of(scene.build)
+    mishap = mishap or possible[seed // len(fleet.robots) % len(possible)]
     mishap(scene)
-    simulation = Simulation(
-        scene.build,
-        Sim.PHYSICS,
-        seed=seed,
-        world=WorldName.CARDBOARD,
-        faults=scene.faults,
-        flashed_as=scene.profile,
+    simulation = replace(
+        _simulation(scene.build, scene.world_seed), faults=scene.faults, flashed_as=scene.profile
     )
     port, visited = simulation.open(scene.maze), [scene.maze.start.cell]
     alter_after, unmoved, believed = scene.random.randint(4, 24), 1, scene.course.start
@@ -228,6 +309,8 @@ def suffer(seed: int, mishap: Callable[[Scene], None] | None = None) -> Verdict:
         def listen(seconds: float, event: Event) -> None:
             nonlocal unmoved, believed, last_look_s
             last_look_s = port.now() if isinstance(event, Sent) else last_look_s
+            if scene.spoil and port.now() >= scene.moment_s:
+                scene.spoil(port.board.world.physics)
             believed = event.pose if isinstance(event, Moved) else believed
             if (cell := port.board.true_cell) != visited[-1]:
                 visited.append(cell)
