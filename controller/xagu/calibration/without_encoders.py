@@ -29,7 +29,8 @@ def calibrate(raw: RawMoves, announce: Callable[[str], None]) -> list[Finding]:
     announce("driving laps of the cell")
     identifier = MotorIdentifier(raw)
     drive_laps(identifier, SERVO_LAPS if on_servo else LAPS, measures_servo=on_servo)
-    raw.profile = identifier.cell.applied_to(raw.profile)
+    learned = {"reckoning": identifier.particles.reckoning()}
+    raw.profile = identifier.cell.applied_to(raw.profile.model_copy(update=learned))
     findings = _motor_findings(given, identifier)
     findings += _servo_findings(identifier.particles) if on_servo else []
     findings += _slot_findings(given, identifier) if given.odometer.wires else []
@@ -59,8 +60,10 @@ def _motor_findings(profile: Profile, identifier: MotorIdentifier) -> list[Findi
     if not profile.chassis.has_kick:
         del found["kick_deg"]
     errors = particles.summary(2 * particles.rows.std(axis=1))
+    qualities = {key: f"±{np.max(error):g}" for key, error in errors.items()}
+    qualities["spin_effort"] = "for a brisk spin on this floor"
     return [
-        *(Finding(f"reckoning.{key}", found[key], f"±{np.max(errors[key]):g}") for key in found),
+        *(Finding(f"reckoning.{key}", found[key], qualities[key]) for key in found),
         *gyro_findings(profile, float(gains.mean()), f"±{2 * gains.std():.3f}"),
     ]
 

@@ -78,8 +78,6 @@ class RawMoves:
         counters = [(r.ticks, r.driven_ticks, *r.volt_ticks, *r.counts) for r in self._readings]
         rows = np.column_stack([counters, list(turned)]).astype(float)
         rows = (np.unwrap(rows, period=65536, axis=0) - rows[0])[mark:]
-        sensors = np.array([r.sensors for r in self._readings[mark:]], float)
-        sensors = self.profile.ranger.values(sensors)
         signs = [-1 if wheel.encoder_reversed else 1 for wheel in self.profile.wheels]
         seconds = rows[:, :4] * TICK_S
         return Log(
@@ -87,15 +85,24 @@ class RawMoves:
             seconds[:, 1],
             seconds[:, 2:] / VOLT_STEPS,
             rows[:, 4:6] * signs,
-            sensors,
+            self.sensors_since(mark),
             rows[:, 6] / TURN_STEPS,
         )
+
+    def sensors_since(self, mark: int) -> Floats:
+        """Return only the log's sensors, which is much quicker."""
+        sensors = np.array([r.sensors for r in self._readings[mark:]], float)
+        return self.profile.ranger.values(sensors)
+
+    def wait(self, seconds: float) -> None:
+        """Wait, and then for a fresh reading."""
+        self.device.wait(seconds)
+        self.device.wait_for_readings(1)
 
     def watch(self, seconds: float) -> Log:
         """Wait, and return the log of that time. It ends with a fresh reading."""
         mark = self.mark
-        self.device.wait(seconds)
-        self.device.wait_for_readings(1)
+        self.wait(seconds)
         return self.since(mark)
 
     def power(self, left_volts: float, right_volts: float, seconds: float) -> Log:
@@ -119,7 +126,7 @@ class RawMoves:
     def _perform(self, command: Command) -> Log:
         mark = self.mark
         self.device.perform(command)
-        self.watch(0)
+        self.wait(0)
         if self._needs_gyro:
             require_gyro(self.device)
         return self.since(mark)

@@ -2,8 +2,9 @@
 
 import math
 import warnings
+from bisect import bisect_left
 from collections.abc import Iterator
-from itertools import compress
+from itertools import compress, product
 
 import numpy as np
 
@@ -15,12 +16,16 @@ from xagu.localisation.particle_filter import (
     HEADING,
     HORN,
     LEFT,
+    PIVOT,
+    SKID_SLOPE,
     SLOPE,
+    SPIN_SHARE,
     TURNED,
     ParticleFilter,
 )
-from xagu.localisation.servo_sweep import SAME_WALL_MM, echo_edges
+from xagu.localisation.servo_sweep import SAME_WALL_MM, echo_edges, range_at
 from xagu.localisation.start_cell import WAYS, StartCell
+from xagu.protocol.settings import SIDE_LOOK_DEG
 from xagu.robot.parts.part import Floats
 
 COAST_S = 0.25  # until the robot stands, and each sonar has fired since
@@ -36,9 +41,23 @@ ECHO_AGE_S = 2 * TICK_S  # in a reading, on average
 OWN_WALL_MM = 35  # by which an echo may miss the cell's wall, and still be taken for it
 WALL_END_MM = 70  # any nearer, and a wall's end reads like the wall to a sonar that sweeps over it
 HORN_STEP_DEG, MOST_HORN_DEG = 4, 25  # that is worth telling the board; that it can be told
+SEEKING_DEG = 0, -20, 20  # from where a wall should be, at which a servo listens for it
+UNSURE_RAD = math.radians(4)  # the sigma of heading that calls for that
 TEST_DASH_S = 0.25  # about 50 mm
 UNFELT_RAD, MOST_UNFELT_SPINS = math.radians(3), 3  # a stray echo can fake one or two
 LONG_SPIN_RAD = math.radians(45)  # after which no sonar can hear the same wall
+# A car's wheels in a spin, as shares of their cruising speed. A brisk spin, of about 170 degrees a
+# second, has as many volts to spare over a stall as a dash has, so it repeats as well.
+BRISK_SHARE, BRISK_TOLERANCE, STALLED_SHARE = 1.2, 0.17, 0.35
+MOST_STEP_VOLTS = 1.5  # from one spin to the next
+FULL_POWER_VOLTS = 0.2  # short of the most, which moves with each estimate of the motors
+MAX_STALLED_SPINS = 2  # in a row; a symmetric cell can fake one
+# Room for a car's spin: the gap that it wants, the mean shortfall that it accepts, and its choices.
+SPIN_GAP_MM, MOST_LACKING_MM = 16, 3
+ROLLS_MM, LEAST_PART_RAD = np.array([0, *range(-75, -20, 10), *range(25, 80, 10)]), math.radians(35)
+# Against a mm of shortfall: a mm of rolling, and a mm by which the pivot strays from the centre.
+ROLL_COST, STRAY_COST = 0.025, 0.17
+STRAY_MM = 50, 12  # ahead and aside, which is free
 POOR_FITS = (0.012, 2e-4, 1e-5)  # by the number of ranges, as when none of them is explained
 
 
@@ -54,7 +73,7 @@ class MotorIdentifier:
         self.edges = np.zeros(2)  # that each encoder has counted, either way
         self.misfits = 0  # moves in a row whose ranges fitted poorly
         self.stalled_spins = 0  # in a row
-        self._first_spin_stalled: bool | None = None
+        self._tunes_spin = self.skid_steers and not any_wiring
         self._unfelt_spins, self._has_felt_a_spin = 0, False
         self.fronts_mm: list[float] = []  # the range ahead at each stop
         self.silent = set(raw.profile.sensors)  # the sonars that have heard nothing yet
@@ -84,9 +103,34 @@ class MotorIdentifier:
     def hears_ahead(self) -> bool:
         return bool(np.isfinite(self.ranges[-1]))
 
+    @property
+    def cannot_spin(self) -> bool:
+        """Whether spins change no range, or a car's spin is a crawl even at full power."""
+        shares = self.particles.rows[SPIN_SHARE]
+        spare_volts = self._most_spin_volts - self.particles.spin_volts
+        crawls = spare_volts < FULL_POWER_VOLTS and shares.mean() + shares.std() < STALLED_SHARE
+        return bool(self._tunes_spin and crawls) or self.stalled_spins >= MAX_STALLED_SPINS
+
+    @property
+    def _most_spin_volts(self) -> float:
+        """The mean volts of a spin in which the weaker side has all that the board will give."""
+        cruise = self.particles.rows[CRUISE_VOLTS].mean(axis=1)
+        battery_volts = self._raw.device.state.battery_mv / 1000 or self.profile.battery.volts
+        most_volts = self.profile.drive.max_motor_volts + self.profile.driver.drop_volts
+        return float(min(most_volts, battery_volts) * cruise.mean() / cruise.max())
+
+    def _tune_spin(self) -> None:
+        """Bring a car's spin toward brisk, erring on the gentle side while its rate is in doubt."""
+        rows, volts = self.particles.rows, self.particles.spin_volts
+        share, sigma = rows[SPIN_SHARE].mean(), rows[SPIN_SHARE].std()
+        if abs(BRISK_SHARE - share) > BRISK_TOLERANCE + sigma:
+            lacking = BRISK_SHARE - share - sigma * (share < BRISK_SHARE)
+            volts += min(lacking / rows[SKID_SLOPE].mean(), MOST_STEP_VOLTS)
+        self.particles.set_spin_volts(float(min(volts, self._most_spin_volts)))
+
     def drives_but_cannot_turn(self) -> bool:
-        """Whether a car whose first spin stalled can still drive. This makes a test dash."""
-        if not (self.skid_steers and self._first_spin_stalled):
+        """Whether a car that cannot spin can still drive. This makes a test dash."""
+        if not (self.skid_steers and self.cannot_spin):
             return False
         before = self.ranges
         way = -1 if before[-1] < self.cell.faces_mm[0] else 1
@@ -113,8 +157,8 @@ class MotorIdentifier:
         )
         for sensor, range_mm, (_, over_mm, end_mm) in beams:
             if abs(over_mm) < OWN_WALL_MM and end_mm > WALL_END_MM:
-                for edge in echo_edges(self._raw, round(sensor.angle_deg), range_mm):
-                    self.particles.update_by_servo_edge(*edge)
+                edges = echo_edges(self._raw, round(sensor.angle_deg), range_mm)
+                self.particles.update_by_servo_edges(edges)
         self._raw.device.look(0)
         # A horn that is far out would make the looks miss the walls.
         horn_deg = math.degrees(self.particles.rows[HORN].mean())
@@ -122,6 +166,23 @@ class MotorIdentifier:
         if (servo := self.particles.servo) and abs(horn_deg - servo.offset_deg) > HORN_STEP_DEG:
             self._raw.arm(self._raw.profile.changed({"servo.offset_deg": horn_deg}))
             self.particles.servo = self._raw.profile.servo
+
+    def _find_heading(self) -> None:
+        """Turn the servo to a wall, however the car stands, and find where the sonar loses it."""
+        heading_rad, odds = self.particles.pose[2], self.particles.reflectors.wall_odds
+        sonar = self.place + self.profile.sensors["front"].forward_mm * np.exp(1j * heading_rad)
+        bearings_deg = np.angle(WAYS * np.exp(-1j * heading_rad), deg=True)
+        for aside_deg, side in product(SEEKING_DEG, np.argsort(np.abs(bearings_deg))):
+            deg = round(bearings_deg[side] + aside_deg)
+            if odds[side] > 0.5 and abs(deg) <= SIDE_LOOK_DEG:
+                range_mm = range_at(self._raw, deg)
+                if (
+                    abs(range_mm + (sonar / WAYS[side]).real - self.cell.faces_mm[side])
+                    < OWN_WALL_MM
+                ):
+                    self.particles.update_by_servo_edges(echo_edges(self._raw, deg, range_mm))
+                    break
+        self._raw.device.look(0)
 
     def _beams(self, facing_rad: float) -> Iterator[tuple[int, float, float]]:
         """Yield each sonar's side, its range past that wall, and how far that runs on ahead."""
@@ -136,6 +197,8 @@ class MotorIdentifier:
 
     def move(self, ahead_mm: float, turn_rad: float) -> None:
         """Make as much of this move as the filter can keep track of."""
+        if self._tunes_spin and not ahead_mm:
+            self._tune_spin()
         particles, rows = self.particles, self.particles.rows
         swing_mm = turn_rad * self.profile.chassis.track_mm / 2
         swapped, signs, _ = particles.wiring()
@@ -148,7 +211,7 @@ class MotorIdentifier:
         # A spin needs no room, and one that stalls a wheel teaches nothing.
         gentle = cruise.mean(axis=1) - bool(ahead_mm) * GENTLE_SIGMAS * cruise.mean(axis=0).std()
         volts = np.sign(wanted) * (gentle + faster_mm_s / rows[SLOPE].mean())
-        volts *= 1 if ahead_mm else self.profile.chassis.spin_effort
+        volts *= 1 if ahead_mm else particles.spin_effort
 
         left, right = map(float, volts)
         mark, before = self._raw.mark, self.ranges
@@ -158,9 +221,6 @@ class MotorIdentifier:
                 particles.update_by_echo_edge(volts, *edge)
             particles.rows = particles.predict(volts, driven_s)
         self._listen()
-        if self._first_spin_stalled is None and not ahead_mm:
-            *aside_mm, nearer_mm = before - self.ranges
-            self._first_spin_stalled = _any_same(aside_mm) and not abs(nearer_mm) > SAME_WALL_MM
         if not ahead_mm:
             self._count_stall(before)
         log = self._raw.since(mark)
@@ -170,6 +230,29 @@ class MotorIdentifier:
             self._require_felt_spin(felt_rad, before)
         fit = particles.update(self.ranges, felt_rad)
         self.misfits = (self.misfits + 1) * (fit < POOR_FITS[len(self.ranges) - 1])
+        if particles.servo and not ahead_mm:
+            rows = particles.rows
+            if rows[HEADING].std() > UNSURE_RAD or self.misfits:
+                self._find_heading()
+
+    def roll_for_room(self, turn_rad: float) -> tuple[float, float]:
+        """Return how far a car should roll before this spin, and how much of the spin then fits.
+
+        Where no roll gives room for the whole spin, it makes part, and can back before the rest.
+        """
+        every = self.particles.rows.shape[1] // TRIAL_PARTICLES
+        rows = self.particles.rows[:, ::every]
+        facing, pivot = np.exp(1j * self.particles.pose[2]), rows[PIVOT].mean(axis=1) @ [1, 1j]
+        pivots = self.place + (pivot + ROLLS_MM) * facing
+        strays_mm = np.maximum(np.abs([pivots.real, pivots.imag]).T - STRAY_MM, 0).sum(axis=1)
+        costs_mm = (ROLLS_MM != 0) + ROLL_COST * np.abs(ROLLS_MM) + STRAY_COST * strays_mm
+        for parts in range(1, 2 + int(abs(turn_rad) / LEAST_PART_RAD)):
+            clearances_mm = self.particles.clearance_mm(rows, every, ROLLS_MM, turn_rad / parts)
+            lacking_mm = np.maximum(SPIN_GAP_MM - clearances_mm, 0).mean(axis=1)
+            best = (lacking_mm + costs_mm).argmin()
+            if lacking_mm[best] < MOST_LACKING_MM:
+                break
+        return float(ROLLS_MM[best]), turn_rad / parts
 
     def _count_stall(self, before: Floats) -> None:
         """Count a long spin that changed no range. The filter would find a view that fits it."""
@@ -211,22 +294,27 @@ class MotorIdentifier:
         if self.scans_by_turning:  # a stop halfway would show nothing
             bold_rad *= 2
         least = MIN_DASH_TICKS if ahead_mm else MIN_SPIN_TICKS
-        for ticks in range(least, MAX_TICKS):
+
+        def is_enough(ticks: int) -> bool:
             after = self.particles.predict(volts, (ticks + 0.5) * TICK_S, every)
             change = after[:3] - before[:3]
             gone = np.hypot(change[AHEAD], change[LEFT]) if ahead_mm else np.abs(change[HEADING])
-            too_near = self.particles.room_mm(after) < self.profile.body.sweep_mm / 2 + WALL_GAP_MM
-            risky = ahead_mm and ticks > 2 * least and too_near.mean() > WALL_ODDS
-            if gone.mean() > abs(ahead_mm or turn_rad) or after[HEADING].std() > bold_rad or risky:
-                return ticks
-        return MAX_TICKS
+            if self.skid_steers:  # it finds room for each spin when it comes to it
+                room_mm = self.particles.clearance_mm(after, every)
+            else:
+                room_mm = self.particles.room_mm(after) - self.profile.body.sweep_mm / 2
+            risky = ahead_mm and ticks > 2 * least and np.mean(room_mm < WALL_GAP_MM) > WALL_ODDS
+            arrives = gone.mean() > abs(ahead_mm or turn_rad)
+            return bool(arrives or after[HEADING].std() > bold_rad or risky)
+
+        return bisect_left(range(MAX_TICKS), True, least, key=is_enough)
 
     def _listen(self) -> None:
-        self._raw.watch(COAST_S)
+        self._raw.wait(COAST_S)
         mark, continuous = self._raw.mark, self.profile.ranger.reads_continuously
         self._raw.device.read_at_rest(after_s=LISTEN_S if continuous else 0)
         # A sonar on a servo has all of its scan in the last reading alone.
-        heard = self._raw.since(mark if continuous else self._raw.mark).sensors
+        heard = self._raw.sensors_since(mark if continuous else self._raw.mark)
         with warnings.catch_warnings(action="ignore"):  # a silent sonar gives NaN, as it should
             self.ranges: Floats = np.nanmedian(heard, axis=0)
         self.fronts_mm.append(self.ranges[-1])  # the front sonar is the last

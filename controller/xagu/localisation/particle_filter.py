@@ -1,6 +1,8 @@
 """A particle filter for a robot with no encoders: each particle is a pose, motors and a map."""
 
 import math
+from collections.abc import Sequence
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -9,7 +11,7 @@ from xagu.localisation.reflectors import RANGE_NOISE_MM, Reflectors
 from xagu.localisation.start_cell import BACK_SIDE, WAYS, measure_cell, reaches_of
 from xagu.planning.corridor import Indices
 from xagu.protocol.settings import COAST_MM_S2, KICK_MM, SWIVEL_RAD
-from xagu.robot.parts.odometer import Reckoning
+from xagu.robot.parts.odometer import USUAL_SPIN_DELAY_S, Reckoning
 from xagu.robot.parts.part import Floats
 from xagu.robot.profile import Profile
 from xagu.robot.schema import Changes
@@ -29,12 +31,23 @@ UNHEARD_SHARE = 0.2  # of UNLIKE_MOTORS_SIGMA, as a short lap would mislead a lo
 PLACING_SIGMAS_DEG = 2.5, 7  # as a hand puts the robot down with care, or by eye
 SLANT_SIGMA_DEG = 1.8  # of each wall
 BEAM_SIGMA_DEG, HORN_SIGMA_DEG, SERVO_GAIN_SIGMA = 7, 8, 0.06
+SPIN_DELAY_SIGMA_S = 0.012  # common to both ways
+# A car's spin, at first: the floor may let it turn briskly, or not at all.
+SKID_SHARE, SKID_SHARE_SIGMA, SKID_DELAY_S = 0.6, 0.42, 0.05
+SKID_DELAY_SIGMAS_S = 0.018, 0.01  # more: common to both ways, and of each
+NEW_FLOOR_ODDS = 0.25  # that a calibrated car is on another floor
+SKID_SLOPE_SIGMA = 0.3  # of log mm/s a volt
+SKID_CURVE_SIGMA = 0.15  # of cruising speed a volt, as a skid breaks away from a stall with a jump
+# The pivot is about three times as far out as the centre of mass, and stays between the axles.
+PIVOT_MM, PIVOT_SIGMAS_MM = (-12, 0), (28, 8)
 # Process noise.
 START_NOISE_MM, TRAVEL_NOISE = 1.3, 0.008  # backlash and stiction; the floor
 BACKING_NOISE = 3  # times as much, as the caster swings round
 KICK_NOISE_RAD = math.radians(1.5)
 VEER_NOISE_RAD = math.radians(2)  # over 100 mm, as a stiff caster holds the last bend
 SPEED_NOISE = 0.04  # as the caster also drags
+ERRATIC_SHARE, ERRATIC_NOISE = 0.7, 0.3  # of cruising speed: a slower skid sticks and slips
+SNAG_ODDS, SNAG_NOISE = 0.05, 0.12  # of a skid in which a tyre catches or a corner rubs
 WANDER_MM = 1  # of the body, at the start of each move
 # A motor falls to a stall over this many volts, somewhere between these shares of cruising.
 STALL_VOLTS, STALL_SHARES = 0.4, (0.35, 0.65)
@@ -44,15 +57,18 @@ SWEEP_NOISE_RAD = math.radians(2)  # of an edge that a servo finds
 GYRO_NOISE_RAD, GYRO_GAIN_SIGMA = math.radians(1.5), 0.035
 LOST_ECHO, FALSE_EDGE = 0.1, 0.02  # likelihoods, where that of an expected edge is about 1
 MOVED_MM = 4  # by which a reflector must move for the cell to be measured again
+SWEPT_STEPS = 9  # headings at which a spin is checked for room
+NO_ROLL = np.zeros(1)
 
 # The rows of a particle. Pairs are by the driver's channel, or for a left and a right spin.
 AHEAD, LEFT, HEADING, SWIVEL = range(4)
 CRUISE_VOLTS, SPIN_DELAYS = slice(4, 6), slice(6, 8)
-SLOPE, DELAY, SPIN_SHARE, KICK, PIVOT, BEAM, GYRO_GAIN, HORN, SERVO_GAIN = range(8, 17)
-SLANTS = slice(17, 21)  # of the walls, by side
-CONSTANTS = slice(4, 21)  # all that stays the same from move to move
-SWAPPED, SIGNS = 21, slice(22, 24)  # a sign of 0 is a motor that does not turn
-TURNED, ROLLED = 24, slice(25, 27)  # in the last move; by each channel's wheel, in all of them
+SLOPE, DELAY, SPIN_SHARE, KICK, SKID_SLOPE, BEAM, GYRO_GAIN, HORN, SERVO_GAIN = range(8, 17)
+PIVOT = slice(17, 19)  # ahead and left of the axle's middle
+SLANTS = slice(19, 23)  # of the walls, by side
+CONSTANTS = slice(4, 23)  # all that stays the same from move to move
+SWAPPED, SIGNS = 23, slice(24, 26)  # a sign of 0 is a motor that does not turn
+TURNED, ROLLED = 26, slice(27, 29)  # in the last move; by each channel's wheel, in all of them
 
 
 class ParticleFilter:
@@ -89,10 +105,13 @@ class ParticleFilter:
         rows[SPIN_SHARE] = around(usual.spin_share, scale * profile.chassis.spin_share_sigma)
         sigma_s = scale * (0.012 if self._one_way else 0.006)
         rows[SPIN_DELAYS] = [around(delay_s, sigma_s) for delay_s in usual.spin_delay_s]
-        rows[SPIN_DELAYS] += around(0, scale * 0.012)
+        rows[SPIN_DELAYS] += around(0, scale * SPIN_DELAY_SIGMA_S)
+        # A car's SPIN_SHARE is for these volts, which are the mean of its two sides'.
+        self.spin_volts = 0.0
+        if not profile.chassis.steers:
+            self._draw_skid(known)
         kick_deg = ONE_WAY_KICK_DEG if self._one_way and not known else usual.kick_deg
         rows[KICK] = np.radians(around(kick_deg, scale * 3)) * profile.chassis.has_kick
-        rows[PIVOT] = around(0, profile.chassis.pivot_sigma_mm)  # ahead of the axle
         rows[BEAM] = np.radians(around(usual.beam_deg, scale * BEAM_SIGMA_DEG))
         rows[GYRO_GAIN] = around(1, scale * GYRO_GAIN_SIGMA)
         rows[SERVO_GAIN] = rows[SIGNS] = 1
@@ -108,6 +127,40 @@ class ParticleFilter:
         self._reaches_mm = reaches_of(profile, ranges)
         self.cell = measure_cell(profile, self._reaches_mm)
         self.reflectors = Reflectors(self.cell, self._reaches_mm, count, random)
+
+    def _draw_skid(self, known: Reckoning | None) -> None:
+        """Draw what a car does in a spin, which depends on the floor and on its balance."""
+        rows, random, profile = self.rows, self._random, self._profile
+        usual, count = known or Reckoning(), rows.shape[1]
+        rows[SKID_SLOPE] = random.lognormal(0, SKID_SLOPE_SIGMA, count)
+        rows[SKID_SLOPE] *= profile.driver.tt_mm_s_per_volt / self.cruise_mm_s  # in share a volt
+        effort = usual.spin_effort or profile.chassis.spin_effort
+        self.spin_volts = effort * fmean(usual.cruise_volts)
+        if known:
+            is_new = random.random(count) < NEW_FLOOR_ODDS
+            rows[SPIN_SHARE] += is_new * random.normal(0, SKID_SHARE_SIGMA, count)
+        else:
+            rows[SPIN_SHARE] = random.normal(SKID_SHARE, SKID_SHARE_SIGMA, count)
+            common_s = random.normal(
+                SKID_DELAY_S - USUAL_SPIN_DELAY_S, SKID_DELAY_SIGMAS_S[0], count
+            )
+            rows[SPIN_DELAYS] += random.normal(common_s, SKID_DELAY_SIGMAS_S[1], (2, count))
+        # A low battery or weak motors slow a spin as they slow a dash.
+        lacking_volts = effort * rows[CRUISE_VOLTS].mean(axis=0) - self.spin_volts
+        rows[SPIN_SHARE] -= rows[SKID_SLOPE] * lacking_volts
+        sigmas_mm = np.multiply(PIVOT_SIGMAS_MM, CALIBRATED_SHARE if usual.pivot_mm else 1)
+        rows[PIVOT] = random.normal(usual.pivot_mm or PIVOT_MM, sigmas_mm, (count, 2)).T
+
+    def set_spin_volts(self, volts: float) -> None:
+        """Change the power of a car's spins."""
+        slopes = self._random.normal(self.rows[SKID_SLOPE], SKID_CURVE_SIGMA)
+        self.rows[SPIN_SHARE] += slopes * (volts - self.spin_volts)
+        self.spin_volts = volts
+
+    @property
+    def spin_effort(self) -> float:
+        """The volts of a spin, over those for going straight."""
+        return float(self.spin_volts / self.rows[CRUISE_VOLTS].mean()) or 1
 
     @property
     def pose(self) -> Floats:
@@ -142,13 +195,21 @@ class ParticleFilter:
     def summary(self, particle: Floats) -> dict[str, Any]:
         """Return a particle's motor model, by the keys of Reckoning."""
         rounded, degrees = particle.round(3).tolist(), np.degrees(particle).round(1).tolist()
-        return {
-            "cruise_volts": rounded[CRUISE_VOLTS],
-            "delay_s": rounded[DELAY],
-            "spin_share": rounded[SPIN_SHARE],
-            "spin_delay_s": rounded[SPIN_DELAYS],
-            "kick_deg": degrees[KICK],
-        } | ({"beam_deg": degrees[BEAM]} if self._one_way else {})
+        skid = {
+            "spin_effort": round(self.spin_effort, 3),
+            "pivot_mm": particle[PIVOT].round().tolist(),
+        }
+        return (
+            {
+                "cruise_volts": rounded[CRUISE_VOLTS],
+                "delay_s": rounded[DELAY],
+                "spin_share": rounded[SPIN_SHARE],
+                "spin_delay_s": rounded[SPIN_DELAYS],
+                "kick_deg": degrees[KICK],
+            }
+            | ({"beam_deg": degrees[BEAM]} if self._one_way else {})
+            | (skid if self.spin_volts else {})
+        )
 
     def servo_summary(self, particle: Floats) -> Changes:
         """Return a particle's servo, by the keys of a profile."""
@@ -166,18 +227,46 @@ class ParticleFilter:
             np.min([self.cell.faces_mm[s] - (places / WAYS[s]).real for s in sides], axis=0)
         )
 
+    def clearance_mm(
+        self, rows: Floats, every: int, rolls_mm: Floats = NO_ROLL, turn_rad: float = 0
+    ) -> Floats:
+        """Return how near the body comes to a wall in a spin, by roll beforehand and particle.
+
+        `rows` are of one particle in `every`.
+        """
+        pivots, facing = [1, 1j] @ rows[PIVOT], np.exp(1j * rows[HEADING])
+        arms = np.reshape(np.dot(self._profile.body.outline, [1, 1j]), (-1, 1, 1)) - pivots
+        swept = arms * np.exp(1j * np.linspace(0, turn_rad, SWEPT_STEPS))[:, None] * facing
+        centres = rows[AHEAD] + 1j * rows[LEFT] + (pivots + rolls_mm[:, None]) * facing
+        gaps_mm = [
+            self.reflectors.wall_mm(side, every)
+            - (centres / way).real
+            - (swept / way).real.max(axis=(0, 1))
+            for side, way in enumerate(WAYS)
+        ]
+        return np.asarray(np.min(gaps_mm, axis=0))
+
     def predict(
         self, volts: Floats, seconds: float, every: int = 1, *, coast: bool = True
     ) -> Floats:
         """Return the particles as they would be after `volts` on each channel, and a coast."""
         rows, random = self.rows[:, ::every].copy(), self._random
         chassis, cruise = self._profile.chassis, rows[CRUISE_VOLTS]
-        size = np.abs(volts)[:, None] / (chassis.spin_effort if volts.prod() < 0 else 1)
+        size = np.abs(volts)[:, None]
         speeds = np.maximum(self.cruise_mm_s + rows[SLOPE] * (size - cruise), 0)
         stalls = cruise * random.uniform(*STALL_SHARES, cruise.shape)
         speeds *= np.clip((size - stalls) / STALL_VOLTS, 0, 1)
         ways, mirror = np.sign(volts)[:, None] * rows[SIGNS], 1 - 2 * rows[SWAPPED]
         spin = np.trunc((ways[1] - ways[0]) / 2) * mirror  # 1 to the left
+        noise = TRAVEL_NOISE + chassis.spin_noise * np.abs(spin)
+        if self.spin_volts:
+            spare_volts = size - self.spin_volts * cruise / cruise.mean(axis=0)
+            shares = np.maximum(rows[SPIN_SHARE] + rows[SKID_SLOPE] * spare_volts, 0)
+            speeds = np.where(spin, shares * self.cruise_mm_s, speeds)
+            erratic = ERRATIC_NOISE * np.clip(1 - rows[SPIN_SHARE] / ERRATIC_SHARE, 0, 1)
+            noise += np.abs(spin) * (erratic + SNAG_NOISE * (random.random(len(spin)) < SNAG_ODDS))
+        else:
+            speeds *= np.where(spin, rows[SPIN_SHARE], 1)
 
         # If the robot only turns left, the first delay is for a caster that has swung already.
         first_delay = spin * rows[SWIVEL] > 0.5 if self._one_way else spin > 0
@@ -185,8 +274,6 @@ class ParticleFilter:
         lag_s = np.where(spin, np.where(first_delay, *rows[SPIN_DELAYS]), rows[DELAY]) + coast_s
         risen = -np.expm1(-seconds / np.maximum(lag_s, 0.01))
         travel = speeds * (seconds - lag_s * risen + coast * coast_s * risen**2)
-        travel *= np.where(spin, rows[SPIN_SHARE], 1)
-        noise = TRAVEL_NOISE + chassis.spin_noise * np.abs(spin)
         noise_mm = START_NOISE_MM + noise * np.abs(travel)
         noise_mm *= np.where(ways.sum(axis=0) < 0, BACKING_NOISE, 1)
         travel = ways * random.normal(travel, noise_mm)
@@ -198,7 +285,8 @@ class ParticleFilter:
         turn += share * random.normal(rows[KICK], KICK_NOISE_RAD) * chassis.has_kick
         turn += random.normal(0, VEER_NOISE_RAD * np.sqrt(np.abs(ahead_mm) / 100))
         ahead_mm *= random.normal(1, SPEED_NOISE, len(turn))
-        step = (ahead_mm - 1j * turn * rows[PIVOT]) * np.sinc(turn / math.tau)
+        pivot_ahead_mm, pivot_left_mm = rows[PIVOT]
+        step = (ahead_mm + turn * (pivot_left_mm - 1j * pivot_ahead_mm)) * np.sinc(turn / math.tau)
         step *= np.exp(1j * (rows[HEADING] + turn / 2))
         wander_mm = WANDER_MM + chassis.wander_mm_per_rad * np.abs(turn)
         rows[:2] += random.normal([step.real, step.imag], wander_mm)
@@ -220,11 +308,11 @@ class ParticleFilter:
         )
         self._resample((1 - np.tanh(before)) * (1 + np.tanh(after)) + LOST_ECHO)
 
-    def update_by_servo_edge(self, look_deg: float, way: int) -> None:
-        """Weigh by the angle at which a wall's echo ends, as the servo turns left (1) or right."""
-        normal = self._aims(look_deg) - way * self.rows[BEAM]
-        miss = (normal - self._nearest_normal(normal)) / SWEEP_NOISE_RAD
-        self._resample(np.exp(-(miss**2) / 2) + FALSE_EDGE)
+    def update_by_servo_edges(self, edges: Sequence[tuple[float, int]]) -> None:
+        """Weigh by the angles at which walls' echoes end, as the servo turns left (1) or right."""
+        normals = np.array([self._aims(deg) - way * self.rows[BEAM] for deg, way in edges])
+        misses = np.array([normal - self._nearest_normal(normal) for normal in normals])
+        self._resample((np.exp(-((misses / SWEEP_NOISE_RAD) ** 2) / 2) + FALSE_EDGE).prod(axis=0))
 
     def update(self, ranges: Floats, felt_rad: float | None = None) -> float:
         """Weigh and resample the particles, and return the likelihood of the ranges."""
@@ -264,7 +352,7 @@ class ParticleFilter:
         variances, axes = np.linalg.eigh(np.cov(constants))
         # The symmetric root, as the signs of the axes differ from one processor to another.
         root = axes * np.sqrt(np.abs(variances)) @ axes.T
-        jitter = root @ self._random.normal(size=constants.shape)
+        jitter = root @ self._random.uniform(-math.sqrt(3), math.sqrt(3), constants.shape)
         constants[:] = mean + SHRINK * (constants - mean) + math.sqrt(1 - SHRINK**2) * jitter
 
 

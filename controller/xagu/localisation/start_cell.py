@@ -33,6 +33,7 @@ LEAST_ODDS_IF_CUT = 0.3  # to keep the profile's size, which is then exact and n
 SAME_CELL = 0.08  # the share by which the sizes in one peak of the posterior differ
 NOTABLE = 0.04  # a difference in size that is worth telling the user
 CONTRADICTION_SIGMAS = 3
+SHUFFLE_MM = 18  # of its pivot's reach, that a car can make up for by backing
 
 
 @dataclass(frozen=True)
@@ -80,11 +81,13 @@ class StartCell:
 
     def applied_to(self, profile: Profile) -> Profile:
         """Return the profile with this cell, or raise a fault if the body cannot turn in it."""
-        body, maze = profile.body, profile.maze
+        body, maze, skids = profile.body, profile.maze, not profile.chassis.steers
+        pivot = complex(*profile.odometer.reckoning().pivot_mm)
+        needed_mm = max(body.sweep_mm / 2, body.reach_mm(pivot) - SHUFFLE_MM)
         for side in (FRONT_SIDE, LEFT_SIDE):
             between_walls = self.walled[side] and (self.walled[side + 2] or side == FRONT_SIDE)
-            if between_walls and 2 * self.faces_mm[side] < body.sweep_mm:
-                fitting_mm = body.fitting_cell_mm(maze.wall_mm, skids=not profile.chassis.steers)
+            if between_walls and self.faces_mm[side] < needed_mm:
+                fitting_mm = body.fitting_cell_mm(maze.wall_mm, skids=skids, pivot=pivot)
                 raise RobotFault(
                     f"{self.words}, which is too small for this robot to turn in; build cells of "
                     f"{fitting_mm} mm or more",

@@ -26,7 +26,6 @@ MIN_CHANGE_MM = 10  # in the range ahead, which shows that the robot moves
 MAX_MOVES = 14  # to one end of a lap; the weakest motors take about eight
 MAX_SEARCHES = 3  # small spins for a wall that should answer; after those, it may not be there
 MAX_STILL_MOVES = 6  # by then the volts are past any dead band
-MAX_STALLED_SPINS = 2  # in a row; a symmetric cell can fake one
 MAX_MISFITS = 3  # in a row; one or two may be stray echoes
 # A robot with only a sonar ahead learns little from a short move, which also upsets its caster.
 LONE_NEAR_ENOUGH_MM, LONE_SQUARE_RAD = 40, math.radians(14.4)
@@ -58,7 +57,7 @@ def warm_up(device: Device) -> StartCell:
     learned = {"reckoning": particles.reckoning(), "servo": particles.servo}
     device.link.sample_as_usual()
     device.arm(
-        particles.cell.applied_to(profile).model_copy(update=learned),
+        particles.cell.applied_to(profile.model_copy(update=learned)),
         (ahead_mm, left_mm, heading_rad),
     )
     return particles.cell
@@ -70,7 +69,7 @@ def drive_laps(identifier: MotorIdentifier, laps: int, *, measures_servo: bool =
     for lap in range(laps + SPARE_LAPS):
         began = len(identifier.fronts_mm) - 1
         if identifier.skid_steers:
-            facing = _car_lap(identifier, facing, lap, sweeps=measures_servo)
+            _car_lap(identifier, lap, sweeps=measures_servo)
         else:
             # The sides that the robot has not yet heard may have walls.
             side = (
@@ -127,31 +126,40 @@ def _face(identifier: MotorIdentifier, facing: int, side: int) -> int:
     return facing
 
 
-def _car_lap(identifier: MotorIdentifier, facing: int, lap: int, *, sweeps: bool) -> int:
-    """Turn right round in a car, which backs well but has room to turn only at the centre.
+def _car_lap(identifier: MotorIdentifier, lap: int, *, sweeps: bool) -> None:
+    """Dash toward an open side and back, and spin each way, in a car that faces the front.
 
-    It dashes toward an open side and back. Return the new facing.
+    A car backs well but has little room to turn, so it faces the back wall only if it must.
     """
-    reverses, has_dashed = sweeps, False
-    for _ in range(4):
-        side, facing_rad = identifier.cell.lap_side, facing * QUARTER_RAD
-        far_mm = CAR_FAR_END * identifier.cell.cell_mm * (not identifier.cell.walled[side])
-        stops_mm = []
-        if facing % 4 == side and not has_dashed:
-            # With the wall ahead out of reach, only what is behind can measure a dash.
-            has_dashed = identifier.hears_ahead
-            reverses |= not has_dashed
-            stops_mm = [far_mm] * has_dashed
-        elif (facing + 2) % 4 == side and reverses:
-            stops_mm = [-far_mm]
-        for along_mm in [*stops_mm, _car_middle_mm(identifier, facing)]:
-            if _roll_to(identifier, along_mm, facing_rad) and sweeps:
-                identifier.sweep(facing_rad)
-        facing += (-1) ** lap
-        _turn_to(identifier, facing * QUARTER_RAD)
-        if sweeps:
+    cell, side = identifier.cell, identifier.cell.lap_side
+    # It turns first to the side that it will dash to, or else to one with a wall to square up to.
+    way = max((-1) ** lap, -((-1) ** lap), key=lambda way: (way % 4 == side, cell.walled[way]))
+    facings = [0, way, -way, 0] if sweeps else [0, way, 0]
+    far_mm, has_dashed = CAR_FAR_END * cell.cell_mm * (not cell.walled[side]), False
+
+    def stop_at(along_mm: float, facing: int) -> None:
+        near_mm = max(NEAR_ENOUGH_MM, abs(along_mm) / 2)
+        if _roll_to(identifier, along_mm, facing * QUARTER_RAD, near_mm) and sweeps:
             identifier.sweep(facing * QUARTER_RAD)
-    return facing
+
+    for index, facing in enumerate(facings):
+        if index:
+            _turn_to(identifier, facing * QUARTER_RAD)
+            if sweeps:
+                identifier.sweep(facing * QUARTER_RAD)
+        if facing % 4 == side and not has_dashed:
+            has_dashed = True
+            if identifier.hears_ahead:
+                stop_at(far_mm, facing)
+            else:
+                # With the wall ahead out of reach, only what is behind can measure a dash.
+                stop_at(_car_middle_mm(identifier, facing), facing)
+                _turn_to(identifier, (facing + 2 * way) * QUARTER_RAD)
+                stop_at(-far_mm, facing + 2 * way)
+                facing += 2 * way
+        elif facing:
+            continue
+        stop_at(_car_middle_mm(identifier, facing), facing)
 
 
 def _car_middle_mm(identifier: MotorIdentifier, facing: int) -> float:
@@ -161,11 +169,13 @@ def _car_middle_mm(identifier: MotorIdentifier, facing: int) -> float:
     return NEAR_ENOUGH_MM * (is_closed[1] - is_closed[0])
 
 
-def _roll_to(identifier: MotorIdentifier, along_mm: float, facing_rad: float) -> bool:
+def _roll_to(
+    identifier: MotorIdentifier, along_mm: float, facing_rad: float, near_mm: float = NEAR_ENOUGH_MM
+) -> bool:
     """Drive straight, forward or backward, to `along_mm` past the centre. False if it is there."""
     for moves in range(MAX_MOVES):
         ahead_mm = along_mm - (identifier.place * np.exp(-1j * facing_rad)).real
-        if abs(ahead_mm) < NEAR_ENOUGH_MM:
+        if abs(ahead_mm) < near_mm:
             return moves > 0
         _move(identifier, float(ahead_mm), 0)
     raise _failure(identifier, "it could not drive along the cell")
@@ -232,13 +242,17 @@ def _turn_to(identifier: MotorIdentifier, facing_rad: float) -> None:
             if searches == MAX_SEARCHES or identifier.hears_its_wall(facing_rad):
                 return
             searches += 1
+        if identifier.skid_steers:
+            roll_mm, turn_rad = identifier.roll_for_room(turn_rad)
+            if roll_mm:
+                _move(identifier, roll_mm, 0)
         _move(identifier, 0, math.copysign(max(abs(turn_rad), MIN_SPIN_RAD), turn_rad))
     raise _failure(identifier, "it did not find the walls again after a spin")
 
 
 def _move(identifier: MotorIdentifier, ahead_mm: float, turn_rad: float) -> None:
     identifier.move(ahead_mm, turn_rad)
-    if identifier.stalled_spins >= MAX_STALLED_SPINS:
+    if identifier.cannot_spin:
         raise _failure(identifier, "it does not seem to turn")
     if identifier.misfits >= MAX_MISFITS:
         raise _failure(identifier, "the echoes do not fit its moves")

@@ -13,10 +13,9 @@ class TwoWheels(Part):
 
     wheel_places_mm: tuple[float, ...] = (0,)  # of each axle, ahead of the middle
     steers = True  # whether it can correct its heading while it drives
-    spin_effort = 1.0  # the volts for a spin, over those for going straight
+    spin_effort = 1.0  # the volts for a spin, over those for going straight, until it is learned
     # What the particle filter allows for.
     spin_share_sigma, spin_noise, wander_mm_per_rad, has_kick = 0.035, 0.0, 1.2, True
-    pivot_sigma_mm = 0.0  # of the point that it spins about, ahead of the middle or behind it
 
     @property
     def track_mm(self) -> float:
@@ -34,9 +33,8 @@ class FourWheels(TwoWheels):
     features = Feature.FOUR_WHEELS
     needs_open_loop = "a robot on four wheels"
     steers = False
-    spin_effort = 1.4  # what is left after the drag must be enough to repeat well
-    spin_share_sigma, spin_noise, wander_mm_per_rad, has_kick = 0.16, 0.03, 5, False
-    pivot_sigma_mm = 16.0
+    spin_effort = 1.4  # gentle on any floor
+    spin_share_sigma, spin_noise, wander_mm_per_rad, has_kick = 0.16, 0.03, 4, False
 
     def __init__(self, robot: Robot) -> None:
         super().__init__(robot)

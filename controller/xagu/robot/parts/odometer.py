@@ -30,6 +30,7 @@ LEAST_PITCH_MM = 2.5
 MOST_PITCH_MM = 14  # any coarser, and a single edge is 6 degrees of heading
 
 Delay = Annotated[float, Field(ge=-0.3, le=0.3)]
+Offset = Annotated[float, Field(ge=-127, le=127)]
 
 
 class Odometer(Part, ABC):
@@ -70,6 +71,9 @@ class Reckoning(Section):
     spin_delay_s: tuple[Delay, Delay] = (USUAL_SPIN_DELAY_S,) * 2
     kick_deg: Annotated[float, Field(ge=-30, le=30)] = USUAL_KICK_DEG
     beam_deg: Annotated[float, Field(ge=5, le=60)] = USUAL_BEAM_DEG  # matters to a lone sonar
+    # A car's spin: its volts over cruise_volts, and its centre, ahead and left of the middle.
+    spin_effort: Annotated[float, Field(ge=0.5, le=10)] | None = None
+    pivot_mm: tuple[Offset, Offset] | None = None
 
 
 class OpenLoop(Odometer):
@@ -86,12 +90,13 @@ class OpenLoop(Odometer):
             known.cruise_volts,
             cruise_mm_s,
             round(self._driver.tt_mm_s_per_volt),
-            self._chassis.spin_effort,
+            known.spin_effort or self._chassis.spin_effort,
             known.delay_s,
             known.spin_share * 2 * cruise_mm_s / self._chassis.track_mm,
             known.spin_delay_s,
             math.radians(known.kick_deg) * self._chassis.has_kick,
             math.radians(known.beam_deg),
+            tuple(map(round, known.pivot_mm or (0, 0))),
         )
 
     def maze_problems(self, maze: Maze) -> list[str]:

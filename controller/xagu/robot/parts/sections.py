@@ -65,13 +65,18 @@ class Body(Section):
         left = list(dict.fromkeys([(nose, side - cut), (nose - cut, side), (-tail, side)]))
         return left + [(x, -y) for x, y in reversed(left)]
 
-    def fitting_cell_mm(self, wall_mm: float, *, skids: bool) -> int:
-        return math.ceil((self.sweep_mm + ROOMY_MM + skids * SKIDDING_MM + wall_mm) / 10) * 10
+    def fitting_cell_mm(self, wall_mm: float, *, skids: bool, pivot: complex = 0) -> int:
+        spin_mm = max(self.sweep_mm + skids * SKIDDING_MM, 2 * self.reach_mm(pivot))
+        return math.ceil((spin_mm + ROOMY_MM + wall_mm) / 10) * 10
+
+    def reach_mm(self, pivot: complex) -> float:
+        """Return the distance to the furthest corner from `pivot`, which is forward + left * 1j."""
+        return max(abs(complex(*corner) - pivot) for corner in self.outline)
 
     @property
     def sweep_mm(self) -> float:
-        """The diameter of the circle that the body needs to spin in."""
-        return 2 * max(math.hypot(*corner) for corner in self.outline)
+        """The diameter of the circle that the body needs to spin about its axle."""
+        return 2 * self.reach_mm(0)
 
 
 class Drivetrain(Section):
