@@ -1,7 +1,9 @@
 """`xagu run --find-exit`, and the journal and the map that it leaves."""
 
+import csv
 import io
 import json
+import re
 from contextlib import nullcontext
 
 import pytest
@@ -9,12 +11,13 @@ from rich.console import Console
 
 from samples import PUPILS, maze_of
 from xagu import api
-from xagu.maze.formats import load
-from xagu.maze.geometry import Heading
+from xagu.maze.formats import dump_map, load
+from xagu.maze.geometry import Heading, Turn
 from xagu.mission.config import start_cell_alone
 from xagu.mission.journal import read_journal
 from xagu.session.request import RunRequest
 from xagu.session.target import Target
+from xagu.views.briefings import start_position
 from xagu.views.live import RunView
 
 MAZE = """\
@@ -25,6 +28,7 @@ MAZE = """\
 +---+---+   +
 """
 CLOSED = MAZE.replace("  G |", "|   |")
+UNSEEN_ENTRANCE = MAZE.replace("+---+---+   +", "+---+---+ . +")  # as a real robot maps it
 
 
 def test_the_result_names_the_maze_that_was_found(xagu, file):
@@ -58,6 +62,55 @@ def test_a_maze_with_no_exit_ends_with_status_1_and_cannot_be_resumed(xagu, file
     run = xagu("run", file(CLOSED), "--find-exit", "--journal", journal)
     assert (run.status, "No exit" in run.out, " G " in run.out) == (1, True, False)
     assert "found no exit" in xagu("run", "--resume", journal).refusal
+
+
+def test_the_map_of_a_maze_with_no_exit_is_given_no_goal(xagu, file, tmp_path):
+    saved, journal, still = (tmp_path / name for name in ("map.txt", "run.jsonl", "run.svg"))
+    xagu("run", file(CLOSED), "--find-exit", "--save-map", saved, "--journal", journal)
+    xagu("report", journal, still)
+    assert saved.read_text() == CLOSED
+    assert ">G<" not in still.read_text()
+
+
+def test_a_drawing_with_only_an_entrance_is_asked_for_its_start_alone(xagu, file):
+    assert "mark its cell S" in xagu("run", file(CLOSED.replace("S", " ")), "--find-exit").refusal
+
+
+def test_reports_number_the_cells_as_the_final_map_does(xagu, file, tmp_path):
+    journal, table, still = (tmp_path / f"run.{ending}" for ending in ("jsonl", "csv", "svg"))
+
+    def lines_drawn(*options):
+        route = xagu("run", file(MAZE), *options, "--journal", journal, "--force", "--json")
+        xagu("report", journal, still, "--force")
+        return route.json["route"], re.findall(r'd="(.*)" style="stroke:#d21f1f', still.read_text())
+
+    with_the_file = lines_drawn()
+    assert lines_drawn("--find-exit") == with_the_file
+    xagu("report", journal, table)
+    rows = csv.DictReader(table.read_text("utf-8-sig").splitlines())
+    cells = [(int(row["x (cells)"]), int(row["y (cells)"])) for row in rows]
+    assert (cells[0], cells[-1]) == ((2, 0), (0, 1))
+    assert (-1, 1) in cells
+
+
+@pytest.mark.parametrize("turn", Turn)
+def test_a_found_map_races_in_a_drawing_that_lies_another_way(xagu, file, turn):
+    drawn = maze_of(MAZE).turned(turn)
+    assert drawn.start.heading == turn
+    found = file(UNSEEN_ENTRANCE, "found.txt")
+    route = xagu("run", file(dump_map(drawn).decode()), "--race", found, "--json").json["route"]
+    assert (len(route), {tuple(route[-1])}) == (6, drawn.goal)
+
+
+def test_a_map_is_not_turned_for_a_run_from_the_exit_to_the_entrance(xagu, file):
+    forward = "+---+---+   +\n|       | G |\n+---+   +   +\n| S         |\n+   +---+---+\n"
+    backward = file(forward.translate(str.maketrans("SG", "GS")), "backward.txt")
+    assert xagu("run", backward, "--race", file(forward)).status == 0
+
+
+def test_an_unseen_side_behind_the_start_is_not_called_a_wall(xagu, file):
+    assert "in line with the entrance" in start_position(maze_of(UNSEEN_ENTRANCE))
+    assert "whether the south wall of (2,0)" in xagu("maze", "check", file(UNSEEN_ENTRANCE)).out
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,8 @@ import pytest
 
 from xagu.maze.formats import load
 from xagu.maze.geometry import Cell, Heading
+from xagu.session.request import RunRequest
+from xagu.session.target import Target
 
 pytestmark = [pytest.mark.browser, pytest.mark.posix, pytest.mark.slow]
 # The map has to grow to the west and to the south.
@@ -51,3 +53,15 @@ def test_a_click_on_the_outer_wall_opens_and_closes_a_gap(user, site):
     user.press("Save")
     user.sees("Saved as maze.txt")
     assert load(site.folder / "maze.txt").walls.gaps == [(Cell(0, 0), Heading.WEST)]
+
+
+def test_a_search_that_found_no_exit_is_exported_but_not_offered_for_a_race(user, site):
+    closed = site.folder / "closed.txt"
+    closed.write_text(FROM_THE_NORTH.replace("+   +---+---+", "+---+---+---+"))
+    RunRequest(Target(), closed, find_exit=True, journal=site.folder / "run.jsonl").execute()
+    user.open("Past runs")
+    user.sees("No exit")
+    user.press("Replay")
+    table = user.download("Save for a spreadsheet")
+    assert b'"x (cells)"' in table
+    assert not user.page.get_by_role("button", name="Use its map").count()

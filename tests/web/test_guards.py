@@ -132,3 +132,14 @@ def test_files_that_another_program_has_locked_are_listed_and_not_as_damaged(jou
         runs, files = Folder(Path(), []).past_runs(), Folder(Path(), []).listing()
     assert [run["outcome"] for run in runs] == ["In use"]
     assert files["mazes"]["own"] == ["maze.csv"]
+
+
+def test_telemetry_is_no_maze_and_a_journal_is_listed_once(xagu, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("xagu.web.folder.journals_folder", lambda: tmp_path / "journals")
+    (tmp_path / "journals").mkdir()
+    xagu("run", "tabletop", "--journal", "journals/run.jsonl")
+    assert xagu("report", "journals/run.jsonl", "run.csv").status == 0
+    folder = Folder(tmp_path, [])
+    assert folder.listing()["mazes"]["own"] == []
+    assert [run["id"] for run in folder.past_runs()] == ["data:run.jsonl"]

@@ -14,7 +14,7 @@ from xagu.maze.geometry import Cell
 from xagu.mission.journal import Recording, read_journal
 from xagu.views.csv_export import telemetry_csv
 from xagu.views.report import report_html
-from xagu.views.report.digest import digest
+from xagu.views.report.digest import digest, last_origin
 from xagu.views.svg import maze_svg
 
 
@@ -45,9 +45,13 @@ def report(
 
 
 def _still(recording: Recording) -> bytes:
-    rows = defaultdict(list, digest(recording)["rows"])
-    cell_mm = recording.header.robot.maze.cell_mm
-    trail = [Cell(x, y) for _, x, y, _ in rows["poses"]]
-    track = [(x / cell_mm, y / cell_mm) for _, x, y, _ in rows["track"]]
-    route = [Cell(*cell) for *_, cells in rows["routes"][-1:] for cell in cells]
-    return maze_svg(printable(recording.header.name), recording.mapped, trail, route, track)
+    run, maze = digest(recording), recording.mapped
+    rows, (west, south) = defaultdict(list, run["rows"]), last_origin(run)
+    cell_mm, (true_x, true_y, *_) = run["cellMm"], run["trueBounds"]
+    trail = [Cell(x - west, y - south) for _, x, y, _ in rows["poses"]]
+    track = [
+        (x / cell_mm + true_x - west, y / cell_mm + true_y - south) for _, x, y, _ in rows["track"]
+    ]
+    route = [Cell(x - west, y - south) for *_, cells in rows["routes"][-1:] for x, y in cells]
+    inside, title = [*filter(maze.size.holds, trail)], printable(recording.header.name)
+    return maze_svg(title, maze, inside, route, track, has_goal=bool(maze.marked_goal))

@@ -29,7 +29,11 @@ def problems(maze: Maze) -> list[str]:
 def describe_gaps(maze: Maze) -> list[str]:
     """Return a sentence for the entrance and for each exit."""
     facing = f", so the robot starts facing {maze.start.heading.name.lower()}"
-    return [
+    unseen = (
+        f"The map does not show whether {describe(maze.behind_start)} is there, so a simulator "
+        "and the sheet build it. If it is the entrance, make it a gap."
+    )
+    return [unseen] * maze.may_have_entrance + [
         f"The {name} is in {describe(side)}{facing * (name == 'entrance')}."
         for side, name in sorted(maze.named_gaps.items(), key=lambda gap: gap[1])
         if name != "gap"

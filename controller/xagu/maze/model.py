@@ -69,10 +69,19 @@ class Maze:
         return Course(self.size, self.start, self.goal)
 
     @property
+    def behind_start(self) -> Side:
+        return self.start.cell, self.start.heading.turned(Turn.ABOUT)
+
+    @property
     def entrance(self) -> Side | None:
         """The gap in the outer wall behind the start, if there is one."""
-        behind = self.start.cell, self.start.heading.turned(Turn.ABOUT)
-        return behind if behind in self.walls.gaps else None
+        return self.behind_start if self.behind_start in self.walls.gaps else None
+
+    @property
+    def may_have_entrance(self) -> bool:
+        """Whether the outer wall behind the start is unknown, as a robot does not look there."""
+        side = self.behind_start
+        return self.walls.is_outer(side) and self.walls.physical(side) is Wall.UNKNOWN
 
     @property
     def named_gaps(self) -> dict[Side, str]:
@@ -85,6 +94,22 @@ class Maze:
 
     def facing(self, heading: Heading) -> "Maze":
         return replace(self, start=Pose(self.start.cell, heading))
+
+    def turned(self, turn: Turn) -> "Maze":
+        """Return the walls, the start and the goal, rotated clockwise by quarter turns."""
+        if turn is Turn.NONE:
+            return self
+        width, height = self.size
+
+        def moved(cell: Cell) -> Cell:
+            return Cell(cell.y, width - 1 - cell.x)
+
+        walls = Walls(Size(height, width))
+        for cell, way in (*self.walls.inner_sides(), *self.walls.outer_sides()):
+            side = moved(cell), way.turned(Turn.RIGHT)
+            walls.set_physical(side, self.walls.physical((cell, way)))
+        start = Pose(moved(self.start.cell), self.start.heading.turned(Turn.RIGHT))
+        return Maze(walls, start, frozenset(map(moved, self.marked_goal))).turned(Turn(turn - 1))
 
     def with_ends(self, start: Cell | None, goal: Collection[Cell]) -> "Maze":
         """Return the maze with another start or goal. Either may be left as it is."""

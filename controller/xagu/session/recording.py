@@ -11,7 +11,7 @@ from platformdirs import user_data_path
 from xagu.errors import BadInput
 from xagu.files import require_target, write_atomically
 from xagu.link.port import Port
-from xagu.maze.formats import Format, dump
+from xagu.maze.formats import Format, dump, dump_map
 from xagu.maze.model import Maze
 from xagu.mission.events import Listener
 from xagu.mission.journal import Echo, Header, Journal, Opening
@@ -87,8 +87,7 @@ class MapWriter:
         try:
             yield keeper
         finally:
-            drawing = dump(keeper.maze, Format.DRAWING)
-            write_atomically(self._path, drawing, overwrite=self._force)
+            write_atomically(self._path, dump_map(keeper.maze), overwrite=self._force)
 
 
 def header_for(

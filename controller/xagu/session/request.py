@@ -107,7 +107,7 @@ class RunRequest:
         if (path := self.map_file) is None:
             return None
         if not is_journal(path):
-            return SavedMap(path.name, maze := load(path), maze, None)
+            return SavedMap(path.name, self._aligned(maze := load(path)), maze, None)
         recording = read_journal(path)
         header = recording.header
         if header.find_exit and not recording.mapped.marked_goal:
@@ -115,9 +115,23 @@ class RunRequest:
                 f"the run in {path} found no exit, so its map has no goal; run with --find-exit "
                 "again"
             )
-        return SavedMap(
-            header.name, recording.mapped, recording.true_maze, header, astuple(recording.cell)
-        )
+        mapped = self._aligned(recording.mapped)
+        return SavedMap(header.name, mapped, recording.true_maze, header, astuple(recording.cell))
+
+    def _aligned(self, mapped: Maze) -> Maze:
+        """Turn a map to lie as the named maze is drawn, if it fits better that way.
+
+        A robot that finds the exit takes the way that it first faces for north.
+        """
+        if self.maze is None:
+            return mapped
+        drawn = self._named_maze[1]
+        turned = mapped.turned(mapped.start.heading.turn_to(drawn.start.heading))
+        if (turned.size, turned.start) != (drawn.size, drawn.start):
+            return mapped
+        if mapped.size != drawn.size:
+            return turned
+        return min(mapped, turned, key=lambda each: len([*each.walls.differences(drawn.walls)]))
 
     @cached_property
     def profile(self) -> Profile:
@@ -221,11 +235,11 @@ class RunRequest:
 
     @cached_property
     def _named_maze(self) -> tuple[str, Maze]:
-        port, saved = self.target.port, self.saved
         if isinstance(self.maze, Maze):
             return self.title, self.maze
         if self.maze is not None:
             return Path(self.maze).name, load(self.maze)
+        port, saved = self.target.port, self.saved
         if saved:
             if port is None and not saved.true_maze:
                 raise BadInput(

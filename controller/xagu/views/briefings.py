@@ -1,7 +1,6 @@
 """Tells the user how to place the robot before it moves, and what calibration found."""
 
 from xagu.maze.check import list_cells
-from xagu.maze.geometry import Turn
 from xagu.maze.model import Maze
 from xagu.maze.walls import Wall
 from xagu.planning.outside import CLEAR_MM
@@ -39,8 +38,11 @@ def start_position(maze: Maze) -> str:
     cell, heading = maze.start
     if maze.entrance:
         return f"in the entrance at {cell}, facing {heading.name.lower()}, {IN_ENTRANCE}"
-    is_open = maze.walls[cell, heading.turned(Turn.ABOUT)] is Wall.OPEN
-    tail = "on the line where a wall behind it would be" if is_open else "on the wall"
+    tail = "on the wall"
+    if maze.may_have_entrance:
+        tail = "on the wall behind or in line with the entrance"
+    elif maze.walls[maze.behind_start] is Wall.OPEN:
+        tail = "on the line where a wall behind it would be"
     return f"in {cell}, facing {heading.name.lower()}, with its tail {tail}"
 
 

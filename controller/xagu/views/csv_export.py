@@ -9,7 +9,7 @@ from typing import Any
 
 from xagu.maze.geometry import Heading
 from xagu.mission.journal import Recording
-from xagu.views.report.digest import digest
+from xagu.views.report.digest import digest, last_origin
 
 _TIME = itemgetter(0)
 
@@ -17,12 +17,12 @@ _TIME = itemgetter(0)
 def telemetry_csv(recording: Recording) -> bytes:
     """Return a row for each sensor reading and each move, with every column's latest value."""
     run = digest(recording)
-    rows = run["rows"]
+    rows, origin = run["rows"], last_origin(run)
     poses = [[0, *run["start"]], *rows.get("poses", [])]
     columns = {
         "phase": rows.get("phases", []),
-        "x (cells)": [(t, x) for t, x, _, _ in poses],
-        "y (cells)": [(t, y) for t, _, y, _ in poses],
+        "x (cells)": [(t, x - origin.x) for t, x, _, _ in poses],
+        "y (cells)": [(t, y - origin.y) for t, _, y, _ in poses],
         "heading": [(t, Heading(way).name.lower()) for t, _, _, way in poses],
     }
     times = set(map(_TIME, poses))

@@ -22,6 +22,8 @@ def maze_svg(
     trail: Collection[Cell] = (),
     route: Sequence[Cell] = (),
     track: Sequence[tuple[float, float]] = (),
+    *,
+    has_goal: bool = True,
 ) -> bytes:
     """Return an SVG file. `track` is the robot's true path, in cells from the south-west corner."""
     width, height = maze.size
@@ -50,7 +52,7 @@ def maze_svg(
     def label(x: float, y: float, words: object, kind: str = "") -> str:
         return f'<text class="{kind}" transform="translate({at(x, y)})">{words}</text>'
 
-    ends = dict.fromkeys(maze.goal, "G") | {maze.start.cell: "S"}
+    ends = dict.fromkeys(maze.goal if has_goal else (), "G") | {maze.start.cell: "S"}
     wide, high = _MARGIN * 1.5 + width * _CELL, _MARGIN * 1.5 + height * _CELL
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{wide:g}" height="{high:g}"',

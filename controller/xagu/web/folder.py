@@ -98,7 +98,9 @@ class Folder:
 
     def past_runs(self) -> list[dict[str, str]]:
         """Outline the journals in both folders, newest first."""
-        paths = {p.as_posix(): p for p in self._files() if p.suffix.lower() == ".jsonl"}
+        own = (p for p in self._files() if p.suffix.lower() == ".jsonl")
+        data = journals_folder().resolve()  # which may lie inside the working folder
+        paths = {p.as_posix(): p for p in own if p.resolve().parent != data}
         kept = (p for p in journals_folder().glob("*.jsonl") if _is_file_in(journals_folder(), p))
         paths |= {IN_DATA + path.name: path for path in kept}
         newest = sorted(paths, key=lambda name: paths[name].stat().st_mtime, reverse=True)
@@ -142,8 +144,9 @@ def _is_planner(path: Path) -> bool:
 
 
 def _is_other_text(path: Path) -> bool:
-    """True for a league's table, or a planner that Notepad has saved as text."""
-    return b'"rank","entry"' in _beginning(path, 40) or path.name.lower().endswith(ENDINGS)
+    """True for a table that Xagu exported, or a planner that Notepad has saved as text."""
+    is_table = re.search(rb'"rank","entry"|"time \(s\)"', _beginning(path, 40))
+    return bool(is_table) or path.name.lower().endswith(ENDINGS)
 
 
 def _beginning(path: Path, size_bytes: int) -> bytes:

@@ -15,6 +15,7 @@ from starlette.routing import Route
 
 from xagu.errors import BadInput, RobotFault
 from xagu.mission.journal import read_journal
+from xagu.views.csv_export import telemetry_csv
 from xagu.views.report import digest_json, report_html
 from xagu.web import forms, mazes, robots, running
 from xagu.web.edits import UnsavedEdits
@@ -67,6 +68,7 @@ def routes(folder: Folder, jobs: Jobs, edits: UnsavedEdits) -> list[Route]:
         answer("leagues", forms.Form, lambda folder, form: running.league_tables()),
         answer("replay", forms.Named, _replay),
         answer("report", forms.Named, _report),
+        answer("telemetry", forms.Named, _telemetry),
         answer("edits/keep", forms.TabEdits, edits.keep),
         answer("edits/recover", forms.TabEdits, _one_at_a_time(edits.recover)),
         answer("maze/open", forms.Named, mazes.opened),
@@ -143,6 +145,10 @@ def _refusal(words: str) -> Response:
 
 def _replay(folder: Folder, form: forms.Named) -> bytes:
     return digest_json(read_journal(folder.journal(form.name))).encode()
+
+
+def _telemetry(folder: Folder, form: forms.Named) -> bytes:
+    return telemetry_csv(read_journal(folder.journal(form.name)))
 
 
 def _report(folder: Folder, form: forms.Named) -> bytes:

@@ -105,5 +105,10 @@ def dump(maze: Maze, form: Format) -> bytes:
     raise BadInput(f"the {form} format cannot hold this maze's gaps; write it as a drawing")
 
 
+def dump_map(mapped: Maze) -> bytes:
+    """Return a robot's map as a drawing, which has no G if the robot has found no goal."""
+    return _encoded(drawing.write(mapped, has_goal=bool(mapped.marked_goal)))
+
+
 def _encoded(lines: list[str]) -> bytes:
     return "".join(f"{line}\n" for line in lines).encode()

@@ -77,9 +77,9 @@ def read(lines: list[str]) -> Maze:
     return _Reader(_find_layout(lines)).maze()
 
 
-def write(maze: Maze) -> list[str]:
+def write(maze: Maze, *, has_goal: bool = True) -> list[str]:
     """Return a maze as the lines of a drawing."""
-    marks = dict.fromkeys(maze.goal, " G ")
+    marks = dict.fromkeys(maze.goal if has_goal else (), " G ")
     marks[maze.start.cell] = "SG " if maze.start.cell in marks else " S "
     # A row with no walls and no marks needs a dot, because the reader skips blank lines.
     return [line or "  ." for line in draw(maze.walls, marks)]
@@ -126,8 +126,9 @@ class _Reader:
             ends.start and ends.goal
         ):
             row, side = next(g for g in self._gaps if g[1][0] not in {ends.start, *ends.goal})
+            marks = "both S and G" if self._gaps[1:] else "its cell S if it is the entrance"
             raise row.error(
-                f"{describe(side)} is a gap in the outer wall; close it, or mark both S and G"
+                f"{describe(side)} is a gap in the outer wall; close it, or mark {marks}"
             )
         if self._trail and not (ends.start and ends.goal):  # its mark may be meant as one of them
             row, cell, mark = self._trail[0]

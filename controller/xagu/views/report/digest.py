@@ -280,6 +280,8 @@ def ending_of(event: Record, planner: str) -> Record:
     words = str(event["fault"] or event.get("reason") or "")
     if causes[:1] == [Cause.STOPPED] or words.startswith("interrupted"):
         headline, words = "Stopped", ""
+    elif outcome == "no_path" and words.startswith("No exit"):
+        headline = "No exit"
     elif outcome == "no_path" and (words or not (planner in PLANNERS or "reason" in event)):
         headline = "Gave up"
     else:
@@ -296,6 +298,12 @@ def digest(recording: Recording) -> Record:
     except (KeyError, IndexError, TypeError, ValueError, AttributeError) as error:
         raise BadInput(f"one of the journal's events is damaged ({error})") from error
     return digesting.facts() | digesting.news()
+
+
+def last_origin(run: Record) -> Cell:
+    """Return the south-west cell of a digest's last map, in the numbering of its rows."""
+    maps = run["rows"].get("maps")
+    return Cell(*maps[-1][1][:2]) if maps else Cell(0, 0)
 
 
 def walls_text(walls: Walls) -> str:

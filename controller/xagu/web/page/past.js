@@ -3,7 +3,7 @@
 /** @import { PastRun } from "#page/server.js" */
 /** @import { Tab } from "#page/tabs.js" */
 import { byId, handler, tickedIn } from "#page/controls.js";
-import { addEditButton, showReplay } from "#page/replay.js";
+import { addEditButton, hasGoal, showReplay } from "#page/replay.js";
 import { offerPastMap } from "#page/run.js";
 import { ask, UserError } from "#page/server.js";
 import { add, addButton, addTable } from "#report/dom.js";
@@ -62,12 +62,10 @@ async function compare(journals) {
 /** @param {PastRun} run */
 async function replay(run) {
   player = await showReplay(stage, run.id);
-  const { toolbar } = player.views[0].map.grid;
-  addButton(
-    toolbar,
-    "Use its map",
-    handler(() => offerPastMap(run)),
-  );
+  const [view] = player.views;
+  const { toolbar } = view.map.grid;
+  const useMap = handler(() => offerPastMap(run));
+  if (hasGoal(view)) addButton(toolbar, "Use its map", useMap);
   addEditButton(toolbar, run.id);
 }
 

@@ -17,7 +17,7 @@ export async function showReplay(parent, journal) {
   const digest = await ask("replay", { name: journal }).finally(() => parent.replaceChildren());
   const view = RunView.of(parent, digest);
   const player = new Player([view]);
-  addSaveButton(view, journal);
+  addSaveButtons(view, journal);
   parent.scrollIntoView();
   player.focus();
   return player;
@@ -37,12 +37,23 @@ export function addEditButton(parent, journal) {
 }
 
 /**
- * Adds the button that downloads a run's report.
+ * Returns whether a run's map has a goal. A search for the exit has none until it finds one.
+ * @param {RunView} view
+ */
+export const hasGoal = ({ run }) => run.goal.length > 0 || run.rows.goals.length > 0;
+
+/**
+ * Adds the buttons that download a run's replay and its telemetry.
  * @param {RunView} view
  * @param {string} journal
  */
-export function addSaveButton(view, journal) {
-  const name = journal.replace(/^.*[:/]/, "").replace(/jsonl$/i, "html");
-  const save = async () => download(name, await (await post("report", { name: journal })).blob());
-  addButton(view.map.grid.toolbar, "Save as a page", handler(save));
+export function addSaveButtons(view, journal) {
+  for (const [label, path, ending] of [
+    ["Save as a page", "report", "html"],
+    ["Save for a spreadsheet", "telemetry", "csv"],
+  ]) {
+    const name = journal.replace(/^.*[:/]/, "").replace(/jsonl$/i, ending);
+    const save = async () => download(name, await (await post(path, { name: journal })).blob());
+    addButton(view.map.grid.toolbar, label, handler(save));
+  }
 }

@@ -5,7 +5,7 @@
 import { byId, find, handler, numberIn } from "#page/controls.js";
 import { controlJob, requireIdle, runJob } from "#page/job.js";
 import { ChoiceList, fileGroups, portOptions, SIMULATORS, TargetLists } from "#page/lists.js";
-import { addEditButton, addSaveButton } from "#page/replay.js";
+import { addEditButton, addSaveButtons, hasGoal } from "#page/replay.js";
 import { BY_HAND, FIND_EXIT, FROM_PAST_RUN, IN_EDITOR, store } from "#page/store.js";
 import { openTab } from "#page/tabs.js";
 import { extendRun } from "#report/digest.js";
@@ -127,8 +127,7 @@ async function startRun(maze) {
  * @param {string} journal
  */
 function offerNextSteps(view, journal) {
-  const { ending, goal, rows } = view.run;
-  const hasGoal = goal.length > 0 || rows.goals.length > 0;
+  const { ending } = view.run;
   const cause = ending?.causes[0];
   /** @param {boolean} explore */
   const again = (explore) => handler(() => startRun({ journal, explore }));
@@ -136,12 +135,12 @@ function offerNextSteps(view, journal) {
     addButton(nextSteps, REMEDIES[cause], handler(openRobotTab));
   if (ending?.headline === "Arrived") {
     addButton(nextSteps, "Race again on this map", again(false));
-  } else if (cause && hasGoal && !CAUSES_OF_A_WRONG_MAP.includes(cause)) {
+  } else if (cause && hasGoal(view) && !CAUSES_OF_A_WRONG_MAP.includes(cause)) {
     addButton(nextSteps, "Go on from the start, with this map", again(true));
   }
   addEditButton(nextSteps, journal);
   addButton(nextSteps, "New run", () => target.where.select.focus());
-  addSaveButton(view, journal);
+  addSaveButtons(view, journal);
 }
 
 /** Opens the Robot tab with this tab's robot and port. */
