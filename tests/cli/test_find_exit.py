@@ -11,7 +11,7 @@ from rich.console import Console
 
 from samples import PUPILS, maze_of
 from xagu import api
-from xagu.maze.formats import dump_map, load
+from xagu.maze.formats import load
 from xagu.maze.geometry import Heading, Turn
 from xagu.mission.config import start_cell_alone
 from xagu.mission.journal import read_journal
@@ -94,12 +94,14 @@ def test_reports_number_the_cells_as_the_final_map_does(xagu, file, tmp_path):
 
 
 @pytest.mark.parametrize("turn", Turn)
-def test_a_found_map_races_in_a_drawing_that_lies_another_way(xagu, file, turn):
+def test_a_found_map_races_in_a_drawing_that_lies_another_way(file, turn):
     drawn = maze_of(MAZE).turned(turn)
     assert drawn.start.heading == turn
     found = file(UNSEEN_ENTRANCE, "found.txt")
-    route = xagu("run", file(dump_map(drawn).decode()), "--race", found, "--json").json["route"]
-    assert (len(route), {tuple(route[-1])}) == (6, drawn.goal)
+    request = RunRequest(Target(), drawn, map_file=found, explore=False)
+    assert not [*request.first_map.walls.differences(drawn.walls)]
+    route = request.execute()[0].result.route
+    assert (len(route), {route[-1]}) == (6, drawn.goal)
 
 
 def test_a_map_is_not_turned_for_a_run_from_the_exit_to_the_entrance(xagu, file):
