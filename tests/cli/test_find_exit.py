@@ -95,13 +95,16 @@ def test_reports_number_the_cells_as_the_final_map_does(xagu, file, tmp_path):
 
 @pytest.mark.parametrize("turn", Turn)
 def test_a_found_map_races_in_a_drawing_that_lies_another_way(file, turn):
-    drawn = maze_of(MAZE).turned(turn)
+    def lopsided(text):  # MAZE has the same inner walls after a half turn
+        return text.replace("|       | S |", "|         S |")
+
+    drawn = maze_of(lopsided(MAZE)).turned(turn)
     assert drawn.start.heading == turn
-    found = file(UNSEEN_ENTRANCE, "found.txt")
+    found = file(lopsided(UNSEEN_ENTRANCE), "found.txt")
     request = RunRequest(Target(), drawn, map_file=found, explore=False)
     assert not [*request.first_map.walls.differences(drawn.walls)]
     route = request.execute()[0].result.route
-    assert (len(route), {route[-1]}) == (6, drawn.goal)
+    assert (len(route), {route[-1]}) == (4, drawn.goal)
 
 
 def test_a_map_is_not_turned_for_a_run_from_the_exit_to_the_entrance(xagu, file):
