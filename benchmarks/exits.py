@@ -26,5 +26,5 @@ if __name__ == "__main__":
         for has_exit, case in ((True, "with an exit"), (False, "with none")):
             own = [s for s in seeds if robot_of(s) == robot and (s % 4 != 3) == has_exit]
             print(f"{robot}, {case}: {summary([scores[seed] for seed in own])}")
-    wrong = [seed for seed, score in scores.items() if score.false_exits or score.wandered]
+    wrong = [n for n, s in scores.items() if s.false_exits or s.wandered or s.left_by_entrance]
     print(f"all: {summary([*scores.values()])}; false or wandered: {wrong}")
