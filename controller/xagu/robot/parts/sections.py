@@ -136,6 +136,7 @@ class Motion(Section):
     spin_deg_s: Annotated[float, Field(ge=10, le=3000)]
     acceleration_mm_s2: Annotated[float, Field(ge=50, le=20000)]
     cornering_mm_s2: Annotated[float, Field(ge=0, le=20000)] = 0
+    clearance_mm: Annotated[float, Field(ge=5, le=200)] | None = None
     stiffness_rad_s: Annotated[float, Field(ge=5, le=40)] = 24
     wall_correction: bool = True
 
