@@ -276,3 +276,10 @@ def test_a_cardboard_maze_with_no_exit_is_never_left():
     done = find_exit(maze, replace(cardboard(KIT), baud=KIT.baud))
     assert score_of(done).rightly_no_exit
     assert done.run.port.board.strayed_cells == 0
+
+
+def test_the_map_shows_an_entrance_that_the_robot_came_home_sideways_to():
+    maze = maze_of("+---+   +\n|   | G |\n+---+   +\n| S     |\n+   +---+\n")
+    done = find_exit(maze, cardboard(KIT))  # a side sonar hears nothing through the entrance
+    assert done.run.arrived
+    assert (Cell(0, 0), Heading.SOUTH) in done.run.result.known.gaps
