@@ -113,7 +113,7 @@ def test_dead_motors_alone_do_not_put_the_profile_in_doubt():
 
 
 def test_a_car_that_cannot_turn_is_told_of_its_tyres():
-    (verdict,) = complaints(V3, V3, tyre_grip=4)
+    (verdict,) = complaints(V3, V3, tyre_grip=8)
     assert "drives straight but can hardly turn, so its tyres grip" in verdict.words
 
 

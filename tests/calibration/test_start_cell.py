@@ -11,6 +11,7 @@ from samples import BASIC, KIT
 from xagu.calibration.fitting import NeedsWalls
 from xagu.calibration.procedure import calibrate
 from xagu.errors import Cause, RobotFault
+from xagu.localisation import warm_up
 from xagu.localisation.start import prepare
 from xagu.localisation.start_cell import measure_cell
 from xagu.maze.geometry import Cell, Heading, Pose, Size
@@ -152,3 +153,16 @@ def test_with_no_wall_the_operator_closes_the_cell_and_opens_it_again():
     port = simulation.open(maze)
     assert calibrate_on(port, KIT, simulation).result.left_wheel.counts_per_mm
     assert port.board.world.maze == maze
+
+
+@pytest.mark.slow
+def test_a_lap_that_ends_beside_a_wall_is_followed_by_a_move_to_the_centre_line(monkeypatch):
+    monkeypatch.setattr(warm_up, "TIGHTEST_BEND_MM", math.inf)  # as a stiff caster prevents bends
+    simulation = built(BASIC, placement_deg=0)
+    port = simulation.open(entrance("left", "right"))
+    world = port.board.world
+    world.put(world.place - 40, world.heading_rad)
+    with connected(port, BASIC, simulation) as device:
+        prepare(device)
+    assert abs((world.place - world.arena.centre_of(START)).real) < 25
+    assert port.board.contacts == 0

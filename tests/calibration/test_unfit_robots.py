@@ -88,7 +88,7 @@ def test_a_v4_sets_off_only_above_its_makers_7_volts_and_may_then_sag_below():
 
 
 def test_a_car_that_cannot_turn_is_told_of_its_tyres():
-    simulation, words = built(V3, NOMINAL, tyre_grip=4), "can hardly turn, so its tyres grip"
+    simulation, words = built(V3, NOMINAL, tyre_grip=8), "can hardly turn, so its tyres grip"
     assert words in calibrated(V3, simulation)[0]
     assert words in trial(looped_maze(3, 0), simulation, V3).result.fault
 

@@ -193,8 +193,8 @@ def _centred(rows: Floats) -> Floats:
     return np.asarray(rows - rows.sum(axis=0) / max(len(rows), 1))
 
 
-def measure_track(odometry: Odometry, survey: Survey) -> float:
-    """Spin until the view repeats, set the track to match, and return the misfit."""
+def measure_track(odometry: Odometry, survey: Survey) -> None:
+    """Spin until the view repeats, and set the track to match."""
     log = odometry.spin(SURVEY_TURNS * math.tau, SURVEY_DEG_S)
     angles = np.maximum.accumulate(odometry.headings(log.counts - log.counts[0]))
     if angles[-1] < 0.9 * SURVEY_TURNS * math.tau:
@@ -215,4 +215,3 @@ def measure_track(odometry: Odometry, survey: Survey) -> float:
     if halves.any() and misfits[halves].min() < misfits.min() + 0.2 * np.median(misfits):
         period = shifts[halves][misfits[halves].argmin()]
     odometry.track_mm *= float(grid[period]) / math.tau
-    return misfit

@@ -32,7 +32,7 @@ def calibrate(raw: RawMoves, announce: Callable[[str], None]) -> list[Finding]:
     odometry.move(place_mm - pose[0], -pose[2])
     announce("spinning until the view repeats")
     spin_counts, mark = odometry.counts, raw.mark
-    repeat_misfit = measure_track(odometry, survey)
+    measure_track(odometry, survey)
     spin = raw.since(mark)
     felt_share = spin.felt_turn_rad / float(odometry.headings(spin.travel))
     findings += gyro_findings(given, felt_share, "from the same spin as the track")
@@ -48,7 +48,7 @@ def calibrate(raw: RawMoves, announce: Callable[[str], None]) -> list[Finding]:
     announce("timing the motors")
     motors = measure_motors(odometry)
 
-    turn_quality = f"after a full spin, readings came back to within {repeat_misfit:.0%}"
+    turn_quality = "from a spin that brought the same view back"
     findings.append(Finding("drive.track_mm", round(odometry.track_mm, 2), turn_quality))
     return [*findings, *_drive_findings(odometry, motors, length_quality), *sensors]
 

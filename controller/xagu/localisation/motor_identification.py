@@ -24,7 +24,7 @@ from xagu.localisation.particle_filter import (
     ParticleFilter,
 )
 from xagu.localisation.servo_sweep import SAME_WALL_MM, echo_edges, range_at
-from xagu.localisation.start_cell import WAYS, StartCell
+from xagu.localisation.start_cell import LEFT_SIDE, RIGHT_SIDE, WAYS, StartCell
 from xagu.protocol.settings import SIDE_LOOK_DEG
 from xagu.robot.parts.part import Floats
 
@@ -46,9 +46,9 @@ UNSURE_RAD = math.radians(4)  # the sigma of heading that calls for that
 TEST_DASH_S = 0.25  # about 50 mm
 UNFELT_RAD, MOST_UNFELT_SPINS = math.radians(3), 3  # a stray echo can fake one or two
 LONG_SPIN_RAD = math.radians(45)  # after which no sonar can hear the same wall
-# A car's wheels in a spin, as shares of their cruising speed. A brisk spin, of about 170 degrees a
-# second, has as many volts to spare over a stall as a dash has, so it repeats as well.
-BRISK_SHARE, BRISK_TOLERANCE, STALLED_SHARE = 1.2, 0.17, 0.35
+# A car's wheels in a spin, as shares of their cruising speed. A brisk spin, of about 210 degrees a
+# second, is so far from a stall that patches of the floor hardly change it.
+BRISK_SHARE, BRISK_TOLERANCE, STALLED_SHARE = 1.5, 0.17, 0.35
 MOST_STEP_VOLTS = 1.5  # from one spin to the next
 FULL_POWER_VOLTS = 0.2  # short of the most, which moves with each estimate of the motors
 MAX_STALLED_SPINS = 2  # in a row; a symmetric cell can fake one
@@ -79,6 +79,7 @@ class MotorIdentifier:
         self.silent = set(raw.profile.sensors)  # the sonars that have heard nothing yet
         if self.scans_by_turning or raw.device.link.is_slow:
             raw.device.link.sample_quickly()
+        self._swept: set[int] = set()  # the sides whose edges have been found at this stop
         self._listen()
         self.particles = ParticleFilter(raw.profile, self.ranges, any_wiring=any_wiring)
         self.particles.update(self.ranges)
@@ -102,6 +103,21 @@ class MotorIdentifier:
     @property
     def hears_ahead(self) -> bool:
         return bool(np.isfinite(self.ranges[-1]))
+
+    @property
+    def pivot(self) -> complex:
+        """What a car spins about: ahead + left * 1j, from its middle."""
+        return complex(*self.particles.rows[PIVOT].mean(axis=1))
+
+    @property
+    def can_turn_right_round(self) -> bool:
+        """Whether a car, with its pivot as far out as it may be, clears both side walls."""
+        walled, doubt_mm = self.cell.walled, self.particles.rows[PIVOT][0].std()
+        needed_mm = self.profile.body.reach_mm(self.pivot) + doubt_mm + SPIN_GAP_MM
+        return (
+            not (walled[LEFT_SIDE] and walled[RIGHT_SIDE])
+            or needed_mm < self.cell.faces_mm[LEFT_SIDE]
+        )
 
     @property
     def cannot_spin(self) -> bool:
@@ -155,11 +171,9 @@ class MotorIdentifier:
         beams = zip(
             self.profile.sensors.values(), self.ranges, self._beams(facing_rad), strict=True
         )
-        for sensor, range_mm, (_, over_mm, end_mm) in beams:
-            if abs(over_mm) < OWN_WALL_MM and end_mm > WALL_END_MM:
-                edges = echo_edges(self._raw, round(sensor.angle_deg), range_mm)
-                self.particles.update_by_servo_edges(edges)
-        self._raw.device.look(0)
+        for sensor, range_mm, (side, over_mm, end_mm) in beams:
+            if abs(over_mm) < OWN_WALL_MM and end_mm > WALL_END_MM and side not in self._swept:
+                self._weigh_edges(side, round(sensor.angle_deg), range_mm)
         # A horn that is far out would make the looks miss the walls.
         horn_deg = math.degrees(self.particles.rows[HORN].mean())
         horn_deg = float(np.clip(horn_deg, -MOST_HORN_DEG, MOST_HORN_DEG))
@@ -169,20 +183,28 @@ class MotorIdentifier:
 
     def _find_heading(self) -> None:
         """Turn the servo to a wall, however the car stands, and find where the sonar loses it."""
-        heading_rad, odds = self.particles.pose[2], self.particles.reflectors.wall_odds
-        sonar = self.place + self.profile.sensors["front"].forward_mm * np.exp(1j * heading_rad)
-        bearings_deg = np.angle(WAYS * np.exp(-1j * heading_rad), deg=True)
+        odds = self.particles.reflectors.wall_odds
+        bearings_deg = np.angle(WAYS * np.exp(-1j * self.particles.pose[2]), deg=True)
         for aside_deg, side in product(SEEKING_DEG, np.argsort(np.abs(bearings_deg))):
             deg = round(bearings_deg[side] + aside_deg)
             if odds[side] > 0.5 and abs(deg) <= SIDE_LOOK_DEG:
                 range_mm = range_at(self._raw, deg)
-                if (
-                    abs(range_mm + (sonar / WAYS[side]).real - self.cell.faces_mm[side])
-                    < OWN_WALL_MM
-                ):
-                    self.particles.update_by_servo_edges(echo_edges(self._raw, deg, range_mm))
-                    break
-        self._raw.device.look(0)
+                if abs(range_mm - self._sonar_to_side_mm(side)) < OWN_WALL_MM:
+                    self._weigh_edges(int(side), deg, range_mm)
+                    return
+
+    def _weigh_edges(self, side: int, heard_deg: int, wall_mm: float) -> None:
+        """Find where the servo loses the wall on this side, and update the filter with that."""
+        self._swept.add(side)
+        # A post that is nearer than this along the wall reads almost the same range.
+        blurred_mm = math.sqrt((wall_mm + SAME_WALL_MM) ** 2 - wall_mm**2) + SAME_WALL_MM
+        for deg, way in echo_edges(self._raw, heard_deg, wall_mm):
+            may_be_late = self._sonar_to_side_mm(side + way) < blurred_mm
+            self.particles.update_by_servo_edge(deg, way, may_be_late=may_be_late)
+
+    def _sonar_to_side_mm(self, side: int) -> float:
+        ahead = self.profile.sensors["front"].forward_mm * np.exp(1j * self.particles.pose[2])
+        return float(self.cell.faces_mm[side % 4] - ((self.place + ahead) / WAYS[side % 4]).real)
 
     def _beams(self, facing_rad: float) -> Iterator[tuple[int, float, float]]:
         """Yield each sonar's side, its range past that wall, and how far that runs on ahead."""
@@ -242,8 +264,7 @@ class MotorIdentifier:
         """
         every = self.particles.rows.shape[1] // TRIAL_PARTICLES
         rows = self.particles.rows[:, ::every]
-        facing, pivot = np.exp(1j * self.particles.pose[2]), rows[PIVOT].mean(axis=1) @ [1, 1j]
-        pivots = self.place + (pivot + ROLLS_MM) * facing
+        pivots = self.place + (self.pivot + ROLLS_MM) * np.exp(1j * self.particles.pose[2])
         strays_mm = np.maximum(np.abs([pivots.real, pivots.imag]).T - STRAY_MM, 0).sum(axis=1)
         costs_mm = (ROLLS_MM != 0) + ROLL_COST * np.abs(ROLLS_MM) + STRAY_COST * strays_mm
         for parts in range(1, 2 + int(abs(turn_rad) / LEAST_PART_RAD)):
@@ -311,6 +332,7 @@ class MotorIdentifier:
 
     def _listen(self) -> None:
         self._raw.wait(COAST_S)
+        self._swept.clear()
         mark, continuous = self._raw.mark, self.profile.ranger.reads_continuously
         self._raw.device.read_at_rest(after_s=LISTEN_S if continuous else 0)
         # A sonar on a servo has all of its scan in the last reading alone.

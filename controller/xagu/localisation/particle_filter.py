@@ -1,7 +1,6 @@
 """A particle filter for a robot with no encoders: each particle is a pose, motors and a map."""
 
 import math
-from collections.abc import Sequence
 from statistics import fmean
 from typing import Any
 
@@ -31,12 +30,12 @@ UNHEARD_SHARE = 0.2  # of UNLIKE_MOTORS_SIGMA, as a short lap would mislead a lo
 PLACING_SIGMAS_DEG = 2.5, 7  # as a hand puts the robot down with care, or by eye
 SLANT_SIGMA_DEG = 1.8  # of each wall
 BEAM_SIGMA_DEG, HORN_SIGMA_DEG, SERVO_GAIN_SIGMA = 7, 8, 0.06
-SPIN_DELAY_SIGMA_S = 0.012  # common to both ways
+SPIN_DELAY_SIGMA_S = 0.025  # common to both ways: the inertia, the gears and a caster that swings
 # A car's spin, at first: the floor may let it turn briskly, or not at all.
 SKID_SHARE, SKID_SHARE_SIGMA, SKID_DELAY_S = 0.6, 0.42, 0.05
-SKID_DELAY_SIGMAS_S = 0.018, 0.01  # more: common to both ways, and of each
-NEW_FLOOR_ODDS = 0.25  # that a calibrated car is on another floor
-SKID_SLOPE_SIGMA = 0.3  # of log mm/s a volt
+SKID_DELAY_SIGMA_S = 0.01  # more, for each way
+NEW_FLOOR_ODDS, NEW_FLOOR_SIGMA = 0.35, 0.55  # that a calibrated car is on another floor
+SKID_MM_S_PER_VOLT, SKID_SLOPE_SIGMA = 105, 0.3  # on any driver, under this load; of its log
 SKID_CURVE_SIGMA = 0.15  # of cruising speed a volt, as a skid breaks away from a stall with a jump
 # The pivot is about three times as far out as the centre of mass, and stays between the axles.
 PIVOT_MM, PIVOT_SIGMAS_MM = (-12, 0), (28, 8)
@@ -55,7 +54,8 @@ STALL_VOLTS, STALL_SHARES = 0.4, (0.35, 0.65)
 EDGE_NOISE_RAD = math.radians(2.5)  # as a reading is from one to three ticks old
 SWEEP_NOISE_RAD = math.radians(2)  # of an edge that a servo finds
 GYRO_NOISE_RAD, GYRO_GAIN_SIGMA = math.radians(1.5), 0.035
-LOST_ECHO, FALSE_EDGE = 0.1, 0.02  # likelihoods, where that of an expected edge is about 1
+# Likelihoods, where that of an expected edge is about 1.
+LOST_ECHO, FALSE_EDGE, LATE_EDGE = 0.1, 0.02, 0.3
 MOVED_MM = 4  # by which a reflector must move for the cell to be measured again
 SWEPT_STEPS = 9  # headings at which a spin is checked for room
 NO_ROLL = np.zeros(1)
@@ -133,18 +133,16 @@ class ParticleFilter:
         rows, random, profile = self.rows, self._random, self._profile
         usual, count = known or Reckoning(), rows.shape[1]
         rows[SKID_SLOPE] = random.lognormal(0, SKID_SLOPE_SIGMA, count)
-        rows[SKID_SLOPE] *= profile.driver.tt_mm_s_per_volt / self.cruise_mm_s  # in share a volt
+        rows[SKID_SLOPE] *= SKID_MM_S_PER_VOLT / self.cruise_mm_s  # in share a volt
         effort = usual.spin_effort or profile.chassis.spin_effort
         self.spin_volts = effort * fmean(usual.cruise_volts)
         if known:
             is_new = random.random(count) < NEW_FLOOR_ODDS
-            rows[SPIN_SHARE] += is_new * random.normal(0, SKID_SHARE_SIGMA, count)
+            rows[SPIN_SHARE] += is_new * random.normal(0, NEW_FLOOR_SIGMA, count)
         else:
             rows[SPIN_SHARE] = random.normal(SKID_SHARE, SKID_SHARE_SIGMA, count)
-            common_s = random.normal(
-                SKID_DELAY_S - USUAL_SPIN_DELAY_S, SKID_DELAY_SIGMAS_S[0], count
-            )
-            rows[SPIN_DELAYS] += random.normal(common_s, SKID_DELAY_SIGMAS_S[1], (2, count))
+            later_s = SKID_DELAY_S - USUAL_SPIN_DELAY_S
+            rows[SPIN_DELAYS] += random.normal(later_s, SKID_DELAY_SIGMA_S, (2, count))
         # A low battery or weak motors slow a spin as they slow a dash.
         lacking_volts = effort * rows[CRUISE_VOLTS].mean(axis=0) - self.spin_volts
         rows[SPIN_SHARE] -= rows[SKID_SLOPE] * lacking_volts
@@ -308,11 +306,15 @@ class ParticleFilter:
         )
         self._resample((1 - np.tanh(before)) * (1 + np.tanh(after)) + LOST_ECHO)
 
-    def update_by_servo_edges(self, edges: Sequence[tuple[float, int]]) -> None:
-        """Weigh by the angles at which walls' echoes end, as the servo turns left (1) or right."""
-        normals = np.array([self._aims(deg) - way * self.rows[BEAM] for deg, way in edges])
-        misses = np.array([normal - self._nearest_normal(normal) for normal in normals])
-        self._resample((np.exp(-((misses / SWEEP_NOISE_RAD) ** 2) / 2) + FALSE_EDGE).prod(axis=0))
+    def update_by_servo_edge(self, look_deg: float, way: int, *, may_be_late: bool) -> None:
+        """Weigh by the angle at which a wall's echo ends, as the servo turns left (1) or right.
+
+        Near the wall's end, a post or a corner may go on answering after the wall has stopped.
+        """
+        normal = self._aims(look_deg) - way * self.rows[BEAM]
+        late = way * (normal - self._nearest_normal(normal)) / SWEEP_NOISE_RAD
+        false = np.where(may_be_late & (late > 0), LATE_EDGE, FALSE_EDGE)
+        self._resample(np.maximum(np.exp(-(late**2) / 2), false))
 
     def update(self, ranges: Floats, felt_rad: float | None = None) -> float:
         """Weigh and resample the particles, and return the likelihood of the ranges."""

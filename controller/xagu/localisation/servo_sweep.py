@@ -4,7 +4,7 @@ from xagu.device.raw_moves import RawMoves
 
 SAME_WALL_MM = 20  # as in the firmware: a slanted wall reads long by less, and a corner by more
 LOST_DEG = 60  # past an angle at which a wall answers, it never does
-FINEST_DEG = 2
+FINEST_DEG = 4  # so an edge is found to within 2
 BOTH_EDGES_DEG = 26  # from ahead, within which the servo can look LOST_DEG either way
 SIDE_BEAM_DEG = 45  # past which the board reports a look as a side's
 

@@ -9,12 +9,13 @@ from xagu.device.raw_moves import RawMoves
 from xagu.errors import CannotLearn, Cause
 from xagu.localisation.motor_identification import MotorIdentifier
 from xagu.localisation.particle_filter import HEADING
-from xagu.localisation.start_cell import BACK_SIDE, FRONT_SIDE, StartCell
+from xagu.localisation.start_cell import BACK_SIDE, FRONT_SIDE, LEFT_SIDE, RIGHT_SIDE, StartCell
 
 RUN_LAPS, CALIBRATED_LAPS = 2, 1
 SPARE_LAPS = 2  # in case those leave the heading in doubt
 FAR_END = 0.3  # of a cell ahead of the centre, where the side walls can still be heard
 CAR_FAR_END = 0.25  # the same, for a sonar at the nose
+OFF_LINE = 0.45  # of the room beside the robot, that a lap may end from the centre line
 QUARTER_RAD = math.pi / 2
 WALL_GAP_MM = 40  # at the end of a dash: two sigmas of a dash, and the sonar's 20 mm
 NEAR_ENOUGH_MM = 25  # the shortest dash
@@ -42,12 +43,10 @@ def warm_up(device: Device) -> StartCell:
         drive_laps(identifier, RUN_LAPS)
     elif identifier.scans_by_turning:
         _turn_round(identifier)
-    elif any(identifier.cell.walled) or not (
-        identifier.hears_ahead and profile.ranger.sees_all_round
-    ):
-        drive_laps(identifier, CALIBRATED_LAPS)
-    else:
+    elif _would_lose_heading(identifier):
         _dash_out(identifier)
+    else:
+        drive_laps(identifier, CALIBRATED_LAPS)
     particles = identifier.particles
     ahead_mm, left_mm, heading_rad = map(float, particles.pose)
     # Allow for the caster's next kick, unless the board will sense that turn or spin first.
@@ -69,7 +68,7 @@ def drive_laps(identifier: MotorIdentifier, laps: int, *, measures_servo: bool =
     for lap in range(laps + SPARE_LAPS):
         began = len(identifier.fronts_mm) - 1
         if identifier.skid_steers:
-            _car_lap(identifier, lap, sweeps=measures_servo)
+            facing = _car_lap(identifier, facing, lap, sweeps=measures_servo)
         else:
             # The sides that the robot has not yet heard may have walls.
             side = (
@@ -78,6 +77,7 @@ def drive_laps(identifier: MotorIdentifier, laps: int, *, measures_servo: bool =
                 else FRONT_SIDE
             )
             facing = _lap(identifier, _face(identifier, facing, side), lap, sweeps=measures_servo)
+            facing = _regain_centre_line(identifier, facing)
         _refuse_if_still(identifier, began)
         if lap + 1 >= laps and identifier.particles.rows[HEADING].std() < SURE_RAD:
             _face(identifier, facing, FRONT_SIDE)
@@ -108,6 +108,15 @@ def _lap(identifier: MotorIdentifier, facing: int, lap: int, *, sweeps: bool) ->
     return facing
 
 
+def _regain_centre_line(identifier: MotorIdentifier, facing: int) -> int:
+    """Cross to the centre from beside a wall, where the first move of a run could touch it."""
+    left_mm = identifier.place.imag
+    if identifier.steers_by_spins or abs(left_mm) < OFF_LINE * identifier.spin_room_mm(LEFT_SIDE):
+        return facing
+    facing = _face(identifier, facing, RIGHT_SIDE if left_mm > 0 else LEFT_SIDE)
+    return _face(identifier, facing, FRONT_SIDE)
+
+
 def _lap_end_mm(identifier: MotorIdentifier, facing: int, *, may_pass_room: bool) -> float:
     """Return how far past the centre a dash ends: short of any wall, and of the entrance."""
     if may_pass_room and not identifier.cell.walled[facing % 4]:
@@ -126,47 +135,49 @@ def _face(identifier: MotorIdentifier, facing: int, side: int) -> int:
     return facing
 
 
-def _car_lap(identifier: MotorIdentifier, lap: int, *, sweeps: bool) -> None:
-    """Dash toward an open side and back, and spin each way, in a car that faces the front.
+def _car_lap(identifier: MotorIdentifier, facing: int, lap: int, *, sweeps: bool) -> int:
+    """Dash toward an open side and back in a car, and spin. Return the new facing.
 
-    A car backs well but has little room to turn, so it faces the back wall only if it must.
+    A whole turn measures a spin and the servo best. A car that is calibrated, or has no room for
+    one, only swings to the side and back.
     """
     cell, side = identifier.cell, identifier.cell.lap_side
+    # With the wall ahead out of reach, only what is behind can measure a dash.
+    goes_round = side == FRONT_SIDE and not identifier.hears_ahead
+    goes_round |= identifier.can_turn_right_round and (sweeps or not identifier.profile.reckoning)
     # It turns first to the side that it will dash to, or else to one with a wall to square up to.
-    way = max((-1) ** lap, -((-1) ** lap), key=lambda way: (way % 4 == side, cell.walled[way]))
-    facings = [0, way, -way, 0] if sweeps else [0, way, 0]
+    way = (-1) ** lap
+    if not goes_round:
+        way = max(way, -way, key=lambda way: (way % 4 == side, cell.walled[way]))
+    turns = [way] * 4 if goes_round else [way, -2 * way, way] if sweeps else [way, -way]
     far_mm, has_dashed = CAR_FAR_END * cell.cell_mm * (not cell.walled[side]), False
-
-    def stop_at(along_mm: float, facing: int) -> None:
-        near_mm = max(NEAR_ENOUGH_MM, abs(along_mm) / 2)
-        if _roll_to(identifier, along_mm, facing * QUARTER_RAD, near_mm) and sweeps:
+    for quarters in turns:
+        facing_rad = facing * QUARTER_RAD
+        stops_mm = []
+        if facing % 4 == side and identifier.hears_ahead and not has_dashed:
+            stops_mm, has_dashed = [far_mm], True
+        elif (facing + 2) % 4 == side and (sweeps or not has_dashed):
+            stops_mm = [-far_mm]
+        if goes_round:
+            stops_mm.append(_car_middle_mm(identifier, facing))
+        elif facing % 4 == FRONT_SIDE:
+            stops_mm.append(0)
+        for along_mm in stops_mm:
+            near_mm = max(NEAR_ENOUGH_MM, abs(along_mm) / 2)
+            if _roll_to(identifier, along_mm, facing_rad, near_mm) and sweeps:
+                identifier.sweep(facing_rad)
+        facing += quarters
+        _turn_to(identifier, facing * QUARTER_RAD)
+        if sweeps:
             identifier.sweep(facing * QUARTER_RAD)
-
-    for index, facing in enumerate(facings):
-        if index:
-            _turn_to(identifier, facing * QUARTER_RAD)
-            if sweeps:
-                identifier.sweep(facing * QUARTER_RAD)
-        if facing % 4 == side and not has_dashed:
-            has_dashed = True
-            if identifier.hears_ahead:
-                stop_at(far_mm, facing)
-            else:
-                # With the wall ahead out of reach, only what is behind can measure a dash.
-                stop_at(_car_middle_mm(identifier, facing), facing)
-                _turn_to(identifier, (facing + 2 * way) * QUARTER_RAD)
-                stop_at(-far_mm, facing + 2 * way)
-                facing += 2 * way
-        elif facing:
-            continue
-        stop_at(_car_middle_mm(identifier, facing), facing)
+    return facing
 
 
 def _car_middle_mm(identifier: MotorIdentifier, facing: int) -> float:
-    """Return where a car spins: at the centre, or away from a wall that has none opposite."""
+    """Return where a car spins: its pivot at the centre, or away from a wall with none opposite."""
     walled = identifier.cell.walled
     is_closed = [walled[side % 4] or side % 4 == BACK_SIDE for side in (facing, facing + 2)]
-    return NEAR_ENOUGH_MM * (is_closed[1] - is_closed[0])
+    return NEAR_ENOUGH_MM * (is_closed[1] - is_closed[0]) - identifier.pivot.real
 
 
 def _roll_to(
@@ -181,8 +192,15 @@ def _roll_to(
     raise _failure(identifier, "it could not drive along the cell")
 
 
+def _would_lose_heading(identifier: MotorIdentifier) -> bool:
+    """Whether to do without spins, as no wall or car's gyro could measure one."""
+    profile = identifier.profile
+    can_measure = any(identifier.cell.walled) or (identifier.skid_steers and profile.gyro)
+    return identifier.hears_ahead and profile.ranger.sees_all_round and not can_measure
+
+
 def _dash_out(identifier: MotorIdentifier) -> None:
-    """Only drive to the centre. With no wall to square up to, a spin would lose the heading."""
+    """Only drive to the centre."""
     _roll_to(identifier, 0, 0)
     if len(identifier.fronts_mm) > 1:
         _refuse_if_still(identifier, 0, has_turned=False)
@@ -201,8 +219,9 @@ def _about_turn(identifier: MotorIdentifier, half_lap: int) -> list[int]:
     if identifier.scans_by_turning:  # as in a run, it only turns left, and stops at each wall
         return [1] * (6 if half_lap % 4 == 1 else 2)
     way = (1, -1, -1, 1)[half_lap % 4]
-    # A front sonar that has heard nothing ahead may hear nothing out of the entrance either.
-    return [way, way] if "front" in identifier.silent else [2 * way]
+    # Half turns alone would not tell a spin's rate from its delay. And a front sonar that has heard
+    # nothing ahead may hear nothing out of the entrance either.
+    return [way, way] if half_lap % 2 or "front" in identifier.silent else [2 * way]
 
 
 def _aim_rad(identifier: MotorIdentifier, facing_rad: float) -> float:
