@@ -27,6 +27,7 @@ using Choose = typename Choice<kCondition, Then, Otherwise>::Type;
 template <typename Value, bool kNeeded>
 struct Optional {
   Value& operator*() { return *value; }
+  const Value& operator*() const { return *value; }
   Value* operator->() { return value; }
   const Value* operator->() const { return value; }
 

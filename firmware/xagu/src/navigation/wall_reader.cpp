@@ -35,12 +35,17 @@ OUT_OF_LINE void WallReader::forgetAll() {
   if (!kScans) sides_.forget();
   if (kRanger.losesSlantedWalls) *peeredCells_ = 0;
   enterNextCell();
+  if (kHearsOnTheWay) *isArriving_ = false;
 }
 
-void WallReader::forgetVotes() { memset(tallies_, 0, sizeof tallies_); }
+void WallReader::forgetVotes() {
+  memset(tallies_, 0, sizeof tallies_);
+  if (kHearsOnTheWay) *isArriving_ = false;
+}
 
 void WallReader::enterNextCell() {
   forgetVotes();
+  if (kHearsOnTheWay) *isArriving_ = true;
   if (!kScans) sides_.enterNextCell();
   if (kRanger.losesSlantedWalls && *peeredCells_) --*peeredCells_;
   if (!kLearnsGrid) estimate_.reset(kFrontWallError, kRanger.frontSigma);
@@ -112,7 +117,7 @@ void WallReader::lookAhead(const Ranger& ranger, float alongMm, bool square) {
   vote(kFront, closed || oneBlind);
   if (!square || seen(kFront) != Wall::Closed || !closed) return;
 
-  if (kScansByTurning) frontMm_ = ranger.raw(kFront);
+  if (kScansByTurning) *frontMm_ = ranger.raw(kFront);
   if (!(mayFix_ >> kFront & 1) || sinceFrontFixMm_ < kRanger.fixSpacingMm) return;
   sinceFrontFixMm_ = 0;
   const float depthMm = expectedMm + kRanger.depthMm;
@@ -188,7 +193,22 @@ int8_t WallReader::spinQuarters(Turn turn) const {
 }
 
 bool WallReader::worthWaiting() const {
+  if (isArriving()) {  // a sonar that was silent all the way in would stay silent
+    for (const Tally& tally : tallies_) {
+      if (tally.seen == Wall::Unknown && tally.latest != Wall::Unknown) return true;
+    }
+    return false;
+  }
   return kRanger.seesBesideItself ? !complete() : seen(kFront) == Wall::Unknown;
+}
+
+// A slant that hides the wall ahead hides those at the sides too. A robot that cannot measure its
+// turns peers only on that sign, because peering costs it several degrees of heading.
+bool WallReader::worthPeering(bool wantsToLeave) const {
+  if (kDrivesBlind || *peeredCells_) return false;
+  if (kScans) return true;
+  if (wantsToLeave) return false;  // the host has read this side already
+  return kSensesTurns || (latest(kLeft) == Wall::Unknown && latest(kRight) == Wall::Unknown);
 }
 
 bool WallReader::complete() const {
@@ -218,9 +238,10 @@ bool WallCheck::finished(WallReader& walls, Mover& motion, bool wantsToLeave) {
     return !waiting;
   }
   if (!kRanger.losesSlantedWalls || peers_) return true;
-  // A robot that cannot measure its turns leaves a silent side for the host to have it face.
-  if (!kSensesTurns && walls.seen(kFront) != Wall::Unknown && !kScans && !wantsToLeave) return true;
-  if (kDrivesBlind || walls.hasPeered()) {  // peering spoils the aim of a robot with no encoders
+  // If the host needs a wall that is still unread, it has the robot face that wall.
+  const bool mayLeaveUnread = !kSensesTurns && !kScans && walls.seen(kFront) != Wall::Unknown;
+  if ((walls.isArriving() || mayLeaveUnread) && !wantsToLeave) return true;
+  if (!walls.worthPeering(wantsToLeave)) {
     walls.takeSilenceAheadAsOpen();
     peers_ = kPeers;
     return false;

@@ -31,15 +31,19 @@ class WallReader {
   int8_t spinQuarters(Turn turn) const;
   // Whether standing still could yet settle a wall that is unread.
   bool worthWaiting() const;
-  // Whether peering has already found this cell open ahead, from here or from further back.
-  bool hasPeered() { return *peeredCells_; }
+  // Whether to test a silence ahead, or else to take it as an opening.
+  bool worthPeering(bool wantsToLeave) const;
+  // Whether the robot has driven into this cell on the present leg, listening as it came.
+  bool isArriving() const { return kHearsOnTheWay && *isArriving_; }
   bool complete() const;
   uint8_t packed() const;
   uint8_t aheadMm() const { return aheadMm_; }  // the longer of the front pair's ranges
-  int16_t frontWallMm() const { return frontMm_; }
+  int16_t frontWallMm() const { return *frontMm_; }
   Fault fault(float leftMm) const;
 
  private:
+  static constexpr bool kHearsOnTheWay = kRanger.losesSlantedWalls && !kScans;
+
   struct Tally {
     int8_t votes;
     Wall latest, seen;
@@ -52,7 +56,7 @@ class WallReader {
 
   const Settings& settings_;
   Estimate& estimate_;
-  int16_t frontMm_;
+  Optional<int16_t, kScansByTurning> frontMm_;
   Optional<int16_t, kLearnsGrid> farMm_;  // the range ahead, when `sinceFrontFixMm_` was 0
   Tally tallies_[3];
   SideWalls sides_;
@@ -60,7 +64,8 @@ class WallReader {
   uint8_t aheadMm_;
   uint8_t obstructedLooks_, halfBlindLooks_;
   uint8_t turn_, mayFix_;  // a beam, and a bit for each beam
-  Optional<uint8_t, kRanger.losesSlantedWalls> peeredCells_;
+  Optional<uint8_t, kRanger.losesSlantedWalls> peeredCells_;  // ahead, that were found open
+  Optional<bool, kHearsOnTheWay> isArriving_;
 };
 
 // Waits at rest until the walls are read. A wall that is met at a slant may return no echo, so the
