@@ -63,7 +63,7 @@ class WallReader {
   float sinceFrontFixMm_;
   uint8_t aheadMm_;
   uint8_t obstructedLooks_, halfBlindLooks_;
-  uint8_t turn_, mayFix_;  // a beam, and a bit for each beam
+  uint8_t turn_, mayFix_;                                     // a beam, and a bit for each beam
   Optional<uint8_t, kRanger.losesSlantedWalls> peeredCells_;  // ahead, that were found open
   Optional<bool, kHearsOnTheWay> isArriving_;
 };

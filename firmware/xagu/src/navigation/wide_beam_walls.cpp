@@ -6,7 +6,8 @@ constexpr float kHeardPastEnd = 0.3f;   // of its range: a half-beam of 17 degre
 constexpr float kWallEndNoiseMm = 13;   // that half-beam varies, and walls are cut long or short
 constexpr float kJointNoiseMm = 10;     // where walls meet, one may stand 20 mm proud or short
 // Of what a range is longer than expected. A slanted wall or a wall's end reads long, never short.
-constexpr float kFaintNoise = 0.7f;
+// But a robot that cannot measure its turns may really be veering off the wall, and must notice.
+constexpr float kFaintNoise = kSensesTurns ? 0.7f : 0.35f;
 constexpr float kStepNoise = 0.35f;  // of the step between two readings, with the end anywhere
 
 // Echoes from beyond the cell.
