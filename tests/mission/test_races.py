@@ -7,19 +7,19 @@ from itertools import pairwise
 import pytest
 
 from samples import BASIC, KIT, SIMS, UKMARSBOT, cardboard, maze_of
-from xagu.device.device import Sent
+from xagu.device.device import Heard, Sent
 from xagu.device.trajectory import trajectory_for
 from xagu.maze.formats import Format, dump
 from xagu.maze.generate import Kind, generate
 from xagu.maze.geometry import Cell, Heading, Size
 from xagu.maze.walls import Wall, describe
 from xagu.mission.config import MissionConfig
-from xagu.mission.events import Began, Phase
+from xagu.mission.events import Began, Moved, Phase
 from xagu.mission.journal import read_journal
-from xagu.mission.racing import next_speed
+from xagu.mission.racing import Races, next_speed, trimmed_clearance_mm
 from xagu.mission.result import Race
 from xagu.planning import PLANNERS
-from xagu.protocol.messages import Segment
+from xagu.protocol.messages import Belief, Limits, Segment
 from xagu.protocol.records import pack
 from xagu.session.running import run_mission
 from xagu.session.simulation import Sim, Simulation, WorldName
@@ -99,8 +99,8 @@ def test_from_an_entrance_it_measures_the_floor_at_a_wall_further_in():
 @pytest.mark.parametrize(
     ("last", "speed", "reason"),
     [
-        (Race(1, 9, 9, stray_mm=3), 1.08, None),
-        (Race(1, 9, 9, stray_mm=7), 1.04, None),
+        (Race(1, 9, 9, stray_mm=3), 1.1, None),
+        (Race(1, 9, 9, stray_mm=7), 1.05, None),
         (Race(1.15, 9, 9, stray_mm=3), 1.2, "no grip to spare"),
         (Race(1.1, 9, 9, stray_mm=10), 1.1, "10 mm off its line"),
         (Race(1.1, 9, 9, stray_mm=15), 1.06, "15 mm off its line"),
@@ -113,6 +113,69 @@ def test_the_next_speed_follows_from_the_last_race(last, speed, reason):
     chosen, why = next_speed(UKMARSBOT, [last], highest=1.2)
     assert chosen == pytest.approx(speed)
     assert (why is None) if reason is None else (reason in why)
+
+
+@pytest.mark.parametrize(
+    ("races", "speed", "clearance_mm"),
+    [
+        ([Race(1.2, 9, 9, stray_mm=2)], 1.2, 16.2),
+        ([Race(1.1, 9, 9, stray_mm=7), Race(1.17, 9, 9, stray_mm=4)], 1.2, 20),
+        ([Race(1.2, 9, 9, stray_mm=8)], 1.2, None),
+        ([Race(1.1, 9, 9, stray_mm=2)], 1.2, None),
+        ([Race(1.2, 9, 9, disturbed=True), Race(1.16, 9, 9, stray_mm=2)], 1.16, None),
+        ([], 1, None),
+    ],
+    ids=["precise", "its worst race", "strays", "an untried speed", "disturbed", "the first"],
+)
+def test_the_clearance_follows_from_the_tracking_error(races, speed, clearance_mm):
+    assert trimmed_clearance_mm(UKMARSBOT, races, speed) == pytest.approx(clearance_mm)
+
+
+def test_at_its_highest_speed_a_precise_robot_gains_by_a_closer_line():
+    result, board = race(Simulation(UKMARSBOT, Sim.PHYSICS), races=4)
+    third, fourth = result.races[2:]
+    assert board.contacts == 0
+    assert fourth.seconds * fourth.speed < 0.98 * third.seconds * third.speed
+
+
+def search_speeds(monkeypatch, grip=1.0, strays_from_cell=None):
+    """Search a contest maze. Return the run, and each speed of its arcs over the profile's."""
+    speeds, phases, cells = [], [], []
+
+    def listen(seconds, event):
+        if isinstance(event, Began):
+            phases.append(event.phase)
+        elif isinstance(event, Moved):
+            cells.append(event.pose.cell)
+        elif isinstance(event, Heard) and isinstance(event.report, Belief):
+            if strays_from_cell is not None and len(set(cells)) >= strays_from_cell:
+                object.__setattr__(event.report, "stray_mm", 10)
+        elif (
+            isinstance(event, Sent)
+            and isinstance(event.command, Limits)
+            and Phase.EXPLORE in phases
+        ):
+            speeds.append(round(event.command.arc_mm_s / UKMARSBOT.arc_mm_s, 2))
+
+    monkeypatch.setattr(Races, "are_over", True)
+    errors = replace(NOMINAL, tyre_grip=exactly(grip))
+    simulation = Simulation(UKMARSBOT, Sim.PHYSICS, latency_ms=30, errors=errors)
+    maze, watchers = generate(Kind.CONTEST, Size(16, 16), 1), [lambda port: nullcontext(listen)]
+    run = trial(maze, simulation, planner="flood", watchers=watchers, drawn=maze.walls, races=2)
+    assert (run.result.outcome, run.port.board.contacts) == ("arrived", 0)
+    return run.result, speeds
+
+
+def test_the_search_speeds_up_on_a_floor_with_grip_to_spare(monkeypatch):
+    (fast, speeds), (usual, none) = search_speeds(monkeypatch), search_speeds(monkeypatch, 0.75)
+    assert (speeds, none) == ([pytest.approx(1.15, abs=0.02)], [])
+    assert fast.explore_s < 0.95 * usual.explore_s
+
+
+@pytest.mark.parametrize(("from_cell", "changes"), [(0, 0), (25, 2)])
+def test_a_robot_that_strays_searches_at_its_usual_speed(monkeypatch, from_cell, changes):
+    _, speeds = search_speeds(monkeypatch, strays_from_cell=from_cell)
+    assert (len(speeds), [1, *speeds][-1]) == (changes, 1)
 
 
 def test_a_robot_with_one_speed_keeps_it():

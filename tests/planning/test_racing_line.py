@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from samples import UKMARSBOT, crosses_no_wall, wall_mazes
-from xagu.device.trajectory import trajectory_for
+from xagu.device.trajectory import joining_mm_s, trajectory_for
 from xagu.maze.geometry import Cell, Heading, Turn
 from xagu.maze.routes import shortest_route
 from xagu.planning.fastest_route import fastest_line
@@ -70,6 +70,17 @@ def test_no_bend_asks_more_of_the_tyres_than_the_profile_allows(word, speed):
         < motion.race_mm_s + SEGMENT_MM_S
     )
     assert min(segment.length for segment in trajectory.segments) >= SHORTEST_SEGMENT
+
+
+@pytest.mark.parametrize("speed", [1, 1.2])
+@pytest.mark.parametrize("word", ["SL", "SLL", "SLR", "SLRR", "SSLL"])
+def test_a_line_that_begins_straight_is_joined_fast_and_has_room_to_brake(word, speed):
+    robot, first = UKMARSBOT.at_speed(speed), swept(word, speed).segments[0]
+    entry_mm_s = joining_mm_s(robot, route_of(word))
+    assert entry_mm_s > 1.5 * joining_mm_s(robot, route_of("LS"))
+    length_mm = first.length * CELL_MM / SEGMENT_UNITS_PER_CELL
+    braking_mm_s2 = (entry_mm_s**2 - (first.speed * SEGMENT_MM_S) ** 2) / (2 * length_mm)
+    assert braking_mm_s2 < robot.motion.acceleration_mm_s2
 
 
 def test_stairs_are_a_diagonal():

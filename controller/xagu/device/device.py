@@ -63,7 +63,7 @@ class Device:
 
     def __init__(self, port: Port, profile: Profile, baud: int, seed: int) -> None:
         self.link = Link(port, baud, connection=seed % 0xFFFF + 1)
-        self.profile = self.paced = profile  # `paced` is scaled by `set_speed`
+        self.profile = self.paced = profile  # `paced` has the speeds now in force
         self.state = _UNHEARD
         self.readings: list[Readings] = []  # since the board was armed
         self._learned_cell_mm = 0
@@ -119,8 +119,12 @@ class Device:
 
     def set_speed(self, times: float) -> None:
         """Scale the profile's speeds. The robot must be at rest."""
-        before, self.paced = self.paced, self.profile.at_speed(times)
-        if (paced := self.paced).motion != before.motion:
+        self.set_pace(self.profile.at_speed(times))
+
+    def set_pace(self, paced: Profile) -> None:
+        """Drive by the [motion] of `paced` from now on. The robot must be at rest."""
+        before, self.paced = self.paced, paced
+        if paced.motion != before.motion:
             self.send(Limits(paced.motion.acceleration_mm_s2, paced.spin_mm_s, paced.arc_mm_s))
 
     def look(self, angle_deg: int) -> None:

@@ -59,8 +59,8 @@ def plan_race(profile: Profile, walls: Walls, start: Pose, route: Sequence[Cell]
     legs = [leg for _, leg in legs_for(profile, walls, start.heading, route, fast=True)]
     steps: list[Step] = [Leg(Turn.NONE, 0, profile.motion.search_mm_s)]
     if segments:
-        speed_mm_s = joining_mm_s(profile)
-        steps += [Leg(legs[0].turn, 1, speed_mm_s), *segments, Leg(Turn.NONE, 1, speed_mm_s)]
+        first = Leg(legs[0].turn, 1, joining_mm_s(profile, route))
+        steps += [first, *segments, Leg(Turn.NONE, 1, joining_mm_s(profile))]
     else:
         steps += legs
     if len(steps) > MOST_STEPS:

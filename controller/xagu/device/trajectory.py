@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xagu.device.segments import segments_for
+from xagu.device.segments import entry_mm_s, segments_for
 from xagu.maze.geometry import Cell, Heading, Pose, Turn
 from xagu.maze.routes import straights_of
 from xagu.maze.walls import Walls
@@ -65,13 +65,16 @@ def trajectory_for(
     # A diagonal has least room, and in the search the board is still learning how its beams aim.
     if rolls_on and _has_long_diagonal(route):
         handling = replace(handling, top_mm_s=WARY_SHARE * joining_mm_s(profile))
-    trajectory = _trajectory(turns_of(route), handling, joining_mm_s(profile), short_mm, slack)
+    line = turns_of(route), short_mm, profile.motion.clearance_mm
+    ends_mm_s = joining_mm_s(profile, route), joining_mm_s(profile)
+    trajectory = _trajectory(*line, handling, ends_mm_s, slack)
     return trajectory if trajectory.room_mm >= LEAST_ROOM * profile.maze.cell_mm else None
 
 
-def joining_mm_s(profile: Profile) -> int:
-    """Return the speed at which a racing line meets a leg."""
-    return round(min(profile.motion.race_mm_s, profile.arc_mm_s))
+def joining_mm_s(profile: Profile, route: Sequence[Cell] = ()) -> int:
+    """Return the speed at which a leg joins the line of a route. With none, at which it leaves."""
+    arc_mm_s = round(min(profile.motion.race_mm_s, profile.arc_mm_s))
+    return entry_mm_s(turns_of(route), handling_of(profile), arc_mm_s) if route else arc_mm_s
 
 
 def race_route(profile: Profile, walls: Walls, start: Cell, goal: Collection[Cell]) -> list[Cell]:
@@ -99,8 +102,10 @@ def _seconds(profile: Profile, walls: Walls, route: Sequence[Cell], volts: float
     if not trajectory:
         return _pace(profile).seconds(walls, route)
     # With half a cell of leg at each end.
-    speed_mm_s, rate = joining_mm_s(profile), profile.motion.acceleration_mm_s2
-    ends_s = profile.maze.cell_mm / speed_mm_s + speed_mm_s / rate
+    ends_s = sum(
+        (profile.maze.cell_mm / mm_s + mm_s / profile.motion.acceleration_mm_s2) / 2
+        for mm_s in (joining_mm_s(profile, route), joining_mm_s(profile))
+    )
     return float(trajectory.trace.seconds[-1]) + ends_s + 2 * SETTLE_S
 
 
@@ -124,11 +129,17 @@ def _pace(profile: Profile) -> Pace:
 
 @lru_cache(maxsize=64)
 def _trajectory(
-    turns: tuple[Turn, ...], handling: Handling, ends_mm_s: float, short_mm: float, slack: float
+    turns: tuple[Turn, ...],
+    short_mm: float,
+    clearance_mm: float | None,
+    handling: Handling,
+    ends_mm_s: tuple[float, float],
+    slack: float,
 ) -> Trajectory:
-    line, cell_mm = racing_line(turns, handling.shape, short_mm), handling.shape.cell_mm
-    segments = segments_for(line, handling, ends_mm_s, slack)
-    traced = trace(segments, cell_mm, ends_mm_s)
+    line = racing_line(turns, handling.shape, short_mm, clearance_mm)
+    (first_mm_s, last_mm_s), cell_mm = ends_mm_s, handling.shape.cell_mm
+    segments = segments_for(line, handling, last_mm_s, slack, first_mm_s)
+    traced = trace(segments, cell_mm, first_mm_s)
     places, facings = traced.places[::2] * cell_mm, np.exp(1j * traced.headings_rad[::2])
     cells = line.cells_at(np.arange(len(places)) * 2 * cell_mm / SEGMENT_UNITS_PER_CELL)
     gaps = line.corridor.gaps(places, facings, cells, cell_mm / 4)

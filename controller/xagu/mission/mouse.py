@@ -114,7 +114,7 @@ class Mouse:
         self._recent: deque[State] = deque(maxlen=100)
         self._blocks: Counter[Pose] = Counter()
         self._monitoring = True
-        self.speed = 1.0
+        self.adjust_pace: Callable[[], None] = lambda: None  # called before each stretch
         self.beliefs: list[Belief] = []  # since this was last cleared
         self.disturbances = DisturbanceDetector(device.profile.ranger)
         device.listener = self._on_traffic
@@ -157,7 +157,6 @@ class Mouse:
 
     def set_speed(self, times: float) -> None:
         """Scale the profile's speeds. The robot must be at rest."""
-        self.speed = times
         self._device.set_speed(times)
 
     def follow(
@@ -169,6 +168,7 @@ class Mouse:
         rolls_on: bool = True,
     ) -> bool:
         """Drive through the cells until the last one's walls are in. False if a wall blocks it."""
+        self.adjust_pace()
         for first in range(0, len(cells), MOST_LINE_CELLS):
             route = [self.pose.cell, *cells[first : first + MOST_LINE_CELLS]]
             if fast and by_line and takes_racing_line(self._device.paced, route):
@@ -219,12 +219,13 @@ class Mouse:
     def moving_raw(self) -> Iterator[None]:
         """Suspend the disturbance detector, for raw moves that end where they began."""
         self._monitoring = self._walls_current = False
+        paced = self._device.paced
         try:
             yield
         finally:
             self._monitoring = True
             self.disturbances.begin_again()
-        self._device.set_speed(self.speed)
+        self._device.set_pace(paced)
 
     def rest(self) -> None:
         self._wait_until(lambda: self._device.state.mode is not Mode.MOVING)
@@ -259,7 +260,8 @@ class Mouse:
         entered = len(self.trail)
         # The first leg goes at once, so that the robot rolls on while the line is worked out.
         turn = self.pose.heading.turn_to(poses[0].heading)
-        self._send_leg(Pose(route[0], poses[0].heading), Leg(turn, 1, speed_mm_s))
+        first_leg = Leg(turn, 1, joining_mm_s(device.paced, route))
+        self._send_leg(Pose(route[0], poses[0].heading), first_leg)
         trajectory = trajectory_for(device.paced, route, volts=device.volts, rolls_on=rolls_on)
         if not trajectory:
             return route[1:] if self._await_end() else []
