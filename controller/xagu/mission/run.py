@@ -123,7 +123,7 @@ class Mission:
             self._search.find_home()
             # A saved map must say whether there is an entrance, which only a robot facing it sees.
             behind = self._course.start.heading.turned(Turn.ABOUT)
-            if self._exit_search and not mouse.map.known.physical((mouse.pose.cell, behind)):
+            if self._config.find_exit and not mouse.map.known.physical((mouse.pose.cell, behind)):
                 mouse.face(behind)
         mouse.rest()
         result.explore_s = mouse.seconds - began_s
