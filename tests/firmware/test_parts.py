@@ -34,6 +34,13 @@ def test_the_largest_image_fits_an_old_nano():
 
 
 @pytest.mark.slow
+def test_sonars_with_encoders_and_a_gyro_fit_an_old_nano():
+    features = Feature.GYRO | Feature.ENCODERS_ON_ANY_PIN
+    image = build_hex(115200, replace(owned("kit").build_spec, features=features))
+    assert len(IntelHex(str(image))) <= 30_720
+
+
+@pytest.mark.slow
 def test_infrared_with_a_gyro_fits_an_old_nano():
     image = build_hex(115200, replace(UKMARSBOT.build_spec, features=Feature.GYRO))
     assert len(IntelHex(str(image))) <= 30_720

@@ -10,7 +10,7 @@ from pydantic import model_validator
 
 from xagu.errors import BadInput
 from xagu.protocol.firmata import RADIO_BAUD
-from xagu.protocol.messages import SEGMENT_RAD_PER_CELL, BuildSpec, wrapped
+from xagu.protocol.messages import SEGMENT_RAD_PER_CELL, BoardKind, BuildSpec, wrapped
 from xagu.protocol.settings import ARC_CURVATURE
 from xagu.robot.parts.bridges import DRV8833, DRV8835, L293D, L298N, L9110, MX1508, TB6612, Shield
 from xagu.robot.parts.button import Button, ButtonSection
@@ -160,13 +160,18 @@ class Profile(Robot):
 
     @property
     def cornering_mm_s2(self) -> float:
-        """The sideways acceleration to plan for, or 0 if the robot must stop to turn."""
+        """The sideways acceleration to plan for, or 0 if the robot drives no racing line."""
         return PLANNED_GRIP * self.motion.cornering_mm_s2 * self.ranger.sees_next_cell
 
     @property
     def arc_mm_s(self) -> float:
+        """The top speed in an arc through one cell, or 0 if the robot must stop to turn."""
+        ranger = self.ranger
+        has_flash = not (self.gyro and self.controller.kind is BoardKind.ATMEGA328P)
+        rounds_corners = ranger.watches_all_round and self.odometer.counts_travel and has_flash
+        grip_mm_s2 = PLANNED_GRIP * self.motion.cornering_mm_s2
         radius_mm = self.maze.cell_mm / (ARC_CURVATURE**2 * SEGMENT_RAD_PER_CELL)
-        return math.sqrt(self.cornering_mm_s2 * radius_mm)
+        return math.sqrt(grip_mm_s2 * radius_mm) * (ranger.sees_next_cell or rounds_corners)
 
     @property
     def sensors(self) -> Mapping[str, RangeSensor]:

@@ -25,6 +25,7 @@ DAMPING = 0.8  # just under critical, as a dead band adds some
 SETTLE_S = 4 * TICK_US / 1e6  # to come to rest, after a straight or a spin
 HEAVY_ENDS = 1.2  # a robot's inertia over an even slab's, as batteries and sensors sit at the ends
 PLANNED_POWER = 0.85  # the rest is for steering, and for a motor that is weaker than its profile
+CORNER_RADIUS_CELLS = 0.28  # the usual room for an arc, once a sonar has heard the opening
 MOST_CORNERS = 16  # of the outline that a racing line is checked against
 _NO_SENSOR = SensorSettings(NO_PIN, NO_PIN, 0, 0, 1, 0, NO_CURVE)
 
@@ -105,9 +106,20 @@ def pace_of(
     if not settings.arc_mm_s:
         return Pace(*straights, spin_s(settings, look_s, 1))
     cell_mm = settings.cell_mm
+    if settings.sensors[Beam.FRONT].curve == NO_CURVE:  # sonars
+        return Pace(*straights, *_rounded_corner(settings, top_mm_s))
     arc_mm = (2 * ARC_RAMP + ARC_HOLD) * cell_mm / SEGMENT_UNITS_PER_CELL
     turn_mm_s = min(top_mm_s, settings.arc_mm_s)
     return Pace(*straights, arc_mm / turn_mm_s, turn_mm_s, WIDEST_ARC_CELLS * cell_mm)
+
+
+def _rounded_corner(settings: Settings, top_mm_s: float) -> tuple[float, float, float]:
+    """Return the time, the speed and the reach of the arc that a robot with sonars drives."""
+    radius_mm = CORNER_RADIUS_CELLS * settings.cell_mm
+    arms = radius_mm * settings.rad_per_mm
+    mm_s = min(settings.arc_mm_s, arms * min(settings.spin_mm_s, top_mm_s / (arms + 1)))
+    swing_s = mm_s / arms / settings.acceleration_mm_s2
+    return math.pi / 2 * radius_mm / mm_s + swing_s, mm_s, radius_mm + mm_s * swing_s / 2
 
 
 def shape_of(profile: Profile) -> Shape:

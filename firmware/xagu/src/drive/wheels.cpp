@@ -16,6 +16,8 @@ constexpr float kFullDeadBandMmS = 5, kFullDeadBandErrorMm = 2.5f;  // fading in
 constexpr float kMostDeadBand = 0.6f;  // of full power; an L298N's is up to 55 %
 constexpr float kLoadTicks = 15;       // about one start
 constexpr float kSurgeMmS = 100;       // a push gentler than this tells little
+// The droop grows as the fourth power of speed. This is half of what a TT motor can do.
+constexpr float kDroopMmS = 260;
 
 Travel together(float left, float right) { return {(left + right) / 2, (right - left) / 2}; }
 
@@ -31,6 +33,7 @@ void Wheels::begin() {
   hal::makeInput(settings_.batteryPin, false);
   for (uint8_t side = 0; side < 2 && !kOdometer.drifts; ++side) {
     wheels_[side].deadBandVolts = settings_.wheels[side].deadBandVolts;
+    if (kLearnsDroop) *wheels_[side].droopVolts = 0;
   }
   batteryVolts_ = measuredBatteryVolts();
   extraLoad_ = 0;
@@ -104,14 +107,20 @@ float Wheels::voltsFor(uint8_t side, float speedMmS, float feedforwardMmS) {
 
   // Each motor has its own dead band. Learning it does an integrator's job in both directions.
   float direction = within(speedMmS * (1 / kFullDeadBandMmS), 1);
+  const float droop = kLearnsDroop ? squared(squared(speedMmS * (1 / kDroopMmS))) : 0;
   if (fabsf(direction) < 1 && fabsf(wheel.errorMm) > kCloseEnoughMm) {
     direction = within(wheel.errorMm * (1 / kFullDeadBandErrorMm), 1);
   } else if (!struggling()) {
-    const float learned = wheel.deadBandVolts + direction * spring * (kLearningPerS * kTickS);
-    wheel.deadBandVolts = clamp(learned, 0, kMostDeadBand * settings_.maxVolts);
+    float step = direction * spring * (kLearningPerS * kTickS);
+    if (kLearnsDroop) {  // the two share the step, by normalised least mean squares
+      step /= 1 + squared(droop);
+      *wheel.droopVolts = clamp(*wheel.droopVolts + step * droop, 0, settings_.maxVolts);
+    }
+    wheel.deadBandVolts = clamp(wheel.deadBandVolts + step, 0, kMostDeadBand * settings_.maxVolts);
   }
   return spring + (feedforwardMmS + wheel.slippedMm * settings_.damperPerS) * voltsPerMmS +
-         direction * wheel.deadBandVolts;
+         direction *
+             (kLearnsDroop ? wheel.deadBandVolts + droop * *wheel.droopVolts : wheel.deadBandVolts);
 }
 
 void Wheels::applyVolts(uint8_t side, float volts) {

@@ -1,5 +1,6 @@
 // Two wheels that follow a speed: feedforward and feedback in volts, over the battery's voltage.
 #pragma once
+#include "../sensing/ranger.h"
 #include "driver.h"
 #include "odometer.h"
 
@@ -8,6 +9,10 @@ struct Travel {
   float forward;
   float turn;
 };
+
+// On a bridge that coasts between pulses, such as an L298N, each further volt gives less speed. The
+// images for infrared have no flash in which to learn that.
+constexpr bool kLearnsDroop = !kOdometer.drifts && !kRanger.narrowBeams;
 
 class Wheels {
  public:
@@ -43,6 +48,7 @@ class Wheels {
     float errorMm;
     float slippedMm;  // asked minus measured, in the last tick
     float deadBandVolts;
+    Optional<float, kLearnsDroop> droopVolts;  // beyond the profile's straight line, at kDroopMmS
   };
 
   void enable(bool on);

@@ -62,6 +62,9 @@ float Estimate::advance(Travel travel, float sidewaysMmS2) {
     moved = outOf(curving_->facing, mm, -mm * sidewaysMmS2 * slip);
     add(*pending_.swungMmS2, swungMmS2);
     shift(curving_->moved, moved);
+  } else if (kRoundsCorners) {
+    const float heading = values_[kHeadingRad] + turnedRad / 2;
+    moved = {mm * cosf(heading), mm * sinf(heading)};
   } else {
     // The heading is large only in a spin, where there is next to no forward travel.
     const float heading = within(values_[kHeadingRad], 0.5f);

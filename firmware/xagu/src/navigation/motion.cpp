@@ -7,6 +7,7 @@ constexpr float kSlowestMmS = 20;     // so that a leg with no speed still ends
 constexpr float kArrivedMm = 0.5f;    // two counts of a coarse encoder
 constexpr float kWorthMovingMm = 3;   // less is within what the walls can tell
 constexpr uint8_t kSettleTicks = ticksIn(200);  // a motor's lag
+constexpr float kLaggingMm = 2.5f;  // of following error: half of what the host takes for a jolt
 // The robot aims at a point this share of a cell ahead, and turns to it over a shorter distance.
 // Their ratio, near four, damps the approach critically.
 constexpr float kAimAhead = kCurves ? 0.85f : 0.7f;
@@ -15,6 +16,10 @@ constexpr float kSlipsOfLead = 2.3f;  // one for the path, and the rest for the 
 constexpr float kTurnIn = 0.2f;
 constexpr float kSteepestRad = 10 * kDegree;  // at which the side walls can still be read
 constexpr float kQuickestTurnInPerS = kCurves ? 19 : 14;  // below the wheels' stiffness
+// The end of a rounded corner. Its last part moves the robot too little sideways to aim by.
+constexpr float kRunOutRad = 20 * kDegree, kAlignedRad = 2 * kDegree;
+constexpr float kReadableRad = 14 * kDegree;  // from here on, the side walls correct the estimate
+constexpr float kTightestArms = 0.15f;        // its radius, in halves of the track
 
 float FeedbackMotion::follow(Travel travel) {
   return estimate_.advance(travel, speed_.forward * speed_.turn * settings_.radPerMm);
@@ -70,9 +75,28 @@ void Motion::cruise(float topMmS, float curvature) {
       (bendRadS + steerRadS - speedMmS * estimate_[kVeerRadPerMm]) * (1 - estimate_.turnError());
   const float turnMmS = turnRadS / settings_.radPerMm;
   const float stepMmS = kHardSwing * kTickS * settings_.accelerationMmS2;
-  drive({speedMmS, kCurves ? speed_.turn + within(turnMmS - speed_.turn, stepMmS) : turnMmS});
+  constexpr bool kSwings = kCurves || kRoundsCorners;
+  drive({speedMmS, kSwings ? speed_.turn + within(turnMmS - speed_.turn, stepMmS) : turnMmS});
   const uint8_t strayMm = clamp(fabsf(leftMm()) + 0.5f, 0, 255);
   if (strayMm > strayMm_) strayMm_ = strayMm;
+}
+
+// The radius is found afresh each tick, so the arc makes up for its gradual start.
+bool Motion::roundCorner(float wheelMmS) {
+  const float rad = headingRad(), toGoRad = fabsf(rad);
+  course_ = toGoRad < kReadableRad ? Course::Straight : Course::Spin;
+  if (toGoRad < kAlignedRad) return true;
+  const float topMmS = greater(wheelMmS, kSlowestMmS);
+  float turnMmS = lesser(settings_.spinMmS, approachMmS(toGoRad / settings_.radPerMm, 0));
+  float forwardMmS = topMmS - fabsf(speed_.turn);
+  if (toGoRad > kRunOutRad) {
+    const float radiusMm = (rad < 0 ? leftMm() : -leftMm()) / (1 - cosf(rad));
+    const float arms = greater(radiusMm * settings_.radPerMm, kTightestArms);
+    forwardMmS = lesser(settings_.arcMmS, arms * lesser(turnMmS, topMmS / (arms + 1)));
+    turnMmS = lesser(turnMmS, speed_.forward / arms);
+  }
+  drive({ramp(speed_.forward, forwardMmS), ramp(speed_.turn, copysignf(turnMmS, -rad))});
+  return false;
 }
 
 OUT_OF_LINE void Motion::beginPath(float alongMm, float cellMm) {
@@ -118,7 +142,9 @@ OUT_OF_LINE float Motion::arcMmS(float reachMm) const {
 float Motion::ramp(float fromMmS, float toMmS) const {
   const float stepMmS = settings_.accelerationMmS2 * kTickS;
   // A weak motor or a flat battery costs speed, not the path.
-  if (wheels_.struggling()) toMmS = within(toMmS, greater(fabsf(fromMmS) - stepMmS, kCrawlMmS));
+  if (kLearnsDroop ? wheels_.errorExceeds(kLaggingMm) : wheels_.struggling()) {
+    toMmS = within(toMmS, greater(fabsf(fromMmS) - stepMmS, kCrawlMmS));
+  }
   if (held_) toMmS = 0;
   const bool braking = (toMmS - fromMmS) * fromMmS < 0;
   return fromMmS + within(toMmS - fromMmS, braking ? kHardBraking * stepMmS : stepMmS);

@@ -18,6 +18,10 @@ class Motion {
   void hold(bool held) { held_ = held; }
   Straight straightAhead(const StepQueue& steps) const;
 
+  // Drives for a tick along the arc that joins the frame's x axis, with neither wheel faster than
+  // `wheelMmS`. It is true once the robot faces along that axis.
+  bool roundCorner(float wheelMmS);
+
   void beginPath(float alongMm, float cellMm);
   // Drives for a tick along the segments at the front of the queue, once `path` is placed.
   void followPath(const NumberedStep* queue, uint8_t count, bool braking);

@@ -4,10 +4,16 @@ constexpr float kArcOverspeed = 1.2f;       // that an arc's gentle start can br
 constexpr float kLeadS = 2 * kTickS;        // a path is joined early, to swing into it smoothly
 constexpr float kArcSlipRad = 3 * kDegree;  // in each segment of an arc, as the inner tyre slides
 constexpr uint8_t kObstructedTicks = 2;     // so that one reading stops nothing
+constexpr float kCornerSlipRad = 2 * kDegree;  // as gears take up their play, and the caster swings
+constexpr float kTightestCornerMm = 20;        // any tighter is no quicker than a spin
 
 // Shares of a cell.
 constexpr float kLatestPath = 0.4f;   // short of the centre; any later, a path may have turned
 constexpr float kTightestArc = 0.3f;  // any tighter, and the inner wheel runs well backwards
+// Short of the centre. A side beam that is further back may pass a wall of this cell unheard, and
+// an arc that is no wider clears the inner post by as much as a straight does.
+constexpr float kWidestCorner = 0.42f;
+constexpr float kOpenBeyond = 0.75f;  // a side's range: midway to the next line of the grid
 
 void RollingNavigator::halt() {
   count_ = obstructedTicks_ = 0;
@@ -32,13 +38,16 @@ RollingNavigator::Phase RollingNavigator::run() {
       if (!motion_.spin(0, leg().cells)) return Phase::Spin;
       walls_.forgetAll();
       return Phase::Straight;
-    default: return kCurves && phase_ == Phase::Path ? followPath() : straight();
+    default:
+      if (kRoundsCorners && phase_ == Phase::Corner) return roundCorner();
+      return kCurves && phase_ == Phase::Path ? followPath() : straight();
   }
 }
 
 RollingNavigator::Phase RollingNavigator::beginLeg() {
   entered_ = 0;
   check_.reset();
+  if (kRoundsCorners) *open_ = {};
   if (queue_[0].step.isSegment()) return block(), Phase::Begin;  // it came too late
   const int8_t quarters = walls_.spinQuarters(leg().turn);
   if (!quarters) return walls_.forgetVotes(), Phase::Straight;
@@ -66,6 +75,11 @@ RollingNavigator::Phase RollingNavigator::straight() {
     ahead.topMmS =
         lesser(ahead.topMmS, motion_.approachMmS(toEndMm - reachMm, motion_.arcMmS(reachMm)));
   }
+  if (kRoundsCorners && !heldBack && endsInCorner(ahead)) {
+    if (!ahead.cells && runIntoCorner(leg(ahead.legs), toEndMm)) return Phase::Corner;
+    const float toCornerMm = toEndMm - widestCornerMm();
+    ahead.topMmS = lesser(ahead.topMmS, motion_.approachMmS(toCornerMm, settings_.arcMmS));
+  }
   if (motion_.roll(endMm, ahead.topMmS)) {
     const bool wantsToLeave = heldBack && legGoesOn();
     if (!check_.finished(walls_, motion_, wantsToLeave)) return Phase::Straight;
@@ -77,12 +91,54 @@ RollingNavigator::Phase RollingNavigator::straight() {
                    : mayArc && runIntoArc(leg(ahead.legs), toEndMm, ahead.topMmS))) {
     return Phase::Path;
   }
-  if (endMm > 0 && estimate_[kAlongMm] > Mover::kNearCentre * cellMm) {
-    leaveCell(walls_.packed());
-    check_.reset();
-    estimate_.enterNextCell();
-    walls_.enterNextCell();
+  if (endMm > 0 && estimate_[kAlongMm] > Mover::kNearCentre * cellMm) enterNextCell();
+  return Phase::Straight;
+}
+
+void RollingNavigator::enterNextCell() {
+  leaveCell(walls_.packed());
+  check_.reset();
+  estimate_.enterNextCell();
+  walls_.enterNextCell();
+  if (kRoundsCorners) *open_ = {};
+}
+
+bool RollingNavigator::endsInCorner(const Straight& ahead) const {
+  if (!(settings_.arcMmS > 0) || !leg().cells || ahead.legs >= count_) return false;
+  const Leg& next = leg(ahead.legs);
+  return (next.turn == Turn::Left || next.turn == Turn::Right) && next.cells;
+}
+
+// Near a post, a wide beam may take an opening for a wall, but never a wall for an opening.
+void RollingNavigator::watchForOpening(const Ranger& ranger) {
+  for (uint8_t beam = kLeft; beam <= kRight; ++beam) {
+    if (!ranger.fresh(beam)) continue;
+    const float spotMm = estimate_[kAlongMm] + settings_.sensors[beam].forwardMm;
+    open_->sides[beam] =
+        spotMm > -widestCornerMm() && ranger.rangeMm(beam) > kOpenBeyond * settings_.cellMm;
   }
+}
+
+OUT_OF_LINE float RollingNavigator::widestCornerMm() const {
+  return kWidestCorner * lesser(estimate_.sizeMm(kAlongMm), estimate_.sizeMm(kLeftMm));
+}
+
+// No sensor could find a wall across the arc in time, so it begins only once that side is heard to
+// be open. Until then the robot is ready to stop at the centre.
+bool RollingNavigator::runIntoCorner(const Leg& next, float toCentreMm) {
+  const bool left = next.turn == Turn::Left;
+  if (!open_->sides[left ? kLeft : kRight]) return false;
+  if (toCentreMm > widestCornerMm() || toCentreMm < kTightestCornerMm) return false;
+  endLeg(walls_.packed(), false);
+  walls_.forgetAll();
+  estimate_.rotateFrame(left ? 1 : -1);
+  estimate_.addNoise(kHeadingRad, 0, squared(kCornerSlipRad));
+  return true;
+}
+
+RollingNavigator::Phase RollingNavigator::roundCorner() {
+  if (!motion_.roundCorner(leg().speedMmS)) return Phase::Corner;
+  enterNextCell();
   return Phase::Straight;
 }
 

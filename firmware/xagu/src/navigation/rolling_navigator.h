@@ -14,19 +14,27 @@ class RollingNavigator : public StepQueue {
   void observe(const Ranger& ranger, float gainedMm) {
     walls_.scheduleFixes(ranger);
     walls_.look(ranger, gainedMm, motion_.course());
+    if (kRoundsCorners) watchForOpening(ranger);
   }
   void tick();
   void forget() { forgetProgress(); }
   Fault fault() const;
 
  private:
-  enum class Phase : uint8_t { Begin, Centre, Spin, Straight, Path };
+  enum class Phase : uint8_t { Begin, Centre, Spin, Straight, Path, Corner };
 
   // Each of these runs for a tick, and returns the next phase.
   Phase run();
   Phase beginLeg();
   Phase straight();
+  Phase roundCorner();
   Phase followPath();
+  void enterNextCell();
+  // Whether the leg after the straight turns a quarter and drives on, so that it can be rounded.
+  bool endsInCorner(const Straight& ahead) const;
+  void watchForOpening(const Ranger& ranger);
+  float widestCornerMm() const;
+  bool runIntoCorner(const Leg& next, float toCentreMm);
   bool runIntoArc(const Leg& next, float toCentreMm, float topMmS);
   bool runIntoPath(float toCentreMm);
 
@@ -35,6 +43,10 @@ class RollingNavigator : public StepQueue {
   Mover& motion_;
   Phase phase_;
   uint8_t obstructedTicks_;
+  struct Openings {
+    bool sides[2];  // of this cell, by each side beam's last echo
+  };
+  Optional<Openings, kRoundsCorners> open_;
   WallCheck check_;
   WallReader walls_;
 };
