@@ -5,6 +5,7 @@ from contextlib import nullcontext
 from dataclasses import replace
 from itertools import pairwise
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import pytest
 
@@ -65,10 +66,19 @@ def test_sonars_tell_a_push_into_a_cell_that_looks_the_same(drawing):
 
 def raced_with(robot, drawing, mishap):
     maze = maze_of(drawing)
-    healthy = trial(maze, cardboard(robot))
+    began_s = []
+    tell = Mouse.tell
+
+    def note_race(mouse, event):
+        if isinstance(event, Began) and event.phase is Phase.RACE:
+            began_s.append(mouse._device.now_s)
+        tell(mouse, event)
+
+    with patch.object(Mouse, "tell", note_race):
+        healthy = trial(maze, cardboard(robot))
     assert healthy.clean
     for share in (0.2, 0.5, 0.8):
-        at_s = healthy.result.explore_s + 1 + share * healthy.result.race_s
+        at_s = began_s[0] + share * healthy.result.race_s
         yield trial(maze, cardboard(robot, faults=(f"{mishap}@{at_s:.2f}",)))
 
 
@@ -180,7 +190,9 @@ def test_a_far_wall_confirms_the_goal_whatever_the_front_sensor_is_called(monkey
 
     ranges_mm = Mouse.ranges_mm
     monkeypatch.setattr(Mouse, "ranges_mm", lambda mouse: renamed(ranges_mm(mouse)))
-    profile = SimpleNamespace(ranger=KIT.ranger, maze=KIT.maze, sensors=renamed(KIT.sensors))
+    profile = SimpleNamespace(
+        ranger=KIT.ranger, odometer=KIT.odometer, maze=KIT.maze, sensors=renamed(KIT.sensors)
+    )
     monkeypatch.setattr("xagu.mission.run.PlaceCheck", lambda m, _, *r: PlaceCheck(m, profile, *r))
     events = []
     watchers = on_event(lambda port, event: events.append(event))

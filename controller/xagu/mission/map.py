@@ -69,6 +69,7 @@ class Map:
         self.lost_at: Side | None = None
         # A robot that was moved along a passage would take that passage for a new gap.
         self.is_shaken = False
+        self._was_relocated = False
         self._tell = tell
         self._found_closed: set[Side] = set()  # of the possible gaps
         self._support: dict[Side, int] = {}  # from this run alone
@@ -188,6 +189,7 @@ class Map:
         self.history, self._support, self._disputed = other.history, other._support, {}
         self.contradictions, self.changes = [], []
         self.conflict, self.lost_at = 0, None
+        self._was_relocated = True
         self.corrections += 1
 
     def resize(self, size: Size, shift: tuple[int, int]) -> None:
@@ -227,7 +229,9 @@ class Map:
             self.corrections += 1
             self.changes += [len(self.history) - 1] * (support >= CONFIRMED)
             recent = [at for at in self.changes if at > len(self.history) - RECENT_READINGS]
-            if len(recent) >= CHANGES_WHEN_LOST:
+            # A place that was found by matching is more likely wrong than a wall that was read.
+            misplaced = self._was_relocated and support > 0 and not revised
+            if misplaced or len(recent) >= CHANGES_WHEN_LOST:
                 self.lost_at = self.lost_at or side
         self._set(side, wall)
 

@@ -129,7 +129,9 @@ class PlaceCheck:
                 ranges[way] = cells
             # An echo may come early from a wall's end, but never from behind a wall.
             if cells > self._mapped_range(way) - SAME_RANGE:
-                return cells < self._mapped_range(way) + SAME_RANGE
+                # A joint between side walls also answers, but from a little further off.
+                slack = SAME_RANGE / 2 if self._profile.odometer.counts_travel else SAME_RANGE
+                return cells < self._mapped_range(way) + slack
         return False
 
     def _ranges_repeat(self, ranges: _Ranges, *, has_walls: bool) -> bool:

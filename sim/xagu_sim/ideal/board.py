@@ -145,6 +145,8 @@ class IdealBoard(Board):
         while not self._output and self._motion and self.now_s < moves_until_s:
             if self.now_s + self._step_s > moves_until_s:
                 self._step_s -= moves_until_s - self.now_s
+                if self.now_s < self._lifted_until_s:
+                    self._blind_ticks += round((moves_until_s - self.now_s) * 1e6 / TICK_US)
                 break
             self.now_s += self._step_s
             before = self._state
@@ -197,7 +199,8 @@ class IdealBoard(Board):
 
     def _answer_probe(self) -> None:
         """Send Readings. On the move they change once a cell, and repeats would slow a dry run."""
-        at_s, self._entered_s = self._entered_s if self._motion else self.now_s, None
+        rolling = self._motion and self.now_s >= self._lifted_until_s
+        at_s, self._entered_s = self._entered_s if rolling else self.now_s, None
         if at_s is None:
             return
         counts, sensors = [0, 0], _NOTHING_SENSED
@@ -209,7 +212,7 @@ class IdealBoard(Board):
             if self.now_s >= self._lifted_until_s:
                 sensors = self._senses.read(self._walker.pose)
         self._send(Readings(round(at_s * 1e6 / TICK_US) % 2**16, 0, (0, 0), tuple(counts), sensors))
-        if self._blind_ticks:  # until then there is nothing to tell
+        if self._lifted_until_s:  # until a lift there is nothing to tell
             self._send(Belief((0, 0, 0), (0, 0, 0), 0, 0, self._blind_ticks % 256, 0, 100))
 
     def _run(self, command: Command) -> None:
