@@ -43,6 +43,15 @@ MISCOUNTED = """\
 | S         |
 +   +---+---+
 """
+NO_EXIT = """\
++---+---+---+
+|     G     |
++   +---+   +
+|   |       |
++   +   +   +
+|   |     S |
++---+---+   +
+"""
 MAZES = {
     "an exit straight ahead of the entrance": EXIT_AHEAD,
     "an exit beside the entrance": """\
@@ -212,6 +221,23 @@ def test_a_robot_that_has_miscounted_stops_just_outside_the_entrance(robot):
     done = find_exit(maze, Simulation(robot), watchers=[slipping])
     assert "the robot is lost" in done.run.result.fault
     assert done.moves_out <= 1
+
+
+def test_a_robot_that_has_miscounted_does_not_take_its_entrance_for_an_exit():
+    @contextmanager
+    def slipping(port):
+        def listen(seconds, event):
+            walker = port.board._walker
+            if isinstance(event, Moved) and walker.pose == Pose(Cell(0, 1), Heading.SOUTH):
+                arrivals.append(event)
+                if len(arrivals) == 2:
+                    walker.pose = Pose(Cell(0, 2), Heading.SOUTH)
+
+        arrivals = []
+        yield listen
+
+    done = find_exit(maze_of(NO_EXIT), Simulation(KIT), watchers=[slipping])
+    assert "where it drove through earlier" in done.run.result.fault
 
 
 def test_a_robot_that_faces_out_of_the_entrance_claims_no_exit():

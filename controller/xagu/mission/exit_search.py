@@ -75,6 +75,7 @@ class ExitSearch:
                 mouse.face(mouse.pose.heading)
                 mouse.look_around()
             self._require_inside()
+            self._require_same_place()
             if route := self._route_to_unmapped():
                 self._follow(self._planned() or route)
             elif self._settle_doubt():
@@ -117,6 +118,20 @@ class ExitSearch:
                 "it in the maze's first cell, facing in, and run again",
                 None if trail[1:] else Cause.START,
             )
+
+    def _require_same_place(self) -> None:
+        """Stop a robot whose map has slipped, in which its entrance could pass for an exit.
+
+        No robot drives through a wall. But one such wall, with no other change, may be a post.
+        """
+        if len(self._map.changes) < 2:
+            return
+        for side, _, was_driven in self._map.history:
+            if was_driven and self._map.wall(side) is Wall.CLOSED:
+                raise RobotLost(
+                    f"the robot is lost: it finds {describe(side)} closed, where it drove through "
+                    "earlier; put it back at the start, and run again"
+                )
 
     def _route_to_unmapped(self) -> list[Cell]:
         """The way to the nearest cell with an unknown side, or through an untried opening."""
