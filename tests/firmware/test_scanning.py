@@ -8,11 +8,12 @@ import pytest
 from xagu.localisation.start import prepare
 from xagu.maze.formats import parse
 from xagu.maze.geometry import Cell, Heading, Turn
-from xagu.protocol.messages import Mode
+from xagu.maze.walls import Wall
+from xagu.protocol.messages import SEEN_ORDER, TELLS_WALLS, Leg, Mode, pack_walls, unpack_walls
 from xagu.robot.loading import load_profile
 from xagu.session.simulation import Sim, Simulation
 from xagu_sim.world.arena import leg, panel
-from xagu_sim.world.errors import NOMINAL
+from xagu_sim.world.errors import NOMINAL, exactly
 from xagu_trials.runs import connected
 
 pytestmark = pytest.mark.slow
@@ -38,20 +39,28 @@ EXIT_ON_THE_LEFT = parse(b"""
 
 
 @contextmanager
-def warmed_up(maze):
-    """Yield a function that drives one leg and returns whether it was blocked, and the world."""
-    simulation = Simulation(V3, Sim.PHYSICS, errors=replace(NOMINAL, stray_sound=True))
+def in_the_start_cell(maze, **errors):
+    """Yield the device of a V3 that has warmed up and looked round, and the world."""
+    exact = {name: exactly(value) for name, value in errors.items()}
+    simulation = Simulation(V3, Sim.PHYSICS, errors=replace(NOMINAL, stray_sound=True, **exact))
     port = simulation.open(maze)
     with connected(port, V3, simulation) as device:
+        prepare(device)
+        device.perform(Leg(Turn.NONE, 0, V3.motion.search_mm_s))
+        yield device, port.board.world
+
+
+@contextmanager
+def warmed_up(maze):
+    """Yield a function that drives one leg and returns whether it was blocked, and the world."""
+    with in_the_start_cell(maze) as (device, world):
 
         def drive(turn, cells):
             number = device.send_leg(turn, cells)
             device.wait_until(lambda: device.has_finished(number))
             return device.state.mode is Mode.BLOCKED
 
-        prepare(device)
-        drive(Turn.NONE, 0)
-        yield drive, port.board.world
+        yield drive, world
 
 
 def test_a_car_makes_no_room_by_backing_through_a_gap():
@@ -95,4 +104,50 @@ def test_a_car_makes_room_at_once_beside_a_wall_that_is_nearer_than_it_believed(
         world.put(complex(world.place.real, world.arena.centre_of(Cell(1, 1)).imag + 62), 0)
         drive(Turn.NONE, 0)
         drive(Turn.ABOUT, 0)
+    assert world.contacts == 0
+
+
+def tell_walls(device, turn, left, front, right):
+    """Send a leg of one cell, with the walls that the host knows there."""
+    known = pack_walls(dict(zip(SEEN_ORDER, (left, front, right), strict=True)))
+    return device.send(Leg(turn, 1, TELLS_WALLS | known))
+
+
+def test_a_car_rolls_through_known_cells_and_stops_for_a_wall_that_has_appeared():
+    with in_the_start_cell(EXIT_AHEAD) as (device, world):
+        track = world.start_tracking()
+        tell_walls(device, Turn.NONE, Wall.CLOSED, Wall.OPEN, Wall.CLOSED)
+        last = tell_walls(device, Turn.NONE, Wall.CLOSED, Wall.OPEN, Wall.CLOSED)
+        device.wait_until(lambda: device.has_finished(last))
+        middle_mm = world.arena.centre_of(Cell(0, 1)).imag
+        passing_s = [at_s for at_s, place, _ in track if abs(place.imag - middle_mm) < 100]
+        assert max(passing_s) - min(passing_s) < 200 / V3.motion.search_mm_s
+
+        # On the way back, the host is wrong about the end of the passage.
+        for turn in (Turn.ABOUT, Turn.NONE, Turn.NONE):
+            tell_walls(device, turn, Wall.CLOSED, Wall.OPEN, Wall.CLOSED)
+        device.wait_until(lambda: device.state.mode is Mode.BLOCKED)
+    assert unpack_walls(device.state.walls)[Turn.NONE] is Wall.CLOSED
+    assert (world.true_cell, world.contacts) == (Cell(0, 0), 0)
+
+
+def test_a_car_reports_a_side_wall_that_has_gone_and_none_that_it_has_not_read():
+    with in_the_start_cell(EXIT_ON_THE_LEFT) as (device, _):
+        last = tell_walls(device, Turn.NONE, Wall.CLOSED, Wall.CLOSED, Wall.OPEN)
+        device.wait_until(lambda: device.has_finished(last))
+        assert [*unpack_walls(device.state.walls).values()] == [
+            Wall.OPEN,
+            Wall.CLOSED,
+            Wall.UNKNOWN,
+        ]
+        device.perform(Leg(Turn.NONE, 0, V3.motion.search_mm_s))
+    assert [*unpack_walls(device.state.walls).values()] == [Wall.OPEN, Wall.CLOSED, Wall.OPEN]
+
+
+def test_a_tail_heavy_car_stops_where_its_spin_leaves_it_on_the_centre_line():
+    with in_the_start_cell(EXIT_ON_THE_LEFT, car_mass_behind_mm=14) as (device, world):
+        assert device.profile.reckoning.pivot_mm[0] < -25
+        device.perform(Leg(Turn.NONE, 1, V3.motion.search_mm_s))
+        device.perform(Leg(Turn.RIGHT, 0, V3.motion.search_mm_s))
+    assert world.place.imag == pytest.approx(world.arena.centre_of(Cell(0, 1)).imag, abs=18)
     assert world.contacts == 0

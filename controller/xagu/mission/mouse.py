@@ -4,7 +4,7 @@ import math
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 
 from xagu.device.device import Device, Heard, Traffic
@@ -25,7 +25,18 @@ from xagu.mission.disturbances import DisturbanceDetector
 from xagu.mission.events import Began, Event, Listener, Moved, Phase
 from xagu.mission.map import Map
 from xagu.mission.map_matching import relocated
-from xagu.protocol.messages import STEP_QUEUE, Belief, Leg, Mode, State, unpack_walls
+from xagu.protocol.messages import (
+    SEEN_ORDER,
+    STEP_QUEUE,
+    TELLS_WALLS,
+    Belief,
+    Leg,
+    Mode,
+    State,
+    pack_walls,
+    unpack_walls,
+)
+from xagu.robot.parts.ranger import Scan
 
 MAX_LOOKS = 6
 MAX_BLOCKS = 6  # at one side, without once driving through it
@@ -87,6 +98,14 @@ class _StepQueue:
         return [pose for s in steps for pose in (s.poses if s.is_segment else s.poses[-1:])]
 
 
+def _cell_by_cell(legs: Iterable[tuple[Pose, Leg]]) -> Iterator[tuple[Pose, Leg]]:
+    """Split each leg, as a leg can tell the walls of only one cell."""
+    for (cell, heading), leg in legs:
+        yield Pose(cell, heading), replace(leg, cells=min(leg.cells, 1))
+        for passed in range(1, leg.cells):
+            yield Pose(cell.step(heading, passed), heading), replace(leg, turn=Turn.NONE, cells=1)
+
+
 class Mouse:
     """The robot as the mission sees it: a pose, a trail and a map.
 
@@ -139,11 +158,17 @@ class Mouse:
         return self.may_be_outside or any(self.map.wall(side) is not Wall.CLOSED for side in outer)
 
     @property
+    def _tells_walls(self) -> bool:
+        """Whether the robot may skip known walls. In any doubt of its place, it reads them all."""
+        in_doubt = self.may_be_outside or self.map.conflict or self.map.is_shaken
+        return self._device.profile.ranger.traits.scan is Scan.BY_SERVO and not in_doubt
+
+    @property
     def should_look_twice(self) -> bool:
         """Whether a second reading costs little here, as the robot must stop for a wall anyway."""
         (cell, heading), maze_map, profile = self.pose, self.map, self._device.profile
         stops = maze_map.known[self.pose] is Wall.CLOSED and not profile.cornering_mm_s2
-        if not stops or profile.ranger.sees_next_cell:
+        if not stops or profile.ranger.sees_next_cell or self._tells_walls:
             return False
         return any(
             maze_map.rests_on_one_reading((cell, heading.turned(turn))) for turn in self.seen
@@ -246,7 +271,7 @@ class Mouse:
             self.map.record(self.pose, Wall.OPEN)
 
     def _drive(self, legs: Iterable[tuple[Pose, Leg]]) -> bool:
-        for start, leg in legs:
+        for start, leg in _cell_by_cell(legs) if self._tells_walls else legs:
             self._await_room(for_segment=False)
             if self._blocked or self.map.lost_at:
                 break
@@ -306,7 +331,20 @@ class Mouse:
     def _send_leg(self, start: Pose, leg: Leg) -> None:
         cell, heading = start
         poses = [Pose(cell.step(heading, n), heading) for n in range(leg.cells + 1)]
+        if leg.cells and self._tells_walls:
+            leg = replace(leg, speed_mm_s=TELLS_WALLS | pack_walls(self._sure_walls(poses[-1])))
         self._sent.steps.append(_Step(self._device.send(leg), poses, is_segment=False))
+
+    def _sure_walls(self, pose: Pose) -> dict[Turn, Wall]:
+        """The walls that the robot need not read when it comes to this pose."""
+        sides = {turn: (pose.cell, pose.heading.turned(turn)) for turn in SEEN_ORDER}
+        return {turn: self._sure_wall(side) for turn, side in sides.items()}
+
+    def _sure_wall(self, side: Side) -> Wall:
+        maze_map = self.map
+        may_be_gap = maze_map.known.is_outer(side) and not maze_map.must_be_closed(side)
+        unsure = maze_map.needs_a_look(side) or (may_be_gap and not maze_map.has_read(side))
+        return Wall.UNKNOWN if unsure else maze_map.wall(side)
 
     def _await_room(self, *, for_segment: bool) -> None:
         self._wait_until(lambda: self._sent.has_room(for_segment=for_segment) or self._blocked)

@@ -26,6 +26,7 @@ SHORTEST_SEGMENT = 4  # units, so that its first byte is never a Turn
 # Curvature is sent as its square root, for fine steps where the robot is fast.
 SEGMENT_RAD_PER_CELL = 0.000307818
 SEGMENT_MM_S = 12
+TELLS_WALLS = 0x8000  # in place of a speed, in a Leg for a robot with a sonar on a servo
 
 
 class BoardKind(IntEnum):
@@ -166,7 +167,12 @@ class Arm:
 
 @dataclass(frozen=True)
 class Leg:
-    """Turn, then move to the centre of a cell ahead. With no cells, turn and look."""
+    """Turn, then move to the centre of a cell ahead. With no cells, turn and look.
+
+    A robot with a sonar on a servo has one speed. In its place, the host may send TELLS_WALLS plus
+    the walls that it knows in the leg's last cell, packed as in State. The robot then stops only
+    where it must, and reports only the walls that it has read. Otherwise it scans every cell.
+    """
 
     turn: Annotated[Turn, Wire("u8", "made first")]
     cells: Annotated[int, Wire("u8", "how many to enter")]

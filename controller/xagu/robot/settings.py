@@ -2,22 +2,26 @@
 
 import cmath
 import math
+from dataclasses import replace
 from statistics import fmean
 
 from xagu.protocol.messages import SEGMENT_UNITS_PER_CELL, TICK_US
 from xagu.protocol.settings import (
     ARC_HOLD,
     ARC_RAMP,
+    COAST_MM_S2,
     NO_CURVE,
     NO_PIN,
     WIDEST_ARC_CELLS,
     Beam,
+    ReckoningSettings,
     SensorSettings,
     Settings,
     WheelSettings,
 )
 from xagu.robot.dynamics import Handling, Pace, Shape
 from xagu.robot.parts.gyro import Gyro
+from xagu.robot.parts.ranger import Scan
 from xagu.robot.parts.sections import Wheel
 from xagu.robot.profile import Profile
 
@@ -26,6 +30,9 @@ SETTLE_S = 4 * TICK_US / 1e6  # to come to rest, after a straight or a spin
 HEAVY_ENDS = 1.2  # a robot's inertia over an even slab's, as batteries and sensors sit at the ends
 PLANNED_POWER = 0.85  # the rest is for steering, and for a motor that is weaker than its profile
 CORNER_RADIUS_CELLS = 0.28  # the usual room for an arc, once a sonar has heard the opening
+CAR_DASH_MM_S = 345  # at which a servo has just time to swing aside and back in each cell
+DASH_ENDS_S, SPIN_END_S = 0.27, 0.13  # lost in a dash's start and coast, and in a spin's coast
+GYRO_LOOK_SHARE = 0.2  # of the look after a spin, as a gyro leaves only the way ahead to check
 MOST_CORNERS = 16  # of the outline that a racing line is checked against
 _NO_SENSOR = SensorSettings(NO_PIN, NO_PIN, 0, 0, 1, 0, NO_CURVE)
 
@@ -42,7 +49,7 @@ def settings_for(profile: Profile, start: tuple[float, ...] | None = None) -> Se
         spin_room_mm=round(min(255, max(0, profile.half_width_mm - profile.body.sweep_mm / 2))),
         servo=profile.ranger.servo_settings(),
         gyro=Gyro(profile).settings(),
-        reckoning=profile.odometer.reckoning(),
+        reckoning=_reckoning(profile),
         wall_correction=motion.wall_correction,
         enable_pin=number(drive.enable_pin),
         battery_pin=number(battery.pin),
@@ -66,6 +73,26 @@ def settings_for(profile: Profile, start: tuple[float, ...] | None = None) -> Se
     )
 
 
+def _reckoning(profile: Profile) -> ReckoningSettings:
+    """Return the motor model, with a car's dash raised to its speed in a maze.
+
+    The warm-up measures gentler dashes, as it has only one cell. The board learns by the walls how
+    far the faster dash really goes. Spins keep the volts at which they were measured.
+    """
+    known = profile.odometer.reckoning()
+    faster_mm_s = CAR_DASH_MM_S - known.speed_mm_s
+    if profile.chassis.steers or profile.ranger.traits.scan is not Scan.BY_SERVO or faster_mm_s < 0:
+        return known
+    times = 1 + faster_mm_s / known.mm_s_per_volt / fmean(known.volts)
+    return replace(
+        known,
+        volts=tuple(times * volts for volts in known.volts),
+        speed_mm_s=CAR_DASH_MM_S,
+        spin_effort=known.spin_effort / times,
+        delay_s=known.delay_s - faster_mm_s / (2 * COAST_MM_S2),
+    )
+
+
 def _wheel(profile: Profile, wheel: Wheel) -> WheelSettings:
     speed, high, low, enable = profile.driver.outputs(wheel)
     if wheel.motor_reversed:
@@ -81,6 +108,10 @@ def _wheel(profile: Profile, wheel: Wheel) -> WheelSettings:
 
 def spin_s(settings: Settings, look_s: float, quarters: int) -> float:
     """Return a spin's time, with the stop on either side and the look at the walls afterwards."""
+    if settings.servo.pin != NO_PIN:
+        known = settings.reckoning
+        turning_s = quarters * math.pi / 2 / known.spin_rad_s + fmean(known.spin_delay_s)
+        return turning_s + SPIN_END_S + look_s * (GYRO_LOOK_SHARE if settings.gyro.address else 1)
     rim = Pace(
         math.pi / 2 / settings.rad_per_mm, settings.spin_mm_s, settings.acceleration_mm_s2, 0, 0
     )
@@ -99,7 +130,8 @@ def pace_of(
     )
     # The ideal board has only the settings, so these show how the walls are scanned.
     if settings.servo.pin != NO_PIN:
-        return Pace(*straights, spin_s(settings, look_s, 1), cell_stop_s=look_s)
+        mm_s = settings.reckoning.speed_mm_s
+        return Pace(settings.cell_mm, mm_s, mm_s / DASH_ENDS_S, mm_s, spin_s(settings, look_s, 1))
     if all(sensor.input_pin == NO_PIN for sensor in settings.sensors[: Beam.FRONT]):
         quarter_s = spin_s(settings, look_s, 1)
         return Pace(*straights, quarter_s, cell_stop_s=4 * quarter_s)

@@ -255,7 +255,7 @@ class IdealBoard(Board):
             number, leg = self._legs[0]
             if isinstance(leg, Segment):  # it came too late
                 return self._halt(Fault.NONE, Mode.BLOCKED)
-            steps = self._walker.walk(leg, entered, self._settings, self._arc_follows)
+            steps = self._walker.walk(leg, entered, self._settings, self._next_leg)
             yield next(steps)
             for cell in range(entered, leg.cells + 1):
                 step_s = next(steps, None)
@@ -301,9 +301,9 @@ class IdealBoard(Board):
     def _line_follows(self) -> bool:
         return len(self._legs) > 1 and isinstance(self._legs[1][1], Segment)
 
-    def _arc_follows(self) -> bool:
+    def _next_leg(self) -> Leg | None:
         following = self._legs[1][1] if len(self._legs) > 1 else None
-        return isinstance(following, Leg) and following.cells > 0 and following.turn % 2 == 1
+        return following if isinstance(following, Leg) else None
 
     def _halt(self, fault: Fault, mode: Mode | None = None) -> None:
         self._legs.clear()

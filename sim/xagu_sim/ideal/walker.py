@@ -6,13 +6,19 @@ from collections.abc import Callable, Iterator
 from xagu.maze.geometry import Pose, Turn
 from xagu.maze.model import Maze
 from xagu.maze.walls import Wall
-from xagu.protocol.messages import SEEN_ORDER, Leg
-from xagu.protocol.settings import Settings
+from xagu.protocol.messages import SEEN_ORDER, TELLS_WALLS, Leg, unpack_walls
+from xagu.protocol.settings import NO_PIN, Settings
 from xagu.robot.settings import pace_of, spin_s
 from xagu_sim.ideal.senses import is_open
 
 LOOK_S = 0.02
 MIN_SPEED_MM_S = 20
+
+
+def _needs_a_scan(leg: Leg) -> bool:
+    """Whether a sonar on a servo must stop in the leg's last cell. It reads one side in passing."""
+    known = unpack_walls(leg.speed_mm_s)
+    return not (leg.speed_mm_s & TELLS_WALLS and (known[Turn.LEFT] or known[Turn.RIGHT]))
 
 
 class Walker:
@@ -40,11 +46,11 @@ class Walker:
         return {side: Wall.OPEN if self._is_open(side) else Wall.CLOSED for side in SEEN_ORDER}
 
     def walk(
-        self, leg: Leg, entered: int, settings: Settings, arc_follows: Callable[[], bool]
+        self, leg: Leg, entered: int, settings: Settings, following: Callable[[], Leg | None]
     ) -> Iterator[float]:
         """Yield how long the turn takes, and then each cell. The robot moves on each resumption."""
         pace = pace_of(settings, self._look_s, max(leg.speed_mm_s, MIN_SPEED_MM_S))
-        from_rest = not (self._rolling and leg.turn % 2)
+        from_rest = not self._rolling
         if entered:  # by a racing line, which ends half a cell short
             yield pace.straight_s(1, first=True, last=True) * 0.6
         elif quarters := min(leg.turn, 4 - leg.turn):
@@ -55,9 +61,20 @@ class Walker:
         self.roll(clockwise_mm, -clockwise_mm)
         if not self.lifted:
             self.pose = Pose(self.pose.cell, self.pose.heading.turned(leg.turn))
-        self._rolling = bool(leg.cells and pace.turn_mm_s and arc_follows())
+        swings = settings.servo.pin != NO_PIN
+        scan_s = self._look_s if swings and _needs_a_scan(leg) else 0
+        onward = following() if leg.cells else None
+        self._rolling = bool(
+            onward
+            and onward.cells
+            and (not (onward.turn or scan_s) if swings else pace.turn_mm_s and onward.turn % 2)
+        )
         for _ in range(entered, leg.cells):
-            yield pace.straight_s(leg.cells, first=from_rest, last=not self._rolling) / leg.cells
+            if swings and self._rolling:
+                yield settings.cell_mm / pace.top_mm_s
+            else:
+                straight_s = pace.straight_s(leg.cells, first=from_rest, last=not self._rolling)
+                yield straight_s / leg.cells + scan_s
             self.roll(settings.cell_mm, settings.cell_mm)
             self.obstructed = not self._is_open(Turn.NONE)
             if not (self.lifted or self.obstructed):

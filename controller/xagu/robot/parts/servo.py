@@ -42,7 +42,7 @@ class ServoRanger(SonarRanger):
     kind = RangerKind.SERVO_SONAR
     wall_height_mm = 160  # it stands on the chassis, on top of its servo
     needs_open_loop = "a sonar on a servo"
-    look_s = 2.0
+    look_s = 1.9
     look_angles_deg = (LOOKS_DEG["left"], LOOKS_DEG["right"], LOOKS_DEG["front"])
     first_readings = 2  # each is already what two pings agreed on
 

@@ -3,17 +3,18 @@
 #include "../sensing/ranger.h"
 #include "odometer_traits.h"
 
+// With side sonars the warm-up is short, and its errors have long tails.
 const ProcessNoise kProcessNoise[kOdometerStates] IN_FLASH = {
     // What the warm-up leaves in doubt; then a caster's drag, and a spin that walks.
     {15, 0.15f, 6},
     {12, 0.03f, 6},
     // A caster shimmies by about a degree in 100 mm, and a spin ends a degree out for each radian.
-    {5 * kDegree, squared(1.2f * kDegree) / 100, squared(1.0f * kDegree)},
+    {(kRanger.scan == Scan::Never ? 7 : 5) * kDegree, squared(1.2f * kDegree) / 100, squared(1.0f * kDegree)},
     // The two motors warm up unevenly, and so the veer wanders from cell to cell.
-    {1.5f * kDegree / 100, squared(0.3f * kDegree / 100) / 300, 0},
+    {(kRanger.scan == Scan::Never ? 2.1f : 1.5f) * kDegree / 100, squared(0.3f * kDegree / 100) / 300, 0},
     {0.03f, 0, squared(0.001f)},
-    // The battery sags during a run.
-    {0.04f, squared(0.002f) / 300, 0},
+    // The battery sags during a run, and a car dashes faster than in its warm-up.
+    {kSkids ? 0.06f : 0.04f, squared(0.002f) / 300, 0},
 };
 
 constexpr OdometerTraits kOdometer = {

@@ -18,6 +18,7 @@ constexpr uint8_t kSegmentUnitsPerCell = 32;
 constexpr uint8_t kShortestSegment = 4;
 constexpr float kSegmentRadPerCell = 0.000307818f;
 constexpr uint8_t kSegmentMmS = 12;
+constexpr uint16_t kTellsWalls = 32768;
 constexpr uint8_t kNoPin = 255;
 constexpr uint8_t kArcRamp = 9;
 constexpr uint8_t kArcHold = 5;

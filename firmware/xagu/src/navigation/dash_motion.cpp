@@ -4,10 +4,20 @@
 constexpr StateIndex kLeftSpinRad = kFirstOfOdometer;
 constexpr StateIndex kRightSpinRad = StateIndex(kFirstOfOdometer + 1);
 constexpr StateIndex kKickRad = StateIndex(kFirstOfOdometer + 2);
+// Four wheels have no caster. How far they answer to steering depends on the floor, so without a
+// gyro the filter learns that, as a share of the turn that was asked for.
+constexpr StateIndex kSteeringShare = kKickRad;
+constexpr bool kLearnsSteering = kSkids && !kSensesTurns && !kDrivesBlind;
+constexpr bool kCanSteer = kSteers || kLearnsSteering;
+constexpr float kUsualShare = 0.3f, kShareSigma = 0.25f;
+constexpr float kSkidSteerGain = 2;  // which is stable even if the tyres answer in full
 
 // Their sigmas after the warm-up, and the noise from one spin or kick to the next.
 constexpr float kSpinSigmaRad = (kScansByTurning ? 2 : 4) * kDegree, kKickSigmaRad = 3 * kDegree;
 constexpr float kSpinNoiseRad = 1.2f * kDegree, kKickNoiseRad = 2 * kDegree;
+// A skid's error is mostly in its rate, which the floor under the robot sets for the whole spin. So
+// these are the noise of each quarter turn, and the share of a quarter's error that any spin has.
+constexpr float kSkidNoiseRad = 2.5f * kDegree, kSkidStartShare = 0.3f;
 constexpr float kSteerVariancePerRad = 0.6f * kDegree;  // a correction of 10 degrees is 2.5 out
 // In reverse, the caster swings round to either side, which disturbs the heading.
 constexpr float kBackingVariancePerMm = squared(5 * kDegree) / 30;
@@ -21,7 +31,7 @@ constexpr float kMostSteerMmS = 70;             // more, and the inner motor nea
 constexpr float kLeastSpinRad = 4 * kDegree;    // the gears' backlash absorbs a smaller spin
 // A spin that misses by more than this is repeated. Steering corrects a smaller error.
 constexpr float kLeastSensedSpinRad = 8 * kDegree;
-// The share of the caster's expected kick that a spin allows for. Steering corrects the rest.
+// The share of the caster's expected kick that is allowed for. A caster may swing either way.
 constexpr float kKickTrusted = 0.7f;
 
 // Friction can hold a caster at an angle, which keeps the robot on a curve. A quick weave shakes
@@ -32,7 +42,8 @@ constexpr uint8_t kWeaveTicks = 4;  // each way
 // Spins that overshoot teach the robot to cut the power earlier: the learning rate, and its limit.
 constexpr float kEarlyLearning = 0.4f, kMostEarlyS = 0.08f;
 
-constexpr uint8_t kCoastTicks = ticksIn(200);  // twice the time that coasting to a stop takes
+// Twice the time that coasting to a stop takes. Skidding tyres end a spin sooner.
+constexpr uint8_t kCoastTicks = ticksIn(kSkids ? 130 : 200);
 // The robot is stuck if it drives this far and no range changes. That allows for starting, and for
 // four echoes from each sonar. A lone sonar needs more, as each wall of a cell may be equally far.
 constexpr float kStuckMm = kRanger.scan == Scan::ByServo ? 900 : kScansByTurning ? 550 : 130;
@@ -48,6 +59,7 @@ void DashMotion::begin() {
   if (kSensesTurns) return;
   estimate_.reset(kLeftSpinRad, kSpinSigmaRad);
   estimate_.reset(kRightSpinRad, kSpinSigmaRad);
+  if (kLearnsSteering) estimate_.addNoise(kSteeringShare, kUsualShare, squared(kShareSigma));
   if (kSkids) return;
   estimate_.reset(kKickRad, kKickSigmaRad);
   estimate_.addNoise(kKickRad, settings_.reckoning.kickRad, 0);
@@ -68,6 +80,7 @@ float DashMotion::followSenses(Travel measured) {
             accelerate(speed_.turn, turnMmS, forward_ || turn_)};
   wheels_.expect({speed_.forward * kTickS, speed_.turn * kTickS});
   if (forward_) stillMm_ += known.speedMmS * kTickS;  // the sensors reveal a spin that is held
+  if (course_ == Course::Spin) swingAboutPivot(measured.turn * settings_.radPerMm);
   return estimate_.advance(measured);
 }
 
@@ -77,6 +90,7 @@ float DashMotion::follow(Travel measured) {
   if (turn_) {
     const float radS = turn_ * known.spinRadS;
     stillMm_ += known.speedMmS * kTickS;
+    swingAboutPivot(radS * kTickS);
     return estimate_.advance({0, radS * kTickS / settings_.radPerMm});
   }
   speed_ = {accelerate(speed_.forward, forward_ * known.speedMmS, forward_),
@@ -93,7 +107,8 @@ float DashMotion::follow(Travel measured) {
   }
   if (kDrivesBlind) variance += fabsf(mm) * kBlindVariancePerMm;
   if (!kSkids && mm < 0) variance -= mm * kBackingVariancePerMm;
-  estimate_.addNoise(kHeadingRad, steeredRad, variance);
+  if (kLearnsSteering) estimate_.addScaled(kHeadingRad, kSteeringShare, steeredRad);
+  estimate_.addNoise(kHeadingRad, kLearnsSteering ? 0 : steeredRad, variance);
   return estimate_.advance({mm, 0});
 }
 
@@ -104,7 +119,7 @@ void DashMotion::halt() {
   switchOff();
 }
 
-bool DashMotion::roll(float toMm, float) {
+bool DashMotion::roll(float toMm, float, float lineMm) {
   const float remainingMm = toMm - alongMm(), speedMmS = speed_.forward;
   if (!driving_ && fabsf(remainingMm) < kNearCentre * settings_.cellMm) return true;
   const int8_t way = !driving_ ? (remainingMm > 0 ? 1 : -1) : speedMmS < 0 || forward_ < 0 ? -1 : 1;
@@ -115,9 +130,10 @@ bool DashMotion::roll(float toMm, float) {
     coast();
     return false;
   }
-  const float offRad = aimRad(kAimCells) - estimate_[kHeadingRad] - kickToComeRad();
+  const float offRad =
+      aimRad(kAimCells, lineMm) - estimate_[kHeadingRad] - kKickTrusted * kickToComeRad();
   // A robot that cannot measure its steering drives straight on, as its last spin has aimed it.
-  power(way, 0, way > 0 && kSteers ? steerMmS(offRad) : 0);
+  power(way, 0, way > 0 && kCanSteer ? steerMmS(offRad) : 0);
   return false;
 }
 
@@ -159,8 +175,27 @@ void DashMotion::beginTimedSpin(float wholeRad) {
   // A robot that turns only left keeps the delay of a first spin in the entry for a right spin.
   const bool right = kScansByTurning ? way * swivel_ < 0.5f : way < 0;
   const float lostRad = known.spinRadS * known.spinDelayS[right];
+  swingAboutPivot(-way * lostRad);
   estimate_.addNoise(kHeadingRad, -way * lostRad, squared(kSpinNoiseRad));
-  estimate_.addScaled(kHeadingRad, right ? kRightSpinRad : kLeftSpinRad, way);
+  const float quarters = wholeRad * (1 / kQuarterTurnRad);
+  if (kSkids) estimate_.addNoise(kHeadingRad, 0, squared(kSkidNoiseRad * quarters));
+  const float weight = kSkids ? way * kSkidStartShare + quarters * (1 - kSkidStartShare) : way;
+  estimate_.addScaled(kHeadingRad, right ? kRightSpinRad : kLeftSpinRad, weight);
+}
+
+float DashMotion::spinShiftMm(StateIndex axis, Vec facing) const {
+  const int8_t* pivotMm = settings_.reckoning.pivotMm;
+  const Vec turned = outOf(facing, pivotMm[0], pivotMm[1]);
+  return pivotMm[axis] - (axis == kAlongMm ? turned.x : turned.y);
+}
+
+// Four wheels spin about a point off their middle, which carries the middle round with it.
+void DashMotion::swingAboutPivot(float turnedRad) {
+  if (!kSkids) return;
+  const int8_t* pivotMm = settings_.reckoning.pivotMm;
+  const Vec pivot = outOf(unit(estimate_[kHeadingRad] + turnedRad / 2), pivotMm[0], pivotMm[1]);
+  estimate_.addNoise(kAlongMm, pivot.y * turnedRad, 0);
+  estimate_.addNoise(kLeftMm, -pivot.x * turnedRad, 0);
 }
 
 float DashMotion::coastRad() const {
@@ -187,14 +222,15 @@ Fault DashMotion::fault(const Ranger& ranger) {
   return stuck ? Fault::Stuck : Fault::None;
 }
 
-float DashMotion::aimRad(float cells) const {
-  return within(-estimate_[kLeftMm] / (cells * settings_.cellMm), kSteepestAimRad);
+float DashMotion::aimRad(float cells, float lineMm) const {
+  return within((lineMm - estimate_[kLeftMm]) / (cells * settings_.cellMm), kSteepestAimRad);
 }
 
 float DashMotion::steerMmS(float offRad) {
   const float cruiseMmS = settings_.reckoning.speedMmS;
   const float radPerMm = offRad / (kTurnInCells * settings_.cellMm) - estimate_[kVeerRadPerMm];
-  return within(radPerMm * cruiseMmS / settings_.radPerMm, kMostSteerMmS);
+  const float gain = kLearnsSteering ? kSkidSteerGain : 1;
+  return within(gain * radPerMm * cruiseMmS / settings_.radPerMm, kMostSteerMmS);
 }
 
 // The turn that the caster will add on driving off. A robot that senses turns corrects it instead.
@@ -223,10 +259,9 @@ void DashMotion::applyVolts(float left, float right) {
   wheels_.applyVolts(1, right + weaveVolts);
 }
 
-// Returns true once the robot stands still.
 bool DashMotion::coast() {
   power(0, 0);
-  if (++coastTicks_ < kCoastTicks) return false;
+  if (++coastTicks_ < kCoastTicks || (kSkids && speed_.forward != 0)) return false;
   driving_ = false;
   course_ = Course::Straight;
   return true;

@@ -15,8 +15,13 @@ class DashMotion : public Motion {
   float follow(Travel measured);
   void halt();
   void applyVolts(float left, float right);
-  bool roll(float toMm, float topMmS);
+  // If it can steer, it keeps `lineMm` to the left of the centre line.
+  bool roll(float toMm, float topMmS, float lineMm = 0);
   bool spin(float toRad, bool leaving = false);
+  // Cuts the power, and is true once the robot stands still.
+  bool coast();
+  // How far the middle of the robot moves along an axis, as it spins from square to `facing`.
+  float spinShiftMm(StateIndex axis, Vec facing) const;
   float spinLagRad() const;
   // Call this each tick while the robot moves.
   Fault fault(const Ranger& ranger);
@@ -25,12 +30,12 @@ class DashMotion : public Motion {
   float followSenses(Travel measured);
   float accelerate(float speedMmS, float toMmS, bool powered) const;
   void beginTimedSpin(float wholeRad);
+  void swingAboutPivot(float turnedRad);
   float coastRad() const;
-  float aimRad(float cells) const;
+  float aimRad(float cells, float lineMm = 0) const;
   float steerMmS(float offRad);
   float kickToComeRad() const;
   void power(int8_t forward, int8_t turn, float steerMmS = 0);
-  bool coast();
 
   int8_t forward_, turn_;  // which way the power is on: 1, -1 or 0
   uint8_t coastTicks_;

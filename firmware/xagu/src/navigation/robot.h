@@ -2,9 +2,11 @@
 #pragma once
 #include "rolling_navigator.h"
 #include "scanning_navigator.h"
+#include "servo_navigator.h"
 #include "test_move.h"
 
-using Navigator = Choose<kScans, ScanningNavigator, RollingNavigator>;
+using Navigator =
+    Choose<kScansByTurning, ScanningNavigator, Choose<kScans, ServoNavigator, RollingNavigator>>;
 
 class Robot {
  public:

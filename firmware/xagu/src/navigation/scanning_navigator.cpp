@@ -6,13 +6,13 @@ void ScanningNavigator::halt() {
   scanner_.halt();
 }
 
-// A scan by turning has many phases in each cell, so there the next one begins in the same tick.
+// A scan has many phases in each cell, so the next one begins in the same tick.
 void ScanningNavigator::tick() {
   Phase before;
   do {
     before = phase_;
     phase_ = run();
-  } while (kScansByTurning && phase_ != before && phase_ >= Phase::MakeRoom);
+  } while (phase_ != before && phase_ >= Phase::MakeRoom);
 }
 
 ScanningNavigator::Phase ScanningNavigator::run() {
@@ -21,7 +21,7 @@ ScanningNavigator::Phase ScanningNavigator::run() {
       entered_ = 0;
       if (queue_[0].step.isSegment()) return block(), phase_;  // this robot takes no curves
       if (!scanner_.beginLeg(leg(), quarters_)) return phase_;
-      if (quarters_) return beginQuarter();
+      if (quarters_) return Phase::MakeRoom;
       break;
     case Phase::MakeRoom: {
       if (!scanner_.makeRoom()) return phase_;
@@ -37,7 +37,7 @@ ScanningNavigator::Phase ScanningNavigator::run() {
       return Phase::Look;
     case Phase::Look:
       if (!scanner_.look(quarters_)) return phase_;
-      if (quarters_) return beginQuarter();
+      if (quarters_) return Phase::MakeRoom;
       break;
     case Phase::Drive: break;
   }
@@ -52,9 +52,7 @@ ScanningNavigator::Phase ScanningNavigator::drive() {
       estimate_.enterNextCell();
       scanner_.enterNextCell();
       break;
-    case DriveEvent::ScanDue:
-      quarters_ = scanner_.beginScan();
-      return quarters_ ? beginQuarter() : Phase::Look;
+    case DriveEvent::ScanDue: quarters_ = scanner_.beginScan(); return Phase::MakeRoom;
     case DriveEvent::Stopped: endLeg(scanner_.packed(), legGoesOn()); return Phase::Begin;
   }
   return Phase::Drive;

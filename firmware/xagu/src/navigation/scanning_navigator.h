@@ -1,11 +1,7 @@
-// Drives the queue of legs for a robot with one range sensor. The robot stops in every cell to scan
-// its walls, and turns a quarter at a time with a look after each. The scanner says how: by a
-// servo, or by turning the whole robot.
+// Drives the queue of legs for a robot with one fixed range sensor. The robot stops in every cell
+// to scan its walls, and turns a quarter at a time with a look after each.
 #pragma once
-#include "servo_scanner.h"
 #include "turning_scanner.h"
-
-using Scanner = Choose<kScansByTurning, TurningScanner, ServoScanner>;
 
 class ScanningNavigator : public StepQueue {
  public:
@@ -28,12 +24,11 @@ class ScanningNavigator : public StepQueue {
   // Each of these runs for a tick, and returns the next phase.
   Phase run();
   Phase drive();
-  Phase beginQuarter() { return scanner_.planRoom(), Phase::MakeRoom; }
 
   const Settings& settings_;
   Estimate& estimate_;
   Mover& motion_;
   Phase phase_;
   int8_t quarters_;  // to the left, that are still to turn
-  Scanner scanner_;
+  TurningScanner scanner_;
 };

@@ -13,18 +13,18 @@ class TurningScanner {
         motion_(motion),
         walls_(settings, estimate) {}
 
-  // ServoScanner has the same methods, and describes them.
+  // ScanningNavigator calls these. One that returns bool runs for a tick, and is true when done.
+  // Turns are in quarters to the left, and `quarters` is what remains of one.
   void begin();
   // With no warm-up, one scan each way is needed to tell the heading from the width of the beam.
   void forget() { scansDue_ = kOdometer.drifts ? 1 : 2; }
   void halt() { centring_ = false; }
   void observe(float gainedMm);
   bool beginLeg(const Leg& leg, int8_t& quarters);
-  void planRoom() {}
   bool makeRoom();
   void beginSpin(int8_t way, int8_t quarters);
   bool leavesAfterSpin() const { return leaving_; }
-  int8_t beginScan();
+  int8_t beginScan();  // returns the quarters that a scan needs
   void beginLook() { walls_.forgetAll(), waitedTicks_ = 0; }
   bool look(int8_t quarters);
   DriveEvent drive(StepQueue& steps);

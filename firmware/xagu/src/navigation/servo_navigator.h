@@ -1,0 +1,81 @@
+// Drives the queue of legs for a robot with one sonar on a servo. The robot rolls on through a cell
+// once it knows the cell's walls and the sonar has heard that the way ahead is clear. It stops to
+// scan any other cell, to spin, and to aim again if it has drifted.
+#pragma once
+#include "dash_motion.h"
+#include "servo_scanner.h"
+#include "servo_watch.h"
+
+class ServoNavigator : public StepQueue {
+ public:
+  ServoNavigator(const Settings& settings, Estimate& estimate, Ranger& ranger, DashMotion& motion)
+      : settings_(settings),
+        estimate_(estimate),
+        motion_(motion),
+        walls_(settings, estimate),
+        scanner_(settings, estimate, ranger, walls_),
+        watch_(settings, estimate, ranger, walls_) {}
+
+  void begin();
+  void halt();
+  void observe(const Ranger& ranger, float gainedMm);
+  void tick();
+  void forget() { forgetProgress(); }
+  Fault fault() const;
+
+ private:
+  enum class Phase : uint8_t {
+    Begin,
+    BackToScan,
+    BackToWall,
+    Scan,
+    Back,
+    Slant,
+    Centre,
+    Spin,
+    Aim,
+    Dash,
+    Brake
+  };
+  // The places along one axis from which a spin clears the walls.
+  struct Room {
+    float lowMm, highMm;
+    float nearestTo(float mm) const;
+  };
+
+  // Each of these returns the next phase.
+  Phase run();
+  Phase beginLeg();
+  Phase beginScan();
+  Phase afterScan();
+  Phase planSpin();
+  Phase beginSpin();
+  Phase dash();
+  void enterNextCell();
+
+  bool goesStraightOn() const;
+  bool onCourse() const;
+  bool veersOff() const;
+  bool overshootsSideWalls() const;
+  float aimRad(float toLeftMm, float overMm, float mostRad) const;
+  float scanPlaceMm() const;
+  // A spin is given in quarter turns to the left.
+  int8_t quartersOf(Turn turn) const;
+  int8_t nextSpin() const;
+  Room roomFor(int8_t quarters, StateIndex axis, float spareMm) const;
+  float crampedByMm(int8_t quarters, float spareMm) const;
+  float spinPlaceMm(int8_t quarters) const;
+  float spinLineMm(int8_t quarters) const;
+
+  const Settings& settings_;
+  Estimate& estimate_;
+  DashMotion& motion_;
+  ServoWalls walls_;
+  ServoScanner scanner_;
+  ServoWatch watch_;
+  Phase phase_;
+  int8_t quarters_;   // that are still to turn
+  bool justEntered_;  // and has not yet turned in this cell
+  bool aimedAgain_;   // since the last turn, or on its way into this cell
+  uint8_t ticks_;
+};
