@@ -64,7 +64,13 @@ def test_sonars_tell_a_push_into_a_cell_that_looks_the_same(drawing):
     assert not any(run.false_claim for run in raced_with(KIT, drawing, "push"))
 
 
-def raced_with(robot, drawing, mishap):
+@pytest.mark.parametrize("drawing", [ROOM, CORRIDOR], ids=["room", "corridor"])
+def test_a_push_as_the_robot_comes_home_is_no_entrance_and_no_other_corner(drawing):
+    before_the_race = [-0.1 * tenths for tenths in range(1, 10)]
+    assert not any(run.false_claim for run in raced_with(KIT, drawing, "push", before_the_race))
+
+
+def raced_with(robot, drawing, mishap, shares=(0.2, 0.5, 0.8)):
     maze = maze_of(drawing)
     began_s = []
     tell = Mouse.tell
@@ -77,7 +83,7 @@ def raced_with(robot, drawing, mishap):
     with patch.object(Mouse, "tell", note_race):
         healthy = trial(maze, cardboard(robot))
     assert healthy.clean
-    for share in (0.2, 0.5, 0.8):
+    for share in shares:
         at_s = began_s[0] + share * healthy.result.race_s
         yield trial(maze, cardboard(robot, faults=(f"{mishap}@{at_s:.2f}",)))
 

@@ -119,7 +119,8 @@ def relocated(maze_map: Map, pose: Pose) -> tuple[Pose, Map] | None:
         joined = earlier.history and shortest_route(
             earlier.known, true, {earlier.history[0].side[0]}
         )
-        if agreeing >= needed and joined:
+        # Every corner of a room fits a robot that is turned, and none turns without a jolt.
+        if agreeing >= needed and joined and (true.heading == pose.heading or maze_map.is_shaken):
             return true, earlier
     return None
 
@@ -134,6 +135,14 @@ def telling_wall(maze_map: Map, pose: Pose) -> Side | None:
             if maze_map.shared(side) not in seen and there - {Wall.UNKNOWN, maze_map.wall(side)}:
                 return side
     return None
+
+
+def push_explains_changes(maze_map: Map, pose: Pose) -> bool:
+    """Whether one push would explain several changes of the map, such as a new gap and a wall."""
+    return bool(maze_map.corrections) and any(
+        sum(maze_map.wall(side) is seen[side] for side in differences(seen, earlier.known)) > 1
+        for earlier, seen, _ in _explanations(maze_map, pose)
+    )
 
 
 def _explanations(maze_map: Map, pose: Pose) -> Iterator[tuple[Map, Sightings, list[_Fit]]]:

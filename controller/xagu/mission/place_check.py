@@ -14,6 +14,7 @@ from xagu.mission.events import Began, Phase
 from xagu.mission.go_to import approach, travel
 from xagu.mission.map_matching import (
     may_be_elsewhere,
+    push_explains_changes,
     rival_starts,
     start_telling_wall,
     telling_wall,
@@ -65,6 +66,8 @@ class PlaceCheck:
             doubts = maze_map.conflict or maze_map.corrections != mark.corrections or signs - usual
             rival = may_be_elsewhere(maze_map, mouse.pose, mark.readings)
             if fits and not (doubts or rival or telling_wall(maze_map, mouse.pose)):
+                if push_explains_changes(maze_map, mouse.pose):
+                    break
                 return
             # Wheels that run free are the only sign of a lift where the sensors see nothing.
             usual |= signs - {Symptom.LIGHT}
