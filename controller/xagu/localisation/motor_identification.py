@@ -52,8 +52,8 @@ BRISK_SHARE, BRISK_TOLERANCE, STALLED_SHARE = 1.5, 0.17, 0.35
 MOST_STEP_VOLTS = 1.5  # from one spin to the next
 FULL_POWER_VOLTS = 0.2  # short of the most, which moves with each estimate of the motors
 MAX_STALLED_SPINS = 2  # in a row; a symmetric cell can fake one
-# Room for a car's spin: the gap that it wants, the mean shortfall that it accepts, and its choices.
-SPIN_GAP_MM, MOST_LACKING_MM = 16, 3
+# Room for a car's spin: the gap that a quarter turn wants, the shortfall it accepts, and its choices.
+SPIN_GAP_MM, MOST_LACKING_MM = 18, 3
 ROLLS_MM, LEAST_PART_RAD = np.array([0, *range(-75, -20, 10), *range(25, 80, 10)]), math.radians(35)
 # Against a mm of shortfall: a mm of rolling, and a mm by which the pivot strays from the centre.
 ROLL_COST, STRAY_COST = 0.025, 0.17
@@ -269,7 +269,8 @@ class MotorIdentifier:
         costs_mm = (ROLLS_MM != 0) + ROLL_COST * np.abs(ROLLS_MM) + STRAY_COST * strays_mm
         for parts in range(1, 2 + int(abs(turn_rad) / LEAST_PART_RAD)):
             clearances_mm = self.particles.clearance_mm(rows, every, ROLLS_MM, turn_rad / parts)
-            lacking_mm = np.maximum(SPIN_GAP_MM - clearances_mm, 0).mean(axis=1)
+            gap_mm = SPIN_GAP_MM * (1 + abs(turn_rad / parts) / (math.pi / 2)) / 2  # as it wanders
+            lacking_mm = np.maximum(gap_mm - clearances_mm, 0).mean(axis=1)
             best = (lacking_mm + costs_mm).argmin()
             if lacking_mm[best] < MOST_LACKING_MM:
                 break
