@@ -134,13 +134,14 @@ def test_one_wrong_answer_about_a_wheel_condemns_nothing(monkeypatch):
 
 
 @pytest.mark.slow
-def test_left_and_right_as_seen_from_the_front_are_not_saved(xagu, file, monkeypatch):
+@pytest.mark.parametrize("robot", ["elegoo-v3", "elegoo-v4"])
+def test_left_and_right_as_seen_from_the_front_are_not_saved(xagu, file, monkeypatch, robot):
     side, forward = SimulatedOperator.wheel_that_turned, SimulatedOperator.turned_forward
     monkeypatch.setattr(
         SimulatedOperator, "wheel_that_turned", lambda self: {0: 1, 1: 0}.get(side(self))
     )
     monkeypatch.setattr(SimulatedOperator, "turned_forward", lambda self, n: forward(self, 1 - n))
-    text = starter_text("elegoo-v4", "car")
+    text = starter_text(robot, "car")
     path = file(text, "car.toml")
     done = xagu("check", "--sim", "physics", "--robot", path, "--save")
     assert "as seen from behind" in " ".join(done.out.split())

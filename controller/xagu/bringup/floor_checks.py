@@ -11,6 +11,7 @@ from xagu.bringup.motor_checks import motor_verdict, needs_watching, swapped_mot
 from xagu.device.raw_moves import RawMoves
 from xagu.errors import CannotLearn
 from xagu.localisation.motor_identification import MotorIdentifier
+from xagu.localisation.particle_filter import SWAPPED
 from xagu.localisation.start_cell import FRONT_SIDE
 from xagu.localisation.warm_up import GRIPPY_FLOOR, drive_laps
 from xagu.robot.parts.part import Floats
@@ -19,6 +20,7 @@ MIN_MOVES, MAX_MOVES = 8, 20
 STEP_MM = 70
 SLANT_RAD = math.radians(8)
 SURE_PROBABILITY = 0.9
+SWAPPED_EVERY = 7  # particles, of which one has the motors swapped
 WATCH_THEM = "run `xagu check` without --yes, and watch the wheels"
 
 
@@ -39,13 +41,18 @@ def check_on_floor(raw: RawMoves, operator: Operator | None) -> Iterator[Verdict
 
 def _check_turning(raw: RawMoves) -> Verdict:
     try:
-        drive_laps(MotorIdentifier(raw), 1)
+        identifier = MotorIdentifier(raw)
+        # A corridor sounds much the same from either side, so the filter weighs both ways to turn.
+        identifier.particles.rows[SWAPPED, ::SWAPPED_EVERY] = 1
+        drive_laps(identifier, 1)
     except CannotLearn as failure:
         words = (
             f"the robot could not finish a lap of the cell. If it hardly turned, {GRIPPY_FLOOR}. "
             "If not, try again in a cell with three walls"
         )
         return Verdict("turning", False, str(failure) if failure.cause else words)
+    if identifier.particles.wiring()[0]:
+        return Verdict("turning", False, "it turns right when it should turn left")
     return Verdict("turning", True, "it turns on this floor")
 
 

@@ -45,6 +45,7 @@ SEEKING_DEG = 0, -20, 20  # from where a wall should be, at which a servo listen
 UNSURE_RAD = math.radians(4)  # the sigma of heading that calls for that
 TEST_DASH_S = 0.25  # about 50 mm
 UNFELT_RAD, MOST_UNFELT_SPINS = math.radians(3), 3  # a stray echo can fake one or two
+WRONG_WAY_RAD = math.radians(15)  # more than a knock or the backlash can give
 LONG_SPIN_RAD = math.radians(45)  # after which no sonar can hear the same wall
 # A car's wheels in a spin, as shares of their cruising speed. A brisk spin, of about 210 degrees a
 # second, is so far from a stall that patches of the floor hardly change it.
@@ -73,6 +74,7 @@ class MotorIdentifier:
         self.edges = np.zeros(2)  # that each encoder has counted, either way
         self.misfits = 0  # moves in a row whose ranges fitted poorly
         self.stalled_spins = 0  # in a row
+        self.turns_wrong_way = False  # by the gyro, in the last spin
         self._tunes_spin = self.skid_steers and not any_wiring
         self._unfelt_spins, self._has_felt_a_spin = 0, False
         self.fronts_mm: list[float] = []  # the range ahead at each stop
@@ -250,6 +252,7 @@ class MotorIdentifier:
         felt_rad = log.felt_turn_rad if self._uses_gyro and driven_s else None
         if felt_rad is not None and not ahead_mm:
             self._require_felt_spin(felt_rad, before)
+            self.turns_wrong_way = felt_rad * np.sign(turn_rad) < -WRONG_WAY_RAD
         fit = particles.update(self.ranges, felt_rad)
         self.misfits = (self.misfits + 1) * (fit < POOR_FITS[len(self.ranges) - 1])
         if particles.servo and not ahead_mm:

@@ -188,14 +188,16 @@ class ParticleFilter:
 
     def reckoning(self) -> Reckoning:
         # Garbled echoes can leave any figures, and then the board finds out.
-        return Reckoning.model_construct(**self.summary(self.rows.mean(axis=1)))
+        found = self.summary(self.rows.mean(axis=1))
+        pairs = {key: tuple(value) for key, value in found.items() if isinstance(value, list)}
+        return Reckoning.model_construct(**found | pairs)
 
     def summary(self, particle: Floats) -> dict[str, Any]:
         """Return a particle's motor model, by the keys of Reckoning."""
         rounded, degrees = particle.round(3).tolist(), np.degrees(particle).round(1).tolist()
         skid = {
             "spin_effort": round(self.spin_effort, 3),
-            "pivot_mm": particle[PIVOT].round().tolist(),
+            "pivot_mm": list(map(round, particle[PIVOT])),
         }
         return (
             {

@@ -8,7 +8,7 @@ from xagu.device.device import Device
 from xagu.device.raw_moves import RawMoves
 from xagu.errors import CannotLearn, Cause
 from xagu.localisation.motor_identification import MotorIdentifier
-from xagu.localisation.particle_filter import HEADING
+from xagu.localisation.particle_filter import HEADING, HORN
 from xagu.localisation.start_cell import BACK_SIDE, FRONT_SIDE, LEFT_SIDE, RIGHT_SIDE, StartCell
 
 RUN_LAPS, CALIBRATED_LAPS = 2, 1
@@ -23,6 +23,7 @@ SQUARE_RAD = math.radians(9)  # within every sonar's beam
 MIN_SPIN_RAD = math.radians(12)  # less goes into backlash
 TIGHTEST_BEND_MM = 400  # radius; tighter, and the inner motor nears its stall
 SURE_RAD = math.radians(9)  # the sigma of heading that the board's filter can start from
+SURE_HORN_RAD = math.radians(2)  # the sigma past which a calibration drives one more lap
 MIN_CHANGE_MM = 10  # in the range ahead, which shows that the robot moves
 MAX_MOVES = 14  # to one end of a lap; the weakest motors take about eight
 MAX_SEARCHES = 3  # small spins for a wall that should answer; after those, it may not be there
@@ -79,7 +80,9 @@ def drive_laps(identifier: MotorIdentifier, laps: int, *, measures_servo: bool =
             facing = _lap(identifier, _face(identifier, facing, side), lap, sweeps=measures_servo)
             facing = _regain_centre_line(identifier, facing)
         _refuse_if_still(identifier, began)
-        if lap + 1 >= laps and identifier.particles.rows[HEADING].std() < SURE_RAD:
+        heading_rad, horn_rad = identifier.particles.rows[[HEADING, HORN]].std(axis=1)
+        needs_a_spare = measures_servo and lap + 1 == laps and horn_rad > SURE_HORN_RAD
+        if lap + 1 >= laps and heading_rad < SURE_RAD and not needs_a_spare:
             _face(identifier, facing, FRONT_SIDE)
             return
     raise _failure(identifier, "the echoes left its heading in doubt")
@@ -163,7 +166,7 @@ def _car_lap(identifier: MotorIdentifier, facing: int, lap: int, *, sweeps: bool
         elif facing % 4 == FRONT_SIDE:
             stops_mm.append(0)
         for along_mm in stops_mm:
-            near_mm = max(NEAR_ENOUGH_MM, abs(along_mm) / 2)
+            near_mm = NEAR_ENOUGH_MM if sweeps else max(NEAR_ENOUGH_MM, abs(along_mm) / 2)
             if _roll_to(identifier, along_mm, facing_rad, near_mm) and sweeps:
                 identifier.sweep(facing_rad)
         facing += quarters
@@ -273,6 +276,8 @@ def _move(identifier: MotorIdentifier, ahead_mm: float, turn_rad: float) -> None
     identifier.move(ahead_mm, turn_rad)
     if identifier.cannot_spin:
         raise _failure(identifier, "it does not seem to turn")
+    if identifier.turns_wrong_way:
+        raise _failure(identifier, "its gyro feels it turn the wrong way")
     if identifier.misfits >= MAX_MISFITS:
         raise _failure(identifier, "the echoes do not fit its moves")
     # A lone sonar may hear nothing at all while it faces out of the cell.
