@@ -80,7 +80,6 @@ float DashMotion::followSenses(Travel measured) {
             accelerate(speed_.turn, turnMmS, forward_ || turn_)};
   wheels_.expect({speed_.forward * kTickS, speed_.turn * kTickS});
   if (forward_) stillMm_ += known.speedMmS * kTickS;  // the sensors reveal a spin that is held
-  if (course_ == Course::Spin) swingAboutPivot(measured.turn * settings_.radPerMm);
   return estimate_.advance(measured);
 }
 
@@ -90,7 +89,6 @@ float DashMotion::follow(Travel measured) {
   if (turn_) {
     const float radS = turn_ * known.spinRadS;
     stillMm_ += known.speedMmS * kTickS;
-    swingAboutPivot(radS * kTickS);
     return estimate_.advance({0, radS * kTickS / settings_.radPerMm});
   }
   speed_ = {accelerate(speed_.forward, forward_ * known.speedMmS, forward_),
@@ -175,27 +173,11 @@ void DashMotion::beginTimedSpin(float wholeRad) {
   // A robot that turns only left keeps the delay of a first spin in the entry for a right spin.
   const bool right = kScansByTurning ? way * swivel_ < 0.5f : way < 0;
   const float lostRad = known.spinRadS * known.spinDelayS[right];
-  swingAboutPivot(-way * lostRad);
   estimate_.addNoise(kHeadingRad, -way * lostRad, squared(kSpinNoiseRad));
   const float quarters = wholeRad * (1 / kQuarterTurnRad);
   if (kSkids) estimate_.addNoise(kHeadingRad, 0, squared(kSkidNoiseRad * quarters));
   const float weight = kSkids ? way * kSkidStartShare + quarters * (1 - kSkidStartShare) : way;
   estimate_.addScaled(kHeadingRad, right ? kRightSpinRad : kLeftSpinRad, weight);
-}
-
-float DashMotion::spinShiftMm(StateIndex axis, Vec facing) const {
-  const int8_t* pivotMm = settings_.reckoning.pivotMm;
-  const Vec turned = outOf(facing, pivotMm[0], pivotMm[1]);
-  return pivotMm[axis] - (axis == kAlongMm ? turned.x : turned.y);
-}
-
-// Four wheels spin about a point off their middle, which carries the middle round with it.
-void DashMotion::swingAboutPivot(float turnedRad) {
-  if (!kSkids) return;
-  const int8_t* pivotMm = settings_.reckoning.pivotMm;
-  const Vec pivot = outOf(unit(estimate_[kHeadingRad] + turnedRad / 2), pivotMm[0], pivotMm[1]);
-  estimate_.addNoise(kAlongMm, pivot.y * turnedRad, 0);
-  estimate_.addNoise(kLeftMm, -pivot.x * turnedRad, 0);
 }
 
 float DashMotion::coastRad() const {

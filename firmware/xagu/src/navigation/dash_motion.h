@@ -20,8 +20,6 @@ class DashMotion : public Motion {
   bool spin(float toRad, bool leaving = false);
   // Cuts the power, and is true once the robot stands still.
   bool coast();
-  // How far the middle of the robot moves along an axis, as it spins from square to `facing`.
-  float spinShiftMm(StateIndex axis, Vec facing) const;
   float spinLagRad() const;
   // Call this each tick while the robot moves.
   Fault fault(const Ranger& ranger);
@@ -30,7 +28,6 @@ class DashMotion : public Motion {
   float followSenses(Travel measured);
   float accelerate(float speedMmS, float toMmS, bool powered) const;
   void beginTimedSpin(float wholeRad);
-  void swingAboutPivot(float turnedRad);
   float coastRad() const;
   float aimRad(float cells, float lineMm = 0) const;
   float steerMmS(float offRad);

@@ -4,23 +4,27 @@ namespace {
 
 // What a spin's corners keep from a wall: on the line that the robot steers for, at its stop, and
 // at the least.
-constexpr float kLineSpareMm = 40, kSpareMm = 28, kLeastSpareMm = 19;
-constexpr int8_t kFarPivotMm = 30;   // about one that is further off, a long spin gathers speed
-constexpr float kLeastShiftMm = 12;  // that backing up and coming in again can make
+constexpr uint8_t kLineSpareMm = 40, kSpareMm = 28, kLeastSpareMm = 19;
+constexpr uint8_t kFarPivotMm = 30;    // about one that is further off, a long spin gathers speed
+constexpr uint8_t kLeastShiftMm = 12;  // that backing up and coming in again can make
 // The direction of a corner from the middle of a body that is half as long again as it is wide.
-constexpr Vec kCorner = {0.83f, 0.56f};
-constexpr float kSteepestAimRad = 9 * kDegree, kSteepestSlantRad = 16 * kDegree;
-constexpr float kMissedSpinRad = 12 * kDegree;
-constexpr float kSpinAimRad = 4 * kDegree;  // so that the servo can still face a side wall
-// Shares of a cell.
-constexpr float kSonarStop = 0.03f;  // past the middle, where no post can pass for a wall
-constexpr float kWatchEnd = 0.2f;    // from there, the sonar faces ahead as it enters the next cell
-constexpr float kBackUp = 0.45f;     // to come in again at a slant
-constexpr float kOpenRoom = 0.15f;   // that an open side adds, before a corner nears its posts
-constexpr float kMostDrift = 0.1f;   // in the next cell, for the robot to roll on with no new aim
-constexpr float kMostVeer = 0.15f;   // at its stop, for the robot to go on with a dash
-constexpr float kBrakesFrom = 0.75f, kBrakesUntil = 0.3f;  // before the stop
-constexpr float kNearWallsEnd = 0.36f;  // from the middle, where the end spoils a beam's edge
+constexpr int8_t kCornerCos = 83, kCornerSin = 56;
+constexpr uint8_t kSteepestAimDeg = 9, kSteepestSlantDeg = 16, kMissedSpinDeg = 12;
+constexpr uint8_t kSpinAimDeg = 4;  // so that the servo can still face a side wall
+// In percent of a cell.
+constexpr int8_t kSonarStop = 3;   // past the middle, where no post can pass for a wall
+constexpr int8_t kWatchEnd = 20;   // from there, the sonar faces ahead as it enters the next cell
+constexpr int8_t kBackUp = 45;     // to come in again at a slant
+constexpr int8_t kOpenRoom = 15;   // that an open side adds, before a corner nears its posts
+constexpr int8_t kMostDrift = 10;  // in the next cell, for the robot to roll on with no new aim
+constexpr int8_t kMostVeer = 15;   // at its stop, for the robot to go on with a dash
+constexpr int8_t kBrakesFrom = 75, kBrakesUntil = 30;  // before the stop
+constexpr int8_t kNearWallsEnd = 36;  // from the middle, where the end spoils a beam's edge
+constexpr int8_t kLastStop = kClearOfPosts - 100 * DashMotion::kNearCentre;
+
+int16_t between(int16_t mm, int16_t low, int16_t high) {
+  return mm < low ? low : mm > high ? high : mm;
+}
 
 bool tellsWalls(const Leg& leg) { return leg.speedMmS & kTellsWalls; }
 uint8_t knownWalls(const Leg& leg) { return tellsWalls(leg) ? leg.speedMmS : 0; }
@@ -50,34 +54,29 @@ void ServoNavigator::observe(const Ranger& ranger, float) {
 void ServoNavigator::tick() { phase_ = run(); }
 
 Fault ServoNavigator::fault() const {
-  const bool inCorridor = fabsf(estimate_[kLeftMm]) < settings_.cellMm / 2;
+  const bool inCorridor = abs(walls_.placeMm(kLeftMm)) < walls_.mmOf(50);
   return inCorridor && !watch_.obstructed() ? Fault::None : Fault::Lost;
 }
 
 ServoNavigator::Phase ServoNavigator::run() {
-  const float cellMm = settings_.cellMm, backMm = kBackUp * cellMm;
   switch (phase_) {
     case Phase::Begin: return beginLeg();
-    case Phase::BackToScan: return motion_.roll(scanPlaceMm(), 0) ? beginScan() : phase_;
-    case Phase::BackToWall: return motion_.roll(0, 0) ? beginScan() : phase_;
+    case Phase::BackToScan: return roll(scanPlaceMm()) ? beginScan() : phase_;
+    case Phase::BackToWall: return roll(0) ? beginScan() : phase_;
     case Phase::Scan: return scanner_.scan() ? afterScan() : phase_;
-    case Phase::Back: return motion_.roll(-backMm, 0) ? Phase::Slant : phase_;
-    case Phase::Slant: {
-      const float slantRad = aimRad(spinLineMm(quarters_), backMm, kSteepestSlantRad);
-      return motion_.spin(slantRad) ? Phase::Centre : phase_;
-    }
+    case Phase::Back: return roll(walls_.mmOf(-kBackUp)) ? Phase::Slant : phase_;
+    case Phase::Slant:
+      return aim(spinLineMm(quarters_), kBackUp, kSteepestSlantDeg) ? Phase::Centre : phase_;
     case Phase::Centre:
-      return motion_.roll(spinPlaceMm(quarters_), 0, spinLineMm(quarters_)) ? beginSpin() : phase_;
+      return roll(spinPlaceMm(quarters_), spinLineMm(quarters_)) ? beginSpin() : phase_;
     case Phase::Spin:
       scanner_.prepare();
-      if (!motion_.spin(leg().cells && !quarters_ ? aimRad(0, cellMm, kSpinAimRad) : 0)) break;
+      if (!aim(0, 100, leg().cells && !quarters_ ? kSpinAimDeg : 0)) break;
       if (!leg().cells && !quarters_) walls_.expect(knownWalls(leg()));
       return overshootsSideWalls() ? Phase::BackToWall : beginScan();
     case Phase::Aim: {
-      const float overMm =
-          greater(-estimate_[kAlongMm], cellMm / 2) + goesStraightOn() * cellMm / 2;
-      const float toRad = aimRad(spinLineMm(nextSpin()), overMm, kSteepestAimRad);
-      return motion_.spin(toRad) ? Phase::Dash : phase_;
+      const int8_t over = goesStraightOn() ? 125 : aimedAgain_ ? 60 : 100;
+      return aim(spinLineMm(nextSpin()), over, kSteepestAimDeg) ? Phase::Dash : phase_;
     }
     case Phase::Dash: return dash();
     case Phase::Brake: watch_.tick(); return motion_.coast() ? Phase::Aim : phase_;
@@ -99,7 +98,7 @@ ServoNavigator::Phase ServoNavigator::beginLeg() {
   return !leg().cells && unread && !walls_.clearOfPosts(1) ? Phase::BackToScan : beginScan();
 }
 
-ServoNavigator::Phase ServoNavigator::beginScan() {
+OUT_OF_LINE ServoNavigator::Phase ServoNavigator::beginScan() {
   scanner_.begin(quarters_ || (entered_ && !goesStraightOn() && !walls_.anyDue()));
   return Phase::Scan;
 }
@@ -107,7 +106,7 @@ ServoNavigator::Phase ServoNavigator::beginScan() {
 ServoNavigator::Phase ServoNavigator::afterScan() {
   if (quarters_) return planSpin();
   // A spin that has missed by far is made good, and measured again.
-  if (!justEntered_ && !aimedAgain_ && fabsf(estimate_[kHeadingRad]) > kMissedSpinRad) {
+  if (!justEntered_ && !aimedAgain_ && abs(walls_.headingDeg()) >= kMissedSpinDeg) {
     aimedAgain_ = true;
     walls_.doubt(0);
     scanner_.forgetLooks();
@@ -126,7 +125,7 @@ ServoNavigator::Phase ServoNavigator::afterScan() {
 // came, and comes in again at a slant. Any other opening behind it may lead out of the maze.
 ServoNavigator::Phase ServoNavigator::planSpin() {
   if (abs(quarters_) == 2) quarters_ = quartersOf(Turn::About);
-  const bool canShift = fabsf(estimate_[kLeftMm] - spinLineMm(quarters_)) > kLeastShiftMm;
+  const bool canShift = abs(walls_.placeMm(kLeftMm) - spinLineMm(quarters_)) > kLeastShiftMm;
   return crampedByMm(quarters_, kLeastSpareMm) > 0 && canShift && justEntered_ ? Phase::Back
                                                                                : Phase::Centre;
 }
@@ -139,6 +138,9 @@ ServoNavigator::Phase ServoNavigator::beginSpin() {
                                         abs(settings_.reckoning.pivotMm[0]) < kFarPivotMm);
   const bool inTwo = abs(quarters_) == 2 && (crampedByMm(quarters_, kLeastSpareMm) > 0 || !checked);
   const int8_t quarters = inTwo ? quarters_ / 2 : quarters_;
+  for (uint8_t axis = kAlongMm; axis <= kLeftMm; ++axis) {
+    estimate_.addNoise(StateIndex(axis), spinShiftMm(StateIndex(axis), quarters), 0);
+  }
   estimate_.rotateFrame(quarters);
   walls_.rotate(quarters);
   scanner_.forgetLooks();
@@ -154,9 +156,9 @@ ServoNavigator::Phase ServoNavigator::dash() {
   if (read) report(walls_.packed());
   const bool rollsOn = read && walls_[0] == Wall::Open && goesStraightOn() && onCourse();
   const int8_t spin = nextSpin();
-  const float toMm = rollsOn ? settings_.cellMm : read ? spinPlaceMm(spin) : scanPlaceMm();
-  if (motion_.roll(toMm, 0, spinLineMm(spin))) return beginScan();
-  if (rollsOn && walls_.sonarCells() > kWatchEnd) enterNextCell();
+  const int16_t toMm = rollsOn ? walls_.mmOf(100) : read ? spinPlaceMm(spin) : scanPlaceMm();
+  if (roll(toMm, spinLineMm(spin))) return beginScan();
+  if (rollsOn && walls_.sonarPercent() >= kWatchEnd) enterNextCell();
   return phase_;
 }
 
@@ -171,99 +173,118 @@ void ServoNavigator::enterNextCell() {
   aimedAgain_ = false;
 }
 
-bool ServoNavigator::goesStraightOn() const {
+OUT_OF_LINE bool ServoNavigator::goesStraightOn() const {
   return legGoesOn() || (count_ > 1 && leg(1).turn == Turn::None && leg(1).cells);
 }
 
 // Whether the robot would be near the centre line in the next cell, and is sure of that.
 bool ServoNavigator::onCourse() const {
-  const float mm = settings_.cellMm - estimate_[kAlongMm], mostMm = kMostDrift * settings_.cellMm;
-  const float offRad = estimate_[kHeadingRad] - aimRad(0, mm, kQuarterTurnRad);
-  const bool canMeasure = walls_[1] == Wall::Closed || walls_[-1] == Wall::Closed;
-  return fabsf(offRad) * mm < mostMm && !(canMeasure && estimate_.unsureOf(kLeftMm, mostMm / 2));
+  const int16_t mostMm = walls_.mmOf(kMostDrift),
+                toGoMm = walls_.mmOf(100) - walls_.placeMm(kAlongMm);
+  return abs(leftAfterMm(toGoMm)) < mostMm &&
+         !(walls_.hasSideWall() && walls_.unsureOfPlace(kLeftMm, mostMm / 2));
 }
 
 // Whether a side wall has shown that the robot will come into this cell too far aside to steer
 // back.
 bool ServoNavigator::veersOff() const {
-  const float mm = -estimate_[kAlongMm], cellMm = settings_.cellMm;
-  const float leftMm = estimate_[kLeftMm] + mm * estimate_[kHeadingRad];
-  return mm > kBrakesUntil * cellMm && mm < kBrakesFrom * cellMm &&
-         fabsf(leftMm - spinLineMm(nextSpin())) > kMostVeer * cellMm &&
-         leftMm * estimate_[kHeadingRad] > 0;
+  const int16_t toGoMm = -walls_.placeMm(kAlongMm), leftMm = leftAfterMm(toGoMm);
+  const int8_t toGo = walls_.percentOfCell(toGoMm);
+  return toGo > kBrakesUntil && toGo < kBrakesFrom && abs(leftMm) > abs(leftAfterMm(0)) &&
+         abs(leftMm - spinLineMm(nextSpin())) > walls_.mmOf(kMostVeer);
 }
 
 // Whether a spin has left the sonar too near the end of the walls that must give it the heading.
 bool ServoNavigator::overshootsSideWalls() const {
-  const bool hasWall = walls_[1] == Wall::Closed || walls_[-1] == Wall::Closed;
-  return hasWall && walls_[0] != Wall::Closed && walls_.sonarCells() > kNearWallsEnd &&
-         estimate_.unsureOf(kHeadingRad, kSpinAimRad);
+  return walls_.hasSideWall() && !walls_.closed(0) && walls_.sonarPercent() >= kNearWallsEnd &&
+         walls_.unsureOfHeading(kSpinAimDeg);
 }
 
-// The heading that brings the robot to a line that is parallel to the centre line.
-float ServoNavigator::aimRad(float toLeftMm, float overMm, float mostRad) const {
-  return within((toLeftMm - estimate_[kLeftMm]) / overMm, mostRad);
+OUT_OF_LINE int16_t ServoNavigator::leftAfterMm(int16_t mm) const {
+  return walls_.placeMm(kLeftMm) + int16_t(mm * estimate_[kHeadingRad]);
+}
+
+OUT_OF_LINE bool ServoNavigator::roll(int16_t toMm, int16_t lineMm) {
+  return motion_.roll(toMm, 0, lineMm);
+}
+
+// Spins to the heading that brings the robot to a line, which is left of the centre line.
+OUT_OF_LINE bool ServoNavigator::aim(int16_t lineMm, int8_t overPercent, uint8_t mostDeg) {
+  const float rad = float(lineMm - walls_.placeMm(kLeftMm)) / walls_.mmOf(overPercent);
+  return motion_.spin(within(rad, mostDeg * kDegree));
 }
 
 // The nearest place at which the sonar is clear of the posts, and the tail of any wall behind.
-float ServoNavigator::scanPlaceMm() const {
-  const float cellMm = settings_.cellMm, shaftMm = settings_.sensors[kFront].forwardMm;
-  const float lastMm = lesser((kClearOfPosts - DashMotion::kNearCentre) * cellMm - shaftMm, 0);
-  const float firstMm = lesser(kSonarStop * cellMm - shaftMm, 0);
-  const float placeMm = clamp(estimate_[kAlongMm], firstMm, lastMm);
-  return justEntered_ ? placeMm : greater(placeMm, -float(settings_.spinRoomMm));
+OUT_OF_LINE int16_t ServoNavigator::scanPlaceMm() const {
+  const int16_t shaftMm = settings_.sensors[kFront].forwardMm;
+  const int16_t placeMm =
+      between(walls_.placeMm(kAlongMm) + shaftMm, walls_.mmOf(kSonarStop), walls_.mmOf(kLastStop));
+  return between(placeMm - shaftMm, justEntered_ ? -shaftMm : -settings_.spinRoomMm, 0);
 }
 
-// With room either way, it turns about to the left, as its warm-up has measured those spins best.
-int8_t ServoNavigator::quartersOf(Turn turn) const {
+// With room either way, it turns about to the left.
+OUT_OF_LINE int8_t ServoNavigator::quartersOf(Turn turn) const {
   if (turn == Turn::About) return crampedByMm(-2, kSpareMm) < crampedByMm(2, kSpareMm) ? -2 : 2;
   return turn == Turn::Left ? 1 : -(turn == Turn::Right);
 }
 
-int8_t ServoNavigator::nextSpin() const {
+OUT_OF_LINE int8_t ServoNavigator::nextSpin() const {
   return legGoesOn() || count_ < 2 ? 0 : quartersOf(leg(1).turn);
 }
 
-float ServoNavigator::Room::nearestTo(float mm) const {
-  return lowMm < highMm ? clamp(mm, lowMm, highMm) : (lowMm + highMm) / 2;
+OUT_OF_LINE int16_t ServoNavigator::Room::nearestTo(int16_t mm) const {
+  return lowMm < highMm ? between(mm, lowMm, highMm) : (lowMm + highMm) / 2;
+}
+
+// Four wheels spin about a point off their middle. This is how far that carries the middle along
+// one axis, in a turn through the angle that has this cosine and sine.
+OUT_OF_LINE int16_t ServoNavigator::shiftMm(StateIndex axis, int8_t cosPercent,
+                                            int8_t sinPercent) const {
+  if (!kSkids) return 0;
+  const int8_t* pivotMm = settings_.reckoning.pivotMm;
+  const int16_t acrossMm = axis == kAlongMm ? -pivotMm[kLeftMm] : pivotMm[kAlongMm];
+  return pivotMm[axis] - (pivotMm[axis] * cosPercent + acrossMm * sinPercent) / 100;
+}
+
+// With no spin, it is the mean of a quarter turn either way.
+OUT_OF_LINE int16_t ServoNavigator::spinShiftMm(StateIndex axis, int8_t quarters) const {
+  return abs(quarters) == 2 ? shiftMm(axis, -100, 0) : shiftMm(axis, 0, 100 * quarters);
 }
 
 // A corner comes nearest to a wall as the body's diagonal is square to that wall, which happens
 // once in each quarter. By then the middle of the body has moved round the pivot.
-ServoNavigator::Room ServoNavigator::roomFor(int8_t quarters, StateIndex axis,
-                                             float spareMm) const {
+OUT_OF_LINE ServoNavigator::Room ServoNavigator::roomFor(int8_t quarters, StateIndex axis,
+                                                         uint8_t spareMm) const {
   const bool along = axis == kAlongMm;
-  Vec turned = along ? kCorner : Vec{kCorner.y, kCorner.x};
-  if (quarters < 0) turned.y = -turned.y;
-  const float firstMm = motion_.spinShiftMm(axis, turned);
-  const float secondMm =
-      abs(quarters) == 2 ? motion_.spinShiftMm(axis, {-turned.x, turned.y}) : firstMm;
-  const float roomMm =
-      settings_.spinRoomMm + (estimate_.sizeMm(axis) - settings_.cellMm) / 2 - spareMm;
-  const float openMm = kOpenRoom * settings_.cellMm;
-  const bool openLow = walls_[along ? 2 : -1] == Wall::Open,
-             openHigh = walls_[!along] == Wall::Open;
-  return {-roomMm - (openLow ? openMm : 0) - lesser(firstMm, secondMm),
-          roomMm + (openHigh ? openMm : 0) - greater(firstMm, secondMm)};
+  const int8_t cosine = along ? kCornerCos : kCornerSin;
+  const int8_t sine = (along ? kCornerSin : kCornerCos) * (quarters < 0 ? -1 : 1);
+  const int16_t firstMm = shiftMm(axis, cosine, sine);
+  const int16_t secondMm = shiftMm(axis, abs(quarters) == 2 ? -cosine : cosine, sine);
+  const int16_t largerMm = estimate_.sizeMm(axis) - settings_.cellMm;
+  const int16_t roomMm = settings_.spinRoomMm + largerMm / 2 - spareMm;
+  Room room = {int16_t(-roomMm - (firstMm < secondMm ? firstMm : secondMm)),
+               int16_t(roomMm - (firstMm < secondMm ? secondMm : firstMm))};
+  if (walls_[along ? 2 : -1] == Wall::Open) room.lowMm -= walls_.mmOf(kOpenRoom);
+  if (walls_[!along] == Wall::Open) room.highMm += walls_.mmOf(kOpenRoom);
+  return room;
 }
 
-// How far the robot would have to be to one side, to have room for this spin.
-float ServoNavigator::crampedByMm(int8_t quarters, float spareMm) const {
+// How much further to one side the robot would have to be, to have room for this spin.
+OUT_OF_LINE int16_t ServoNavigator::crampedByMm(int8_t quarters, uint8_t spareMm) const {
   const Room room = roomFor(quarters, kLeftMm, spareMm);
-  // Where the robot will be once the spin has brought it square.
-  const float leftMm =
-      estimate_[kLeftMm] + motion_.spinShiftMm(kLeftMm, {1, -estimate_[kHeadingRad]});
-  return greater(greater(room.lowMm - leftMm, leftMm - room.highMm), 0);
+  const int16_t leftMm = walls_.placeMm(kLeftMm);
+  return leftMm < room.lowMm    ? room.lowMm - leftMm
+         : leftMm > room.highMm ? leftMm - room.highMm
+                                : 0;
 }
 
 // The stop from which this spin leaves the robot on the new centre line, as nearly as there is
-// room. With no spin, it is the stop that suits a quarter turn either way.
-float ServoNavigator::spinPlaceMm(int8_t quarters) const {
-  const Vec turned = abs(quarters) == 2 ? Vec{-1, 0} : Vec{0, float(quarters)};
-  return roomFor(quarters, kAlongMm, kSpareMm).nearestTo(-motion_.spinShiftMm(kAlongMm, turned));
+// room.
+OUT_OF_LINE int16_t ServoNavigator::spinPlaceMm(int8_t quarters) const {
+  return roomFor(quarters, kAlongMm, kSpareMm).nearestTo(-spinShiftMm(kAlongMm, quarters));
 }
 
 // How far left of the centre line the robot should come in, for this spin.
-float ServoNavigator::spinLineMm(int8_t quarters) const {
+OUT_OF_LINE int16_t ServoNavigator::spinLineMm(int8_t quarters) const {
   return quarters ? roomFor(quarters, kLeftMm, kLineSpareMm).nearestTo(0) : 0;
 }

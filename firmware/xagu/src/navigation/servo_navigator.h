@@ -13,8 +13,8 @@ class ServoNavigator : public StepQueue {
         estimate_(estimate),
         motion_(motion),
         walls_(settings, estimate),
-        scanner_(settings, estimate, ranger, walls_),
-        watch_(settings, estimate, ranger, walls_) {}
+        scanner_(estimate, ranger, walls_),
+        watch_(ranger, walls_) {}
 
   void begin();
   void halt();
@@ -39,8 +39,8 @@ class ServoNavigator : public StepQueue {
   };
   // The places along one axis from which a spin clears the walls.
   struct Room {
-    float lowMm, highMm;
-    float nearestTo(float mm) const;
+    int16_t lowMm, highMm;
+    int16_t nearestTo(int16_t mm) const;
   };
 
   // Each of these returns the next phase.
@@ -57,15 +57,19 @@ class ServoNavigator : public StepQueue {
   bool onCourse() const;
   bool veersOff() const;
   bool overshootsSideWalls() const;
-  float aimRad(float toLeftMm, float overMm, float mostRad) const;
-  float scanPlaceMm() const;
+  int16_t leftAfterMm(int16_t mm) const;
+  bool roll(int16_t toMm, int16_t lineMm = 0);
+  bool aim(int16_t lineMm, int8_t overPercent, uint8_t mostDeg);
+  int16_t scanPlaceMm() const;
   // A spin is given in quarter turns to the left.
   int8_t quartersOf(Turn turn) const;
   int8_t nextSpin() const;
-  Room roomFor(int8_t quarters, StateIndex axis, float spareMm) const;
-  float crampedByMm(int8_t quarters, float spareMm) const;
-  float spinPlaceMm(int8_t quarters) const;
-  float spinLineMm(int8_t quarters) const;
+  int16_t shiftMm(StateIndex axis, int8_t cosPercent, int8_t sinPercent) const;
+  int16_t spinShiftMm(StateIndex axis, int8_t quarters) const;
+  Room roomFor(int8_t quarters, StateIndex axis, uint8_t spareMm) const;
+  int16_t crampedByMm(int8_t quarters, uint8_t spareMm) const;
+  int16_t spinPlaceMm(int8_t quarters) const;
+  int16_t spinLineMm(int8_t quarters) const;
 
   const Settings& settings_;
   Estimate& estimate_;

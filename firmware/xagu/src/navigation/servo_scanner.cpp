@@ -9,18 +9,18 @@ constexpr int8_t kFurthestEdgeDeg = 75;
 constexpr int16_t kSameWallMm = 20;  // a slanted wall reads long by less, and a corner by more
 constexpr int16_t kWallsEndMm = 14;  // and so may the wall's own end, when it is near
 constexpr int16_t kFaintMm = 40;     // that the first echo may have read long by
-constexpr float kMissedNoiseRad = 5 * kDegree;
-constexpr float kEdgeNoiseRad = 3 * kDegree;   // those steps, and a wall up to 4 degrees askew
-constexpr float kPostAsideRad = 20 * kDegree;  // more than the heading is ever out after a dash
+constexpr uint8_t kMissedNoiseDeg = 5;
+constexpr uint8_t kEdgeNoiseDeg = 3;  // those steps, and a wall up to 4 degrees askew
+constexpr int8_t kPostAsideDeg = 20;  // more than the heading is ever out after a dash
 // The sigmas past which a known wall is looked at. A heading that is so far out puts the robot
 // 20 mm aside in the next cell, which is under half of its room to spin.
-constexpr float kSureRad = 3 * kDegree, kSureMm = 16;
+constexpr uint8_t kSureDeg = 3, kSureMm = 16;
 
 }  // namespace
 
 void ServoScanner::prepare() {
   beforeSpin_ = false;
-  const bool unsure = needsHeading() || estimate_.unsureOf(kLeftMm, kSureMm);
+  const bool unsure = needsHeading() || walls_.unsureOfPlace(kLeftMm, kSureMm);
   const int8_t side = walls_[1] == Wall::Closed ? 1 : -(walls_[-1] == Wall::Closed);
   const int8_t deg = unsure * side * kSideLookDeg;
   if (deg != ranger_.lookDeg()) ranger_.look(deg, false);
@@ -41,18 +41,18 @@ bool ServoScanner::scan() {
   return false;
 }
 
-bool ServoScanner::needsHeading() const {
-  return estimate_.unsureOf(kHeadingRad, beforeSpin_ ? kRoughRad : kSureRad);
+OUT_OF_LINE bool ServoScanner::needsHeading() const {
+  return walls_.unsureOfHeading(beforeSpin_ ? ServoWalls::kRoughDeg : kSureDeg);
 }
 
 bool ServoScanner::worthALook(int8_t side) const {
   if (looked_ & ServoWalls::bitOf(side)) return false;
   if (walls_.due(side) && walls_.clearOfPosts(side)) return true;
-  if (walls_[side] != Wall::Closed || (side && fabsf(walls_.sonarCells()) > kWallEnd)) return false;
+  if (walls_[side] != Wall::Closed || (side && abs(walls_.sonarPercent()) > kWallEnd)) return false;
   // A corner would prolong a side wall's echo, so there the wall ahead gives the heading.
   const bool givesHeading = !side || walls_[0] != Wall::Closed;
   return walls_.due(side) || (givesHeading && needsHeading()) ||
-         estimate_.unsureOf(ServoWalls::axisOf(side), kSureMm);
+         walls_.unsureOfPlace(ServoWalls::axisOf(side), kSureMm);
 }
 
 // Begins on the side that takes the least swing. Returns false if none is left.
@@ -75,27 +75,27 @@ void ServoScanner::find() {
   step_ = Step::Find;
   const int8_t offDeg = (tries_ + 1) / 2 * (tries_ % 2 ? kTryDeg : -kTryDeg);
   const int8_t mostDeg = tries_ ? kWidestLookDeg : kSideLookDeg;
-  ranger_.look(within(walls_.squareDeg(side_) + offDeg, mostDeg), true);
+  const int16_t deg = walls_.squareDeg(side_) + offDeg;
+  ranger_.look(deg > mostDeg ? mostDeg : deg < -mostDeg ? -mostDeg : deg, true);
 }
 
 void ServoScanner::found() {
-  const float nearerMm = walls_.nearerMm(side_, wallMm_ = ranger_.heardMm());
-  const float off = nearerMm / settings_.cellMm;
+  const int16_t nearerMm = walls_.nearerMm(side_, wallMm_ = ranger_.heardMm());
+  const int8_t off = walls_.percentOfCell(nearerMm);
   const Wall known = walls_[side_];
   // A post reads further than a wall.
   const bool clear = walls_.clearOfPosts(side_);
   const bool mayBePost = side_ && known == Wall::Open;
-  const float furthest = mayBePost ? kPostBeyond : side_ || tries_ ? kEchoSlack : kClearAhead;
+  const int8_t furthest = mayBePost ? kPostBeyond : side_ || tries_ ? kEchoSlack : kClearAhead;
   if (!wallMm_ || off < -furthest) {
     // With a rough heading, what answers from beyond may be the end of any wall.
-    const bool beyond =
-        !tries_ && wallMm_ && off < -kEchoSlack && !estimate_.unsureOf(kHeadingRad, kRoughRad);
+    const bool beyond = !tries_ && wallMm_ && off < -kEchoSlack && !walls_.headingIsRough();
     if (beyond) walls_.fix(side_, nearerMm, false);
     // A wall that should be there is looked for widely. The way ahead is made sure of.
     if (++tries_ < (known == Wall::Closed ? 5 : side_ || beyond ? 1 : 3)) return find();
     // Then the robot has turned further from a side wall than the servo can follow.
     if (side_ && known == Wall::Closed)
-      correctByEdge(side_ * (kSideLookDeg + kStepDeg), -side_, kMissedNoiseRad);
+      correctByEdge(side_ * (kSideLookDeg + kStepDeg), -side_, kMissedNoiseDeg);
     return conclude(Wall::Open);
   }
   seemsFar_ = off < -kFarForAWall;
@@ -103,18 +103,17 @@ void ServoScanner::found() {
   // A wall that is found well aside shows a spin that went wrong, unless a gyro measured it.
   // If it reads long, only its end has answered.
   if (!kHasGyro && tries_ && known == Wall::Closed && !seemsFar_) {
-    estimate_.addNoise(kHeadingRad, 0, squared((foundDeg_ - walls_.squareDeg(side_)) * kDegree));
+    walls_.loosen(kHeadingRad, (foundDeg_ - walls_.squareDeg(side_)) * kDegree);
   }
   // A drift that the filter did not foresee comes from a heading that it has wrong.
-  if (!kHasGyro && side_ && fabsf(off) > kPostBeyond)
-    estimate_.addNoise(kHeadingRad, 0, squared(off));
+  if (!kHasGyro && side_ && abs(off) > kPostBeyond) walls_.loosen(kHeadingRad, off * 0.01f);
   step_ = Step::Take;
   edges_ = 0;
   // The edge also tells a post from a wall.
   const bool suspect = seemsFar_ && clear && known != Wall::Closed;
   if (!suspect && (!needsHeading() || (side_ && walls_[0] == Wall::Closed))) return;
   // First on the side away from the nearer post.
-  const bool postToLeft = tries_ ? tries_ % 2 : estimate_[kLeftMm] > 0;
+  const bool postToLeft = tries_ ? tries_ % 2 : walls_.placeMm(kLeftMm) > 0;
   beginEdge(side_ ? -side_ : postToLeft ? -1 : 1);
 }
 
@@ -136,18 +135,19 @@ void ServoScanner::edge() {
   const int16_t pastDeg = way_ * (deg - foundDeg_);
   if (heard != (step_ == Step::Outward)) {
     const int8_t edgeDeg = deg - stepDeg / 2;
-    const float lateRad = -way_ * innovationOfEdge(edgeDeg, way_);
+    const int8_t lateDeg =
+        -way_ * int8_t(within(innovationOfEdge(edgeDeg, way_) * (1 / kDegree), 99));
     // A post sounds like a wall that faces it, but it stands well to one side.
     // It also reads further, so anything ahead at a wall's range is in the way, whatever it is.
-    const bool post = side_ ? lateRad > (seemsFar_ ? 0.6f : 1) * kPostAsideRad
-                            : -lateRad > kPostAsideRad && seemsFar_;
+    const bool post = side_ ? lateDeg > (seemsFar_ ? kPostAsideDeg * 3 / 5 : kPostAsideDeg)
+                            : -lateDeg > kPostAsideDeg && seemsFar_;
     if (post && !edges_ && walls_[side_] != Wall::Closed) return conclude(Wall::Open);
     // Near a wall's end, that may answer for some degrees more.
-    const float doubtRad = walls_.clearOfPosts(side_) ? 0 : greater(lateRad, 0);
+    const uint8_t doubtDeg = lateDeg > 0 && !walls_.clearOfPosts(side_) ? lateDeg : 0;
     // An edge that no such echo explains, and that is far from its place, shows a wrong heading.
-    if (!kHasGyro && doubtRad == 0 && fabsf(lateRad) > 4 * kEdgeNoiseRad)
-      estimate_.addNoise(kHeadingRad, 0, squared(lateRad / 3));
-    correctByEdge(edgeDeg, way_, kEdgeNoiseRad + 0.6f * doubtRad);
+    if (!kHasGyro && !doubtDeg && abs(lateDeg) > 4 * kEdgeNoiseDeg)
+      walls_.loosen(kHeadingRad, lateDeg * (kDegree / 3));
+    correctByEdge(edgeDeg, way_, kEdgeNoiseDeg + doubtDeg * 2 / 3);
   } else if (pastDeg >= 0 && pastDeg < kFurthestEdgeDeg && abs(deg + stepDeg) <= kWidestLookDeg) {
     return ranger_.look(deg + stepDeg, false);
   }
@@ -161,18 +161,17 @@ float ServoScanner::innovationOfEdge(int8_t deg, int8_t way) const {
          estimate_[kHeadingRad];
 }
 
-void ServoScanner::correctByEdge(int8_t deg, int8_t way, float noiseRad) {
+void ServoScanner::correctByEdge(int8_t deg, int8_t way, uint8_t noiseDeg) {
   estimate_.correct({kHeadingRad, float(-way), kBeamEdgeRad, kSensorAimRad},
-                    innovationOfEdge(deg, way), noiseRad);
+                    innovationOfEdge(deg, way), noiseDeg * kDegree);
 }
 
 void ServoScanner::take() {
   // No echo comes early, or later than a post's. One that does shows that the robot is elsewhere.
-  const float nearerMm = walls_.nearerMm(side_, wallMm_);
-  const float surpriseMm = greater(
-      greater(nearerMm - 3 * ServoWalls::kNoiseMm, -nearerMm - 2 * kPostBeyond * settings_.cellMm),
-      0);
-  estimate_.addNoise(ServoWalls::axisOf(side_), 0, squared(surpriseMm));
+  const int16_t nearerMm = walls_.nearerMm(side_, wallMm_);
+  const int16_t surpriseMm =
+      nearerMm > 0 ? nearerMm - 3 * ServoWalls::kNoiseMm : -nearerMm - walls_.mmOf(2 * kPostBeyond);
+  if (surpriseMm > 0) walls_.loosen(ServoWalls::axisOf(side_), surpriseMm);
   walls_.fix(side_, nearerMm, false);
   conclude(Wall::Closed);
 }

@@ -6,8 +6,8 @@
 
 class ServoScanner {
  public:
-  ServoScanner(const Settings& settings, Estimate& estimate, Ranger& ranger, ServoWalls& walls)
-      : settings_(settings), estimate_(estimate), ranger_(ranger), walls_(walls) {}
+  ServoScanner(Estimate& estimate, Ranger& ranger, ServoWalls& walls)
+      : estimate_(estimate), ranger_(ranger), walls_(walls) {}
 
   // Any wall may be worth a look again, as the robot has moved or has been asked to look.
   void forgetLooks() { looked_ = 0; }
@@ -29,11 +29,10 @@ class ServoScanner {
   void beginEdge(int8_t way);
   void edge();
   float innovationOfEdge(int8_t deg, int8_t way) const;
-  void correctByEdge(int8_t deg, int8_t way, float noiseRad);
+  void correctByEdge(int8_t deg, int8_t way, uint8_t noiseDeg);
   void take();
   void conclude(Wall found);
 
-  const Settings& settings_;
   Estimate& estimate_;
   Ranger& ranger_;
   ServoWalls& walls_;

@@ -2,20 +2,15 @@
 
 namespace {
 
-constexpr float kFarNoise = 0.035f;  // far off, it may be a wall's end
+constexpr uint8_t kFarNoiseShare = 28;  // one part in this; far off, it may be a wall's end
 // A dash hears many echoes of one wall. They share its error, so each counts for less.
-constexpr float kPassingNoiseMm = 15, kPassingDoubt = 2;
-constexpr float kSpeedOfSoundSigma = 0.01f;
-constexpr float kVagueMm = 45;  // the sigma of position at which a far echo may fit the wrong line
+constexpr uint8_t kPassingNoiseMm = 15, kPassingDoubt = 2;
+constexpr uint8_t kVagueMm = 45;  // the sigma of place at which a far echo may fit the wrong line
+constexpr uint8_t kSameEchoMm = 65;  // from where the last was, while the place is not vague
 constexpr int16_t kNoEchoMm = 1000;  // off the grid, until something far ahead has answered
 // Lines of the grid beyond the cell. In a long corridor, nothing else measures the distance.
 constexpr uint8_t kFurthest = 2, kFurthestAhead = 7;
 constexpr float kStartCellSigma = 0.025f;  // of a cell
-
-float noiseMm(const Span& line, bool passing) {
-  const float farMm = greater(kFarNoise * line.mm, line.sigmaMm);
-  return passing ? kPassingNoiseMm + kPassingDoubt * farMm : ServoWalls::kNoiseMm + farMm;
-}
 
 }  // namespace
 
@@ -38,7 +33,7 @@ void ServoWalls::enterNextCell() {
   beginReport();
 }
 
-void ServoWalls::rotate(int8_t quarters) {
+OUT_OF_LINE void ServoWalls::rotate(int8_t quarters) {
   Wall before[4];
   memcpy(before, believed_, sizeof before);
   for (uint8_t i = 0; i < 4; ++i) believed_[i] = before[(i + quarters) & 3];
@@ -59,65 +54,101 @@ void ServoWalls::expect(uint8_t known) {
   }
 }
 
-void ServoWalls::record(int8_t side, Wall wall) {
+OUT_OF_LINE void ServoWalls::record(int8_t side, Wall wall) {
   believed_[side & 3] = wall;
   packed_ = (packed_ & ~(3 << shiftOf(side))) | uint8_t(wall) << shiftOf(side);
   waive(side);
 }
 
-float ServoWalls::sonarCells() const {
-  return (estimate_[kAlongMm] + settings_.sensors[kFront].forwardMm) / settings_.cellMm;
+OUT_OF_LINE int16_t ServoWalls::placeMm(StateIndex axis) const {
+  return within(estimate_[axis], 9999);
 }
 
-int8_t ServoWalls::squareDeg(int8_t side) const {
+OUT_OF_LINE int8_t ServoWalls::headingDeg() const {
+  return within(estimate_[kHeadingRad] * (1 / kDegree), 99);
+}
+
+OUT_OF_LINE bool ServoWalls::unsureOfHeading(uint8_t sigmaDeg) const {
+  return estimate_.unsureOf(kHeadingRad, sigmaDeg * kDegree);
+}
+
+OUT_OF_LINE bool ServoWalls::unsureOfPlace(StateIndex axis, uint8_t sigmaMm) const {
+  return estimate_.unsureOf(axis, sigmaMm);
+}
+
+OUT_OF_LINE int8_t ServoWalls::percentOfCell(int16_t mm) const {
+  return within(mm * 100.f / settings_.cellMm, 120);
+}
+
+OUT_OF_LINE int16_t ServoWalls::mmOf(int8_t percentOfCell) const {
+  return within(percentOfCell * settings_.cellMm * 0.01f, 9999);
+}
+
+OUT_OF_LINE int8_t ServoWalls::sonarPercent() const {
+  return percentOfCell(placeMm(kAlongMm) + int16_t(settings_.sensors[kFront].forwardMm));
+}
+
+OUT_OF_LINE bool ServoWalls::clearOfPosts(int8_t side) const {
+  return !side || abs(sonarPercent()) < kClearOfPosts;
+}
+
+OUT_OF_LINE int8_t ServoWalls::squareDeg(int8_t side) const {
   return side * 90 -
          int8_t(within((estimate_[kHeadingRad] - estimate_[kSensorAimRad]) * (1 / kDegree), 35));
 }
 
-float ServoWalls::nearerMm(int8_t side, int16_t rangeMm) const {
+OUT_OF_LINE int16_t ServoWalls::nearerMm(int8_t side, int16_t rangeMm) const {
   const SensorSettings& shaft = settings_.sensors[kFront];
-  const float towardMm =
-      side ? side * (estimate_[kLeftMm] + shaft.leftMm + shaft.forwardMm * estimate_[kHeadingRad])
-           : estimate_[kAlongMm] + shaft.forwardMm;
-  return estimate_.faceMm(axisOf(side)) - towardMm - (rangeMm + settings_.servo.armMm);
+  const int16_t shaftMm =
+      side ? shaft.leftMm + shaft.forwardMm * estimate_[kHeadingRad] : shaft.forwardMm;
+  const int16_t sonarMm = placeMm(axisOf(side)) + shaftMm, faceMm = estimate_.faceMm(axisOf(side));
+  return faceMm - (side < 0 ? -sonarMm : sonarMm) - (rangeMm + settings_.servo.armMm);
 }
 
-void ServoWalls::fix(int8_t side, float echoNearerMm, bool passing) {
-  const StateIndex axis = axisOf(side);
-  const int8_t sign = side < 0 ? -1 : 1;
-  const Span line = estimate_.lineBeyond(axis, sign, -echoNearerMm);
-  if (!side && line.cells) return fixByFarEcho(line, echoNearerMm, passing);
+OUT_OF_LINE void ServoWalls::loosen(StateIndex state, float sigma) {
+  estimate_.addNoise(state, 0, squared(sigma));
+}
+
+OUT_OF_LINE void ServoWalls::fix(int8_t side, int16_t echoNearerMm, bool passing) {
+  const Span line = estimate_.lineBeyond(axisOf(side), side < 0 ? -1 : 1, -echoNearerMm);
+  const int16_t lineMm = line.mm, sigmaMm = line.sigmaMm, slantMm = lineMm / kFarNoiseShare;
+  const int16_t farMm = sigmaMm > slantMm ? sigmaMm : slantMm;
+  const int16_t noiseMm = passing ? kPassingNoiseMm + kPassingDoubt * farMm : kNoiseMm + farMm;
+  if (!side && line.cells) return fixByFarEcho(line.cells, echoNearerMm, lineMm, noiseMm);
   // An echo from a little beyond the wall ahead is that wall's, as the scan has decided.
-  const float innovation = echoNearerMm + line.mm;
-  const float offMm = side ? fabsf(innovation) : innovation;
-  if (line.cells > kFurthest || offMm > kEchoSlack * settings_.cellMm) return;
+  const int16_t offLineMm = echoNearerMm + lineMm;
+  if (line.cells > kFurthest || percentOfCell(side ? abs(offLineMm) : offLineMm) > kEchoSlack)
+    return;
+  correct(side, offLineMm, noiseMm);
+}
+
+OUT_OF_LINE void ServoWalls::correct(int8_t side, int16_t offLineMm, int16_t noiseMm) {
+  const int8_t sign = side < 0 ? -1 : 1;
   const float leverMm = side ? settings_.sensors[kFront].forwardMm : 0;
-  estimate_.correct(Measurement{axis, leverMm, kHeadingRad, kNoState}.toLine(sign),
-                    sign * innovation, noiseMm(line, passing));
+  estimate_.correct(Measurement{axisOf(side), leverMm, kHeadingRad, kNoState}.toLine(sign),
+                    sign * offLineMm, noiseMm);
 }
 
 // What answers from far ahead may be furniture, so only its first echo counts as a line. The later
 // ones measure how far the robot went.
-void ServoWalls::fixByFarEcho(const Span& line, float echoNearerMm, bool passing) {
-  const float beforeMm = nearerMm(0, 0), rangeMm = beforeMm - echoNearerMm;
-  const float offLineMm = echoNearerMm + line.mm, cellMm = estimate_.cellMm();
-  const float furtherMm = wrapped(offLineMm - offGridMm_, cellMm);
-  const bool heardBefore = offGridMm_ != kNoEchoMm && fabsf(furtherMm) < kEchoSlack * cellMm;
-  const Measurement toLine = Measurement::only(kAlongMm).toLine(1);
-  if (estimate_.unsureOf(kAlongMm, kVagueMm)) {
+void ServoWalls::fixByFarEcho(uint8_t cells, int16_t echoNearerMm, int16_t lineMm,
+                              int16_t noiseMm) {
+  const int16_t beforeMm = nearerMm(0, 0), rangeMm = beforeMm - echoNearerMm;
+  const int16_t offLineMm = echoNearerMm + lineMm, furtherMm = offLineMm - offGridMm_;
+  const int16_t goneMm = firstRangeMm_ - rangeMm, slackMm = mmOf(kEchoSlack);
+  const bool vague = unsureOfPlace(kAlongMm, kVagueMm);
+  if (abs(furtherMm) < (vague ? slackMm : kSameEchoMm)) {
+    if (!vague) return correct(0, furtherMm, 2 * kPassingNoiseMm + lineMm / 100);
     // The robot may mistake the line. But the scale of its dashes also corrects those behind it.
-    const float goneMm = firstRangeMm_ - rangeMm;
-    if (heardBefore && goneMm > 0 && goneMm < 2 * cellMm) {
-      if (goneMm < cellMm / 2) return;
-      estimate_.correct(Measurement::only(kDistanceError), furtherMm / goneMm,
-                        kPassingNoiseMm / goneMm);
+    if (goneMm > 0 && goneMm < 7 * slackMm) {
+      if (goneMm < 2 * slackMm) return;
+      const float perMm = 1.f / goneMm;
       offGridMm_ = kNoEchoMm;
-      return;
+      return estimate_.correct(Measurement::only(kDistanceError), furtherMm * perMm,
+                               kPassingNoiseMm * perMm);
     }
-  } else if (heardBefore && fabsf(furtherMm) < 1.5f * kVagueMm) {
-    return estimate_.correct(toLine, furtherMm, 2 * kPassingNoiseMm + kSpeedOfSoundSigma * line.mm);
-  } else if (line.cells <= kFurthestAhead && fabsf(offLineMm) < kEchoSlack * cellMm) {
-    estimate_.correct(toLine, offLineMm, noiseMm(line, passing));
+  } else if (!vague && cells <= kFurthestAhead && abs(offLineMm) < slackMm) {
+    correct(0, offLineMm, noiseMm);
   }
   offGridMm_ = offLineMm + nearerMm(0, 0) - beforeMm;
   firstRangeMm_ = rangeMm;

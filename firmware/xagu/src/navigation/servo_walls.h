@@ -3,15 +3,14 @@
 #pragma once
 #include "estimate.h"
 
-// Shares of a cell.
-constexpr float kEchoSlack = 0.28f;     // an echo this far from a line of the grid is not from it
-constexpr float kClearAhead = 0.48f;    // beyond the cell; anything nearer is in the way
-constexpr float kClearOfPosts = 0.17f;  // from the middle; further along, a post may answer
-constexpr float kPostBeyond = 0.1f;     // how much further than a wall a post reads
-constexpr float kFarForAWall = 0.06f;   // an echo this much further may be a post
-constexpr float kWallEnd = 0.42f;       // from the middle, as far as a side wall is listened to
-// With a larger sigma of heading than this, a narrow beam may miss a wall at the first look.
-constexpr float kRoughRad = 6.5f * kDegree;
+// In percent of a cell. Whole numbers take far less flash to compare, and a car has little to
+// spare.
+constexpr int8_t kEchoSlack = 28;     // an echo this far from a line of the grid is not from it
+constexpr int8_t kClearAhead = 48;    // beyond the cell; anything nearer is in the way
+constexpr int8_t kClearOfPosts = 17;  // from the middle; further along, a post may answer
+constexpr int8_t kPostBeyond = 10;    // how much further than a wall a post reads
+constexpr int8_t kFarForAWall = 6;    // an echo this much further may be a post
+constexpr int8_t kWallEnd = 42;       // from the middle, as far as a side wall is listened to
 
 // A `side` is in quarter turns to the left: 1 for left, 0 for ahead, and -1 for right.
 class ServoWalls {
@@ -25,8 +24,8 @@ class ServoWalls {
   // Takes what the host knows, packed as in State. The other sides, and the way ahead, become due.
   void expect(uint8_t known);
 
-  Wall operator[](int8_t side) const { return believed_[side & 3]; }
-  bool due(int8_t side) const { return due_ & bitOf(side); }
+  OUT_OF_LINE Wall operator[](int8_t side) const { return believed_[side & 3]; }
+  OUT_OF_LINE bool due(int8_t side) const { return due_ & bitOf(side); }
   bool anyDue() const { return due_; }
   void doubt(int8_t side) { due_ |= bitOf(side); }
   void waive(int8_t side) { due_ &= ~bitOf(side); }
@@ -35,26 +34,41 @@ class ServoWalls {
   uint8_t packed() const { return packed_; }
   void beginReport() { packed_ = 0; }
 
-  // How far the sonar is past the middle of the cell, as a share of it.
-  float sonarCells() const;
-  bool clearOfPosts(int8_t side) const { return !side || fabsf(sonarCells()) < kClearOfPosts; }
+  bool closed(int8_t side) const { return (*this)[side] == Wall::Closed; }
+  bool hasSideWall() const { return closed(1) || closed(-1); }
+
+  // The filter's estimate, in whole numbers.
+  int16_t placeMm(StateIndex axis) const;
+  int8_t headingDeg() const;
+  bool unsureOfHeading(uint8_t sigmaDeg) const;
+  bool unsureOfPlace(StateIndex axis, uint8_t sigmaMm) const;
+  // Whether a narrow beam may miss a wall at the first look.
+  bool headingIsRough() const { return unsureOfHeading(kRoughDeg); }
+  int8_t percentOfCell(int16_t mm) const;
+  int16_t mmOf(int8_t percentOfCell) const;
+  // How far the sonar is past the middle of the cell.
+  int8_t sonarPercent() const;
+  bool clearOfPosts(int8_t side) const;
   // The servo's angle at which the sonar faces that side.
   int8_t squareDeg(int8_t side) const;
   // By how much an echo is nearer than this cell's wall on that side would be.
-  float nearerMm(int8_t side, int16_t rangeMm) const;
+  int16_t nearerMm(int8_t side, int16_t rangeMm) const;
+  // Makes the filter less sure, after a surprise.
+  void loosen(StateIndex state, float sigma);
   // Corrects the position by an echo from a line of the grid.
-  void fix(int8_t side, float nearerMm, bool passing);
+  void fix(int8_t side, int16_t nearerMm, bool passing);
 
-  static uint8_t bitOf(int8_t side) { return 1 << (side + 1); }
+  static uint8_t bitOf(int8_t side) { return side > 0 ? 4 : side + 2; }
   static StateIndex axisOf(int8_t side) { return side ? kLeftMm : kAlongMm; }
   static int8_t reachable(int16_t deg) {
     return deg > kSideLookDeg ? kSideLookDeg : deg < -kSideLookDeg ? -kSideLookDeg : deg;
   }
 
-  static constexpr float kNoiseMm = 6;
+  static constexpr uint8_t kNoiseMm = 6, kRoughDeg = 6;
 
  private:
-  void fixByFarEcho(const Span& line, float echoNearerMm, bool passing);
+  void correct(int8_t side, int16_t nearerMm, int16_t noiseMm);
+  void fixByFarEcho(uint8_t cells, int16_t nearerMm, int16_t lineMm, int16_t noiseMm);
   static uint8_t shiftOf(int8_t side) { return 2 * (1 - side); }
 
   const Settings& settings_;

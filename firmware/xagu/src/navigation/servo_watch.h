@@ -6,8 +6,7 @@
 
 class ServoWatch {
  public:
-  ServoWatch(const Settings& settings, Estimate& estimate, Ranger& ranger, ServoWalls& walls)
-      : settings_(settings), estimate_(estimate), ranger_(ranger), walls_(walls) {}
+  ServoWatch(Ranger& ranger, ServoWalls& walls) : ranger_(ranger), walls_(walls) {}
 
   void begin() { obstructions_ = 0; }
   // Unless it `reads` this cell, its echoes only correct the position.
@@ -25,8 +24,6 @@ class ServoWatch {
   void moveOn(bool settled);
   int8_t sideToWatch() const;
 
-  const Settings& settings_;
-  Estimate& estimate_;
   Ranger& ranger_;
   ServoWalls& walls_;
   int8_t side_, lastSide_;
