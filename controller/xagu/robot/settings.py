@@ -32,7 +32,6 @@ PLANNED_POWER = 0.85  # the rest is for steering, and for a motor that is weaker
 CORNER_RADIUS_CELLS = 0.28  # the usual room for an arc, once a sonar has heard the opening
 CAR_DASH_MM_S = 345  # at which a servo has just time to swing aside and back in each cell
 DASH_ENDS_S, SPIN_END_S = 0.27, 0.13  # lost in a dash's start and coast, and in a spin's coast
-GYRO_LOOK_SHARE = 0.2  # of the look after a spin, as a gyro leaves only the way ahead to check
 MOST_CORNERS = 16  # of the outline that a racing line is checked against
 _NO_SENSOR = SensorSettings(NO_PIN, NO_PIN, 0, 0, 1, 0, NO_CURVE)
 
@@ -111,7 +110,7 @@ def spin_s(settings: Settings, look_s: float, quarters: int) -> float:
     if settings.servo.pin != NO_PIN:
         known = settings.reckoning
         turning_s = quarters * math.pi / 2 / known.spin_rad_s + fmean(known.spin_delay_s)
-        return turning_s + SPIN_END_S + look_s * (GYRO_LOOK_SHARE if settings.gyro.address else 1)
+        return turning_s + SPIN_END_S + look_s
     rim = Pace(
         math.pi / 2 / settings.rad_per_mm, settings.spin_mm_s, settings.acceleration_mm_s2, 0, 0
     )

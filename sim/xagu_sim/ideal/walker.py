@@ -12,6 +12,7 @@ from xagu.robot.settings import pace_of, spin_s
 from xagu_sim.ideal.senses import is_open
 
 LOOK_S = 0.02
+SCAN_S = 1.1  # for a sonar on a servo to read a cell's walls at rest
 MIN_SPEED_MM_S = 20
 
 
@@ -62,7 +63,7 @@ class Walker:
         if not self.lifted:
             self.pose = Pose(self.pose.cell, self.pose.heading.turned(leg.turn))
         swings = settings.servo.pin != NO_PIN
-        scan_s = self._look_s if swings and _needs_a_scan(leg) else 0
+        scan_s = SCAN_S if swings and _needs_a_scan(leg) else 0
         onward = following() if leg.cells else None
         self._rolling = bool(
             onward

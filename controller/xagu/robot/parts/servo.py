@@ -42,13 +42,17 @@ class ServoRanger(SonarRanger):
     kind = RangerKind.SERVO_SONAR
     wall_height_mm = 160  # it stands on the chassis, on top of its servo
     needs_open_loop = "a sonar on a servo"
-    look_s = 1.9
     look_angles_deg = (LOOKS_DEG["left"], LOOKS_DEG["right"], LOOKS_DEG["front"])
     first_readings = 2  # each is already what two pings agreed on
 
     @property
     def traits(self) -> RangeTraits:
         return replace(super().traits, scan=Scan.BY_SERVO)
+
+    @property
+    def look_s(self) -> float:  # type: ignore[override]
+        """With a gyro, only the way ahead is checked. Without, a wall must give the heading."""
+        return 0.3 if self.robot.section("gyro") else 1.0
 
     @property
     def servo(self) -> ServoSection:

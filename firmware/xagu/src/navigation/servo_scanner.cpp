@@ -42,7 +42,7 @@ bool ServoScanner::scan() {
 }
 
 OUT_OF_LINE bool ServoScanner::needsHeading() const {
-  return walls_.unsureOfHeading(beforeSpin_ ? ServoWalls::kRoughDeg : kSureDeg);
+  return beforeSpin_ ? walls_.headingIsRough() : walls_.unsureOfHeading(kSureDeg);
 }
 
 bool ServoScanner::worthALook(int8_t side) const {

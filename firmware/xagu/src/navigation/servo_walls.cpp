@@ -5,12 +5,13 @@ namespace {
 constexpr uint8_t kFarNoiseShare = 28;  // one part in this; far off, it may be a wall's end
 // A dash hears many echoes of one wall. They share its error, so each counts for less.
 constexpr uint8_t kPassingNoiseMm = 15, kPassingDoubt = 2;
-constexpr uint8_t kVagueMm = 45;  // the sigma of place at which a far echo may fit the wrong line
+constexpr uint8_t kVagueMm = 60;  // the sigma of place at which a far echo may fit the wrong line
 constexpr uint8_t kSameEchoMm = 65;  // from where the last was, while the place is not vague
 constexpr int16_t kNoEchoMm = 1000;  // off the grid, until something far ahead has answered
 // Lines of the grid beyond the cell. In a long corridor, nothing else measures the distance.
 constexpr uint8_t kFurthest = 2, kFurthestAhead = 7;
-constexpr float kStartCellSigma = 0.025f;  // of a cell
+constexpr float kRoughRad = 6.5f * kDegree;  // a little under half of the narrowest beam
+constexpr float kStartCellSigma = 0.025f;    // of a cell
 
 }  // namespace
 
@@ -70,6 +71,10 @@ OUT_OF_LINE int8_t ServoWalls::headingDeg() const {
 
 OUT_OF_LINE bool ServoWalls::unsureOfHeading(uint8_t sigmaDeg) const {
   return estimate_.unsureOf(kHeadingRad, sigmaDeg * kDegree);
+}
+
+OUT_OF_LINE bool ServoWalls::headingIsRough() const {
+  return estimate_.unsureOf(kHeadingRad, kRoughRad);
 }
 
 OUT_OF_LINE bool ServoWalls::unsureOfPlace(StateIndex axis, uint8_t sigmaMm) const {

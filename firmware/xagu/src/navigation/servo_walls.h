@@ -43,7 +43,7 @@ class ServoWalls {
   bool unsureOfHeading(uint8_t sigmaDeg) const;
   bool unsureOfPlace(StateIndex axis, uint8_t sigmaMm) const;
   // Whether a narrow beam may miss a wall at the first look.
-  bool headingIsRough() const { return unsureOfHeading(kRoughDeg); }
+  bool headingIsRough() const;
   int8_t percentOfCell(int16_t mm) const;
   int16_t mmOf(int8_t percentOfCell) const;
   // How far the sonar is past the middle of the cell.
@@ -64,7 +64,7 @@ class ServoWalls {
     return deg > kSideLookDeg ? kSideLookDeg : deg < -kSideLookDeg ? -kSideLookDeg : deg;
   }
 
-  static constexpr uint8_t kNoiseMm = 6, kRoughDeg = 6;
+  static constexpr uint8_t kNoiseMm = 6;
 
  private:
   void correct(int8_t side, int16_t nearerMm, int16_t noiseMm);

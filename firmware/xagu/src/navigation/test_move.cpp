@@ -35,7 +35,7 @@ OUT_OF_LINE bool TestMove::tick(bool hostSilent) {
 }
 
 bool TestMove::nudge() {
-  if (!kOdometer.counts) return false;  // a nudge moves by the encoders
+  if (kOdometer.drifts) return false;  // a nudge needs feedback from two-wire encoders
   const float lengthMm = fabsf(nudge_.forwardMm) + fabsf(nudge_.turnMm);
   const float leftMm = lengthMm - doneMm_;
   if (!(leftMm > 0.2f)) {
