@@ -53,7 +53,7 @@ BRISK_SHARE, BRISK_TOLERANCE, STALLED_SHARE = 1.5, 0.17, 0.35
 MOST_STEP_VOLTS = 1.5  # from one spin to the next
 FULL_POWER_VOLTS = 0.2  # short of the most, which moves with each estimate of the motors
 MAX_STALLED_SPINS = 2  # in a row; a symmetric cell can fake one
-# Room for a car's spin: the gap that a quarter turn wants, the shortfall it accepts, and its choices.
+# Room for a car's spin: the gap for a quarter turn, the shortfall that is accepted, and the rolls.
 SPIN_GAP_MM, MOST_LACKING_MM = 18, 3
 ROLLS_MM, LEAST_PART_RAD = np.array([0, *range(-75, -20, 10), *range(25, 80, 10)]), math.radians(35)
 # Against a mm of shortfall: a mm of rolling, and a mm by which the pivot strays from the centre.

@@ -189,8 +189,8 @@ class ParticleFilter:
     def reckoning(self) -> Reckoning:
         # Garbled echoes can leave any figures, and then the board finds out.
         found = self.summary(self.rows.mean(axis=1))
-        pairs = {key: tuple(value) for key, value in found.items() if isinstance(value, list)}
-        return Reckoning.model_construct(**found | pairs)
+        found |= {key: tuple(value) for key, value in found.items() if isinstance(value, list)}
+        return Reckoning.model_construct(**found)
 
     def summary(self, particle: Floats) -> dict[str, Any]:
         """Return a particle's motor model, by the keys of Reckoning."""
