@@ -105,7 +105,7 @@ def test_a_cell_that_is_too_small_for_the_pivot_is_refused_with_a_size_that_woul
 def test_a_robot_that_is_slow_to_start_spinning_makes_true_quarter_turns():
     degrees = []
     for seed in range(3):
-        simulation = built(BASIC, seed, yaw_inertia=4, rotor_inertia=1.5)
+        simulation = built(BASIC, seed, yaw_inertia=9)
         profile = calibrated(BASIC, simulation).result
         degrees += [quarter_turn(profile, simulation, way)[0] for way in (1, -1)]
     assert fmean(degrees) == pytest.approx(90, abs=3)
