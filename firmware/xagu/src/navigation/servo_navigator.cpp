@@ -73,7 +73,7 @@ ServoNavigator::Phase ServoNavigator::run() {
       scanner_.prepare();
       if (!aim(0, 100, leg().cells && !quarters_ ? kSpinAimDeg : 0)) break;
       if (!leg().cells && !quarters_) walls_.expect(knownWalls(leg()));
-      return overshootsSideWalls() ? Phase::BackToWall : beginScan();
+      return !kHasGyro && overshootsSideWalls() ? Phase::BackToWall : beginScan();
     case Phase::Aim: {
       const int8_t over = goesStraightOn() ? 125 : aimedAgain_ ? 60 : 100;
       return aim(spinLineMm(nextSpin()), over, kSteepestAimDeg) ? Phase::Dash : phase_;
@@ -106,7 +106,7 @@ OUT_OF_LINE ServoNavigator::Phase ServoNavigator::beginScan() {
 ServoNavigator::Phase ServoNavigator::afterScan() {
   if (quarters_) return planSpin();
   // A spin that has missed by far is made good, and measured again.
-  if (!justEntered_ && !aimedAgain_ && abs(walls_.headingDeg()) >= kMissedSpinDeg) {
+  if (!kHasGyro && !justEntered_ && !aimedAgain_ && abs(walls_.headingDeg()) >= kMissedSpinDeg) {
     aimedAgain_ = true;
     walls_.doubt(0);
     scanner_.forgetLooks();
@@ -151,7 +151,7 @@ ServoNavigator::Phase ServoNavigator::beginSpin() {
 
 ServoNavigator::Phase ServoNavigator::dash() {
   watch_.tick();
-  if (!aimedAgain_ && veersOff()) return aimedAgain_ = true, Phase::Brake;
+  if (!kSensesTurns && !aimedAgain_ && veersOff()) return aimedAgain_ = true, Phase::Brake;
   const bool read = !walls_.anyDue();
   if (read) report(walls_.packed());
   const bool rollsOn = read && walls_[0] == Wall::Open && goesStraightOn() && onCourse();

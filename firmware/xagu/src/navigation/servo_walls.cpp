@@ -4,7 +4,7 @@ namespace {
 
 constexpr uint8_t kFarNoiseShare = 28;  // one part in this; far off, it may be a wall's end
 // A dash hears many echoes of one wall. They share its error, so each counts for less.
-constexpr uint8_t kPassingNoiseMm = 15, kPassingDoubt = 2;
+constexpr uint8_t kPassingNoiseMm = 15, kPassingDoubt = 3;
 constexpr uint8_t kVagueMm = 60;  // the sigma of place at which a far echo may fit the wrong line
 constexpr uint8_t kSameEchoMm = 65;  // from where the last was, while the place is not vague
 constexpr int16_t kNoEchoMm = 1000;  // off the grid, until something far ahead has answered
