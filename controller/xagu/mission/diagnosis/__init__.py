@@ -2,10 +2,12 @@
 
 from collections import Counter
 
-from xagu.errors import Cause, RobotFault
+from xagu.device.device import Device
+from xagu.errors import CannotLearn, Cause, RobotFault, RobotLost
 from xagu.localisation.warm_up import GRIPPY_FLOOR, SMOOTH_FLOOR
 from xagu.mission.diagnosis.clues import Clue, Weight, read_clues
 from xagu.mission.diagnosis.evidence import Evidence
+from xagu.mission.diagnosis.motion_test import try_moving
 
 VERDICTS = {
     Cause.CELL_SIZE: (
@@ -38,9 +40,16 @@ CHECK_CELLS = (
 )
 
 
-def diagnose(fault: RobotFault, evidence: Evidence) -> tuple[RobotFault, list[Cause]]:
-    """Return the fault with the verdict in its message, and the causes, likeliest first."""
+def diagnose(
+    fault: RobotFault, evidence: Evidence, device: Device | None = None
+) -> tuple[RobotFault, list[Cause]]:
+    """Return the fault with the verdict in its message, and the causes, likeliest first.
+
+    Given its `device`, a robot that is only lost may be moved a little, to test its drive.
+    """
     evidence.fault = fault
+    if device and isinstance(fault, RobotLost | CannotLearn) and not fault.cause:
+        evidence.finding = try_moving(device, evidence.profile)
     # A sensor that does not measure distance sees nothing when pressed on a wall, as if dead.
     if fault.cause and (
         fault.cause is not Cause.WIRING or evidence.profile.ranger.measures_distance

@@ -13,18 +13,17 @@ from xagu.errors import Cause, Stalled, Stuck
 from xagu.maze.geometry import Turn
 from xagu.maze.walls import Wall, describe
 from xagu.mission.diagnosis.evidence import SOUND_CELLS, Evidence
+from xagu.mission.diagnosis.motion_test import Finding
 from xagu.mission.disturbances import BLIND_S, Symptom
 from xagu.mission.events import Phase
 from xagu.mission.map_matching import better_start, sightings
-from xagu.protocol.messages import TICK_US, TURN_STEPS, Readings, wrapped
+from xagu.protocol.messages import Readings, wrapped
 
 AT_ONCE_S = 1.5
 FIRST_CELLS = 2  # a wiring mistake shows by the first turn, or the first wall's end
 GRIP_MM_S2 = 4400  # at which a light body's tyres begin to slide
 LEAST_SILENCE, LONG_SILENCE = 2, 12  # readings; a robot is past any one opening before the second
 DASHES, LEAST_DASH_MM = 2, 20  # of the first three; one may hear a wall's end instead
-LAST_MOVES, STILL_MM = 12, 35  # weak motors change the ranges by less with each
-LONG_MOVE_S, STALLED_SPIN_DEG_S = 0.5, 45  # on a smooth floor, a car spins at over 100°/s
 PACES = 8  # about a second's driving
 WEAK = 0.6  # of the first pace
 USUAL_VEER_DEG_M, USUAL_PERCENT = 11, 3  # the most that the board learns of sound wheels
@@ -60,10 +59,38 @@ Clues = Iterator[Clue]
 
 def read_clues(evidence: Evidence) -> Clues:
     """Yield every clue. Where two causes weigh the same, the one that is yielded first wins."""
-    about_the_robot = _speed, _lift, _warm_up, _onset, _tyres, _sensors, _wheels, _power
+    about_the_robot = _motion_test, _speed, _lift, _warm_up, _onset, _sensors, _wheels, _power
     about_what_was_stated = () if evidence.config.find_exit else (_drawing, _outer_wall)
     for read in (*about_the_robot, _cell_size, *about_what_was_stated, _start_cell, _changed_walls):
         yield from read(evidence)
+
+
+def _motion_test(evidence: Evidence) -> Clues:
+    """What the robot could do after the fault is the most direct evidence of its drive."""
+    if not (finding := evidence.finding):
+        return
+    decisive = 2 * Weight.NEARLY_SURE  # a robot that cannot move leaves false clues of every kind
+    match finding:
+        case Finding.SOUND:
+            for cause in (Cause.BATTERY, Cause.BLOCKED, Cause.FLOOR):
+                yield Clue(cause, -decisive)
+            yield Clue(Cause.WIRING, -Weight.POSSIBLE)  # its motors may still be swapped
+        case Finding.DEAF:
+            has_heard = any(any(readings.sensors) for readings in evidence.samples)
+            yield Clue(Cause.MOVED if has_heard else Cause.WIRING, decisive, finding)
+        case Finding.UNFELT:
+            yield Clue(Cause.WIRING, decisive, finding)
+        case Finding.CANNOT_TURN:
+            skids = not evidence.profile.chassis.steers
+            yield Clue(Cause.FLOOR if skids else Cause.BLOCKED, decisive, finding)
+        case Finding.LEFT_STILL | Finding.RIGHT_STILL:
+            yield Clue(Cause.BLOCKED, decisive, finding)
+            yield Clue(Cause.WIRING, decisive - Weight.STRONG * evidence.set_off, finding)
+        case Finding.WEAK:
+            yield Clue(Cause.BATTERY, decisive, finding)
+        case Finding.HELD:
+            yield Clue(Cause.BLOCKED, decisive, finding)
+            yield Clue(Cause.BATTERY, decisive - Weight.STRONG, finding)
 
 
 def _warm_up(evidence: Evidence) -> Clues:
@@ -74,45 +101,14 @@ def _warm_up(evidence: Evidence) -> Clues:
     gone_mm = [evidence.profile.odometer.gone_mm(*pair) for pair in pairwise(rests[: DASHES + 2])]
     if sum(mm > LEAST_DASH_MM for mm in gone_mm) >= DASHES:
         words = "the robot's first dashes went well, and its later moves did not"
-        rows = np.array([rest.sensors for rest in rests[-LAST_MOVES:]], float)
-        ranges_mm = np.nan_to_num(evidence.profile.ranger.values(rows))
-        still = np.median(np.median(np.abs(np.diff(ranges_mm, axis=0)), axis=1)) < STILL_MM
-        yield Clue(Cause.BATTERY, Weight.LIKELY if still else Weight.POSSIBLE, words)
+        for cause in (Cause.MOVED, Cause.BLOCKED, Cause.BATTERY):
+            yield Clue(cause, Weight.FITTING, words)
         if not evidence.profile.chassis.steers:  # its later moves are spins
-            yield Clue(Cause.FLOOR, Weight.LIKELY, words)
-            yield Clue(Cause.WIRING, Weight.FITTING, words)  # swapped motors spin the wrong way
-        yield Clue(Cause.MOVED, Weight.FITTING, words)
-        yield Clue(Cause.BLOCKED, Weight.FITTING, words)
+            yield Clue(Cause.FLOOR, Weight.FITTING, words)
+            yield Clue(Cause.WIRING, Weight.POSSIBLE, words)  # swapped motors spin the wrong way
     else:
         yield Clue(Cause.WIRING, Weight.LIKELY, "the robot did not move as it was told")
         yield Clue(Cause.BATTERY, Weight.FITTING, "the robot did not move far enough")
-
-
-def _tyres(evidence: Evidence) -> Clues:
-    """A car turns by skidding, so on a floor that grips too well its spins stall."""
-    if evidence.profile.chassis.steers or not evidence.set_off:
-        return
-    drove, stalled = bool(evidence.entered_s), False
-    for before, after in pairwise(_rests(evidence)[-LAST_MOVES:] + evidence.samples[-1:]):
-        seconds = wrapped(after.driven_ticks - before.driven_ticks) * TICK_US / 1e6
-        # A short move may change no range, and a robot that hears nothing may be in the air.
-        if seconds < LONG_MOVE_S or not any(after.sensors):
-            continue
-        left, right = (
-            wrapped(b - a) for a, b in zip(before.volt_ticks, after.volt_ticks, strict=True)
-        )
-        moved = bool(np.abs(np.subtract(after.sensors, before.sensors)).max() > STILL_MM)
-        if left * right > 0:
-            drove = moved
-        elif evidence.profile.gyro:
-            felt_deg = math.degrees(abs(wrapped(after.turned - before.turned)) / TURN_STEPS)
-            stalled |= felt_deg < STALLED_SPIN_DEG_S * seconds
-        else:
-            stalled |= not moved
-    if drove and stalled:
-        yield Clue(Cause.FLOOR, Weight.STRONG + 1, "the robot drove straight, but hardly turned")
-        # A car that is lifted between a look and a spin shows the same.
-        yield Clue(Cause.MOVED, Weight.LIKELY, "the wheels did not turn the robot")
 
 
 def _rests(evidence: Evidence) -> list[Readings]:

@@ -8,6 +8,7 @@ from itertools import pairwise
 from xagu.device.device import Heard
 from xagu.errors import RobotFault
 from xagu.mission.config import MissionConfig
+from xagu.mission.diagnosis.motion_test import Finding
 from xagu.mission.disturbances import Disturbance
 from xagu.mission.events import Began, Event, Moved, Phase
 from xagu.mission.map import Map
@@ -30,6 +31,7 @@ class Evidence:
 
     def __post_init__(self) -> None:
         self.fault: RobotFault | None = None
+        self.finding: Finding | None = None  # of the motion test, after the fault
         self.now_s = 0.0
         self.phase: Phase | None = None
         self.speed = 1.0  # of the latest race
@@ -41,6 +43,8 @@ class Evidence:
         self.has_turned = False
 
     def note(self, at_s: float, event: Event) -> None:
+        if self.fault:  # the motion test is no part of the run
+            return
         del self.read_s[len(self.map.history) :]
         self.read_s += [self.now_s] * (len(self.map.history) - len(self.read_s))
         self.now_s = at_s

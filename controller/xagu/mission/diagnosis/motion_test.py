@@ -1,0 +1,140 @@
+"""Tests how a lost robot with no encoders can still move, by a few short pulses of power.
+
+Such a robot cannot feel its wheels, and its sonar may be deaf while it drives. A jam, a flat
+battery, a lift and a floor with too much grip then all end a run in the same way.
+"""
+
+import math
+from enum import StrEnum
+from statistics import median_low
+from typing import NamedTuple
+
+import numpy as np
+
+from xagu.device.device import Device
+from xagu.device.raw_moves import RawMoves
+from xagu.errors import RobotFault
+from xagu.protocol.messages import Ability
+from xagu.robot.parts.part import Floats
+from xagu.robot.profile import Profile
+
+ROLL_S, ROLL_EFFORT = 0.3, 1.2  # times cruising power, so that an uncalibrated robot rolls too
+ROLLED = 0.65, 2.0  # the least and most that a sound robot goes, over ROLL_S at cruising speed
+SKID_S, SPIN_S = 0.25, 0.12  # at full power, a car and any other robot turn by about 45°
+COAST_S = 0.25
+ROLL_TRIES = 3  # with a spin after each, to find a wall ahead that answers
+ROOM_AHEAD_MM = 130  # with less, the robot backs first
+STILL_MM, STILL_RAD = 12, math.radians(5)
+
+
+class Finding(StrEnum):
+    """What the test showed, in words for the user."""
+
+    SOUND = "in a test, it drove and turned well"
+    DEAF = "in a test, it heard no wall whichever way it turned"
+    UNFELT = "in a test, it turned, but its gyro felt no turn"
+    CANNOT_TURN = "in a test, it drove straight, but could not turn at full power"
+    LEFT_STILL = "in a test, its right side drove and its left did not"
+    RIGHT_STILL = "in a test, its left side drove and its right did not"
+    WEAK = "in a test, it moved much less than it should"
+    HELD = "in a test, full power did not move it"
+
+
+class _Pulse(NamedTuple):
+    """The range on each beam before and after one pulse, and the turn that a gyro felt."""
+
+    before_mm: Floats
+    after_mm: Floats
+    felt_rad: float
+
+    @property
+    def nearer_mm(self) -> float:
+        return float(self.before_mm[-1] - self.after_mm[-1])  # the front beam is the last
+
+    @property
+    def is_heard_to_turn(self) -> bool:
+        """Whether most beams that heard anything changed. One may be a stray echo."""
+        heard = np.isfinite(self.before_mm) | np.isfinite(self.after_mm)
+        changes_mm = np.nan_to_num(np.abs(self.after_mm - self.before_mm), nan=math.inf)[heard]
+        return bool(heard.any() and median_low(changes_mm) > STILL_MM)
+
+    @property
+    def has_turned(self) -> bool:
+        return self.is_heard_to_turn or abs(self.felt_rad) > STILL_RAD
+
+
+def try_moving(device: Device, profile: Profile) -> Finding | None:
+    """Test a robot that has lost its place. Return None if that shows nothing, or cannot be done."""
+    if profile.odometer.counts_travel or not device.can(Ability.TEST_MOVES):
+        return None
+    try:
+        device.arm(profile)  # without what this run learned, perhaps of a robot already at fault
+        return _MotionTest(RawMoves(device, needs_gyro=False), profile).run()
+    except RobotFault:
+        return None
+
+
+class _MotionTest:
+    def __init__(self, raw: RawMoves, profile: Profile) -> None:
+        self._raw, self._profile = raw, profile
+        self._full_volts = profile.drive.max_motor_volts + profile.driver.drop_volts
+        self._turn_s = SPIN_S if profile.chassis.steers else SKID_S
+        self._has_heard = False
+        self._listen()
+
+    def run(self) -> Finding | None:
+        profile, full = self._profile, self._full_volts
+        left, right = (ROLL_EFFORT * volts for volts in profile.odometer.reckoning().volts)
+        least_mm, most_mm = (share * ROLL_S * profile.driver.cruise_mm_s for share in ROLLED)
+        for _ in range(ROLL_TRIES):
+            rolled_mm = self._roll_mm(left, right, ROLL_S)
+            spin = self._pulse(-full, full, self._turn_s)
+            if not spin.has_turned:  # a wall may be in the way
+                spin = self._pulse(full, -full, self._turn_s)
+            if rolled_mm < most_mm:
+                break
+        if not self._has_heard:
+            return Finding.DEAF
+        if profile.gyro and spin.is_heard_to_turn and abs(spin.felt_rad) < STILL_RAD / 5:
+            return Finding.UNFELT
+        if least_mm < rolled_mm < most_mm:
+            if spin.has_turned or profile.ranger.scans_by_turning:  # two walls may sound alike
+                return Finding.SOUND
+            return Finding.CANNOT_TURN
+        left_drives, right_drives = self._turns_with(full, 0), self._turns_with(0, full)
+        if left_drives != right_drives:
+            return Finding.RIGHT_STILL if left_drives else Finding.LEFT_STILL
+        if spin.has_turned:
+            return Finding.WEAK if rolled_mm < least_mm else None
+        pushed_mm = self._roll_mm(full, full, self._turn_s)
+        if pushed_mm < 2 * least_mm:
+            return Finding.WEAK if pushed_mm > STILL_MM else Finding.HELD
+        return Finding.CANNOT_TURN if pushed_mm < math.inf else None
+
+    def _roll_mm(self, left_volts: float, right_volts: float, seconds: float) -> float:
+        """Drive out and back, and return how far. Infinite if the robot is not seen to go straight."""
+        if math.isnan(self._ranges_mm[-1]):
+            return math.inf
+        first, gone_mm = (1 if self._ranges_mm[-1] > ROOM_AHEAD_MM else -1), []
+        for way in (first, -first):
+            pulse = self._pulse(way * left_volts, way * right_volts, seconds)
+            if way * pulse.nearer_mm > -STILL_MM and abs(pulse.felt_rad) < STILL_RAD:
+                gone_mm.append(way * pulse.nearer_mm)
+        return min(gone_mm, default=math.inf)
+
+    def _turns_with(self, left_volts: float, right_volts: float) -> bool:
+        """Whether these volts turn the robot, and their opposites turn it back."""
+        pulses = [self._pulse(w * left_volts, w * right_volts, self._turn_s) for w in (1, -1)]
+        return all(pulse.has_turned for pulse in pulses)
+
+    def _pulse(self, left_volts: float, right_volts: float, seconds: float) -> _Pulse:
+        mark, before_mm = self._raw.mark, self._ranges_mm
+        self._raw.power(left_volts, right_volts, seconds)
+        self._raw.watch(COAST_S)
+        felt_rad = self._raw.since(mark).felt_turn_rad
+        self._listen()
+        return _Pulse(before_mm, self._ranges_mm, felt_rad)
+
+    def _listen(self) -> None:
+        self._ranges_mm: Floats = np.array([*self._raw.device.ranges_at_rest().values()])
+        self._has_heard |= bool(np.isfinite(self._ranges_mm).any())
