@@ -74,7 +74,7 @@ class Mission:
             self._require_same_maze()
             result.outcome = outcome
         except RobotFault as fault:
-            result.fail(*diagnose(fault, self._evidence))
+            result.fail(*diagnose(fault, self._evidence, self._device))
 
     def _note_cell(self) -> None:
         """Record the start cell's measured size, which must suit a map that is being resumed."""

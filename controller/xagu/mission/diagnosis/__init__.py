@@ -41,7 +41,7 @@ CHECK_CELLS = (
 
 
 def diagnose(
-    fault: RobotFault, evidence: Evidence, device: Device | None = None
+    fault: RobotFault, evidence: Evidence, device: Device | None
 ) -> tuple[RobotFault, list[Cause]]:
     """Return the fault with the verdict in its message, and the causes, likeliest first.
 

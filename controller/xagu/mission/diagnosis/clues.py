@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from enum import IntEnum
-from itertools import groupby, pairwise, takewhile
+from itertools import groupby, islice, pairwise, takewhile
 from statistics import median
 from typing import NamedTuple
 
@@ -24,6 +24,7 @@ FIRST_CELLS = 2  # a wiring mistake shows by the first turn, or the first wall's
 GRIP_MM_S2 = 4400  # at which a light body's tyres begin to slide
 LEAST_SILENCE, LONG_SILENCE = 2, 12  # readings; a robot is past any one opening before the second
 DASHES, LEAST_DASH_MM = 2, 20  # of the first three; one may hear a wall's end instead
+DEAF_S = 6  # in which a robot with one sonar has faced every way
 PACES = 8  # about a second's driving
 WEAK = 0.6  # of the first pace
 USUAL_VEER_DEG_M, USUAL_PERCENT = 11, 3  # the most that the board learns of sound wheels
@@ -97,9 +98,7 @@ def _warm_up(evidence: Evidence) -> Clues:
     """A miswired robot spins or backs where it should dash at the wall ahead."""
     if evidence.set_off:
         return
-    rests = _rests(evidence)
-    gone_mm = [evidence.profile.odometer.gone_mm(*pair) for pair in pairwise(rests[: DASHES + 2])]
-    if sum(mm > LEAST_DASH_MM for mm in gone_mm) >= DASHES:
+    if sum(mm > LEAST_DASH_MM for mm in islice(_dashes_mm(evidence), DASHES + 1)) >= DASHES:
         words = "the robot's first dashes went well, and its later moves did not"
         for cause in (Cause.MOVED, Cause.BLOCKED, Cause.BATTERY):
             yield Clue(cause, Weight.FITTING, words)
@@ -111,10 +110,17 @@ def _warm_up(evidence: Evidence) -> Clues:
         yield Clue(Cause.BATTERY, Weight.FITTING, "the robot did not move far enough")
 
 
-def _rests(evidence: Evidence) -> list[Readings]:
-    """The last reading of each stop."""
+def _dashes_mm(evidence: Evidence) -> Iterator[float]:
+    """Yield how far the robot went as it was told, whenever both motors drove the same way."""
     stops = (list(run) for _, run in groupby(evidence.samples, lambda r: r.driven_ticks))
-    return [stop[-1] for stop in stops if len(stop) > 1]
+    for before, after in pairwise(stop[-1] for stop in stops if len(stop) > 1):
+        left, right = _volt_ticks(before, after)
+        if left * right > 0:
+            yield math.copysign(1, left) * evidence.profile.odometer.gone_mm(before, after)
+
+
+def _volt_ticks(before: Readings, after: Readings) -> list[int]:
+    return [wrapped(b - a) for a, b in zip(before.volt_ticks, after.volt_ticks, strict=True)]
 
 
 def _onset(evidence: Evidence) -> Clues:
@@ -135,7 +141,8 @@ def _onset(evidence: Evidence) -> Clues:
         yield Clue(Cause.MOVED, Weight.LIKELY, words)
     else:
         words = f"the first reading that did not fit the map came at {onset_s:.0f} s"
-        yield Clue(Cause.MOVED, Weight.POSSIBLE, words)
+        # A robot with one sonar cannot notice a hand, so that it noticed none means nothing.
+        yield Clue(Cause.MOVED, Weight.LIKELY if evidence.has_one_sonar else Weight.POSSIBLE, words)
         if evidence.profile.odometer.counts_travel:
             yield Clue(Cause.CALIBRATION, Weight.FITTING, "the robot got lost within a few cells")
 
@@ -145,6 +152,9 @@ def _lift(evidence: Evidence) -> Clues:
         if sign in (Symptom.BLIND, Symptom.LIGHT) and 0 <= at_s - evidence.onset_s < AT_ONCE_S:
             yield Clue(Cause.MOVED, Weight.NEARLY_SURE - 2, f"at {at_s:.0f} s {sign}")
             return
+    heard_s = max((at_s for at_s, r in evidence.readings if any(r.sensors)), default=math.inf)
+    if evidence.has_one_sonar and evidence.now_s - heard_s > DEAF_S:
+        yield Clue(Cause.MOVED, Weight.NEARLY_SURE, f"from {heard_s:.0f} s it heard no wall")
     # The board sends no beliefs during the warm-up.
     if evidence.phase is Phase.WARM_UP and evidence.profile.ranger.watches_all_round:
         for blind, run in groupby(evidence.readings, lambda timed: not any(timed[1].sensors)):
@@ -194,6 +204,8 @@ def _power(evidence: Evidence) -> Clues:
         yield Clue(Cause.BATTERY, Weight.STRONG, "the motors no longer move the robot")
     elif isinstance(evidence.fault, Stalled):
         yield Clue(Cause.BATTERY, Weight.FITTING, "the motors could not keep up")
+    if not evidence.profile.ranger.reads_continuously:
+        return
     # A robot with encoders also creeps on purpose, so it is judged over more paces.
     paces, last = list(_paces(evidence)), PACES * (1 + 2 * evidence.profile.odometer.counts_travel)
     if len(paces) >= 2 * last and (first := np.median(paces[: len(paces) // 2])) > 0:
@@ -227,7 +239,7 @@ def _paces(evidence: Evidence) -> Iterator[float]:
     """Yield distance per volt-second, wherever both motors drove forward throughout."""
     samples = evidence.samples
     for before, after in zip(samples, samples[2:], strict=False):
-        volts = [wrapped(b - a) for a, b in zip(before.volt_ticks, after.volt_ticks, strict=True)]
+        volts = _volt_ticks(before, after)
         idle = wrapped(after.ticks - before.ticks - after.driven_ticks + before.driven_ticks)
         gone_mm = evidence.profile.odometer.gone_mm(before, after)
         if min(volts) > 0 and not idle and not math.isnan(gone_mm):

@@ -65,6 +65,12 @@ class Evidence:
         return self.phase not in (None, Phase.WARM_UP)
 
     @property
+    def has_one_sonar(self) -> bool:
+        """Whether the robot hears one way at a time, by turning its servo or its body."""
+        ranger = self.profile.ranger
+        return ranger.scans_by_turning or not ranger.reads_continuously
+
+    @property
     def cell_mm(self) -> float:
         """The size of cell that the board last drove by."""
         return (self.beliefs and self.beliefs[-1][1].cell_mm) or self.profile.maze.cell_mm

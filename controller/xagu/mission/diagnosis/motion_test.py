@@ -19,12 +19,13 @@ from xagu.robot.parts.part import Floats
 from xagu.robot.profile import Profile
 
 ROLL_S, ROLL_EFFORT = 0.3, 1.2  # times cruising power, so that an uncalibrated robot rolls too
-ROLLED = 0.65, 2.0  # the least and most that a sound robot goes, over ROLL_S at cruising speed
+LEAST_ROLL, MOST_ROLL = 0.65, 2  # that a sound robot goes, over ROLL_S at its cruising speed
 SKID_S, SPIN_S = 0.25, 0.12  # at full power, a car and any other robot turn by about 45°
 COAST_S = 0.25
 ROLL_TRIES = 3  # with a spin after each, to find a wall ahead that answers
 ROOM_AHEAD_MM = 130  # with less, the robot backs first
-STILL_MM, STILL_RAD = 12, math.radians(5)
+SAME_MM = 12  # within which two ranges or two distances agree
+TURNED_MM, TURNED_RAD, UNFELT_RAD = 20, math.radians(5), math.radians(1)
 
 
 class Finding(StrEnum):
@@ -33,7 +34,7 @@ class Finding(StrEnum):
     SOUND = "in a test, it drove and turned well"
     DEAF = "in a test, it heard no wall whichever way it turned"
     UNFELT = "in a test, it turned, but its gyro felt no turn"
-    CANNOT_TURN = "in a test, it drove straight, but could not turn at full power"
+    CANNOT_TURN = "in a test, it could not turn at full power"
     LEFT_STILL = "in a test, its right side drove and its left did not"
     RIGHT_STILL = "in a test, its left side drove and its right did not"
     WEAK = "in a test, it moved much less than it should"
@@ -56,11 +57,11 @@ class _Pulse(NamedTuple):
         """Whether most beams that heard anything changed. One may be a stray echo."""
         heard = np.isfinite(self.before_mm) | np.isfinite(self.after_mm)
         changes_mm = np.nan_to_num(np.abs(self.after_mm - self.before_mm), nan=math.inf)[heard]
-        return bool(heard.any() and median_low(changes_mm) > STILL_MM)
+        return bool(heard.any() and median_low(changes_mm) > TURNED_MM)
 
     @property
     def has_turned(self) -> bool:
-        return self.is_heard_to_turn or abs(self.felt_rad) > STILL_RAD
+        return self.is_heard_to_turn or abs(self.felt_rad) > TURNED_RAD
 
 
 def try_moving(device: Device, profile: Profile) -> Finding | None:
@@ -85,19 +86,19 @@ class _MotionTest:
     def run(self) -> Finding | None:
         profile, full = self._profile, self._full_volts
         left, right = (ROLL_EFFORT * volts for volts in profile.odometer.reckoning().volts)
-        least_mm, most_mm = (share * ROLL_S * profile.driver.cruise_mm_s for share in ROLLED)
+        least_mm = LEAST_ROLL * ROLL_S * profile.driver.cruise_mm_s
         for _ in range(ROLL_TRIES):
             rolled_mm = self._roll_mm(left, right, ROLL_S)
             spin = self._pulse(-full, full, self._turn_s)
             if not spin.has_turned:  # a wall may be in the way
                 spin = self._pulse(full, -full, self._turn_s)
-            if rolled_mm < most_mm:
+            if not math.isnan(rolled_mm):
                 break
         if not self._has_heard:
             return Finding.DEAF
-        if profile.gyro and spin.is_heard_to_turn and abs(spin.felt_rad) < STILL_RAD / 5:
+        if profile.gyro and spin.is_heard_to_turn and abs(spin.felt_rad) < UNFELT_RAD:
             return Finding.UNFELT
-        if least_mm < rolled_mm < most_mm:
+        if rolled_mm > least_mm:
             if spin.has_turned or profile.ranger.scans_by_turning:  # two walls may sound alike
                 return Finding.SOUND
             return Finding.CANNOT_TURN
@@ -106,26 +107,27 @@ class _MotionTest:
             return Finding.RIGHT_STILL if left_drives else Finding.LEFT_STILL
         if spin.has_turned:
             return Finding.WEAK if rolled_mm < least_mm else None
-        pushed_mm = self._roll_mm(full, full, self._turn_s)
-        if pushed_mm < 2 * least_mm:
-            return Finding.WEAK if pushed_mm > STILL_MM else Finding.HELD
-        return Finding.CANNOT_TURN if pushed_mm < math.inf else None
+        pushed_mm = self._roll_mm(full, full, ROLL_S / 2)
+        if pushed_mm < SAME_MM:
+            return Finding.HELD
+        is_weak = rolled_mm < least_mm if math.isnan(pushed_mm) else pushed_mm < least_mm
+        return Finding.WEAK if is_weak else Finding.CANNOT_TURN
 
     def _roll_mm(self, left_volts: float, right_volts: float, seconds: float) -> float:
-        """Drive out and back, and return how far. Infinite if the robot is not seen to go straight."""
+        """Drive out and back, and return how far. NaN if the two ways do not show one distance."""
         if math.isnan(self._ranges_mm[-1]):
-            return math.inf
-        first, gone_mm = (1 if self._ranges_mm[-1] > ROOM_AHEAD_MM else -1), []
-        for way in (first, -first):
-            pulse = self._pulse(way * left_volts, way * right_volts, seconds)
-            if way * pulse.nearer_mm > -STILL_MM and abs(pulse.felt_rad) < STILL_RAD:
-                gone_mm.append(way * pulse.nearer_mm)
-        return min(gone_mm, default=math.inf)
+            return math.nan
+        way = 1 if self._ranges_mm[-1] > ROOM_AHEAD_MM else -1
+        out, back = (self._pulse(w * left_volts, w * right_volts, seconds) for w in (way, -way))
+        mm, back_mm = way * out.nearer_mm, -way * back.nearer_mm
+        most_mm = MOST_ROLL * ROLL_S * self._profile.driver.cruise_mm_s
+        agree = abs(mm - back_mm) < max(SAME_MM, mm / 4) and -SAME_MM < mm < most_mm
+        return mm if agree and abs(out.felt_rad) < TURNED_RAD else math.nan
 
     def _turns_with(self, left_volts: float, right_volts: float) -> bool:
-        """Whether these volts turn the robot, and their opposites turn it back."""
-        pulses = [self._pulse(w * left_volts, w * right_volts, self._turn_s) for w in (1, -1)]
-        return all(pulse.has_turned for pulse in pulses)
+        """Whether these volts turn the robot, or their opposites do."""
+        out, back = (self._pulse(w * left_volts, w * right_volts, self._turn_s) for w in (1, -1))
+        return out.has_turned or back.has_turned
 
     def _pulse(self, left_volts: float, right_volts: float, seconds: float) -> _Pulse:
         mark, before_mm = self._raw.mark, self._ranges_mm
