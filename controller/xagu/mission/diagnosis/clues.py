@@ -18,12 +18,14 @@ from xagu.mission.disturbances import BLIND_S, Symptom
 from xagu.mission.events import Phase
 from xagu.mission.map_matching import better_start, sightings
 from xagu.protocol.messages import Readings, wrapped
+from xagu.protocol.settings import Beam
 
 AT_ONCE_S = 1.5
 FIRST_CELLS = 2  # a wiring mistake shows by the first turn, or the first wall's end
 GRIP_MM_S2 = 4400  # at which a light body's tyres begin to slide
 LEAST_SILENCE, LONG_SILENCE = 2, 12  # readings; a robot is past any one opening before the second
 DASHES, LEAST_DASH_MM = 2, 20  # of the first three; one may hear a wall's end instead
+FIRST_TURN_MOVES = 6  # in which a car that is learning makes its first quarter turn
 DEAF_S = 6  # in which a robot with one sonar has faced every way
 PACES = 8  # about a second's driving
 WEAK = 0.6  # of the first pace
@@ -60,9 +62,9 @@ Clues = Iterator[Clue]
 
 def read_clues(evidence: Evidence) -> Clues:
     """Yield every clue. Where two causes weigh the same, the one that is yielded first wins."""
-    about_the_robot = _motion_test, _speed, _lift, _warm_up, _onset, _sensors, _wheels, _power
+    about_the_robot = _motion_test, _speed, _lift, _warm_up, _mirrored, _onset, _sensors, _wheels, _power
     about_what_was_stated = () if evidence.config.find_exit else (_drawing, _outer_wall)
-    for read in (*about_the_robot, _cell_size, *about_what_was_stated, _start_cell, _changed_walls):
+    for read in (*about_the_robot, _measured_cell, _cell_size, *about_what_was_stated, _start_cell, _changed_walls):
         yield from read(evidence)
 
 
@@ -75,15 +77,15 @@ def _motion_test(evidence: Evidence) -> Clues:
         case Finding.SOUND:
             for cause in (Cause.BATTERY, Cause.BLOCKED, Cause.FLOOR):
                 yield Clue(cause, -decisive)
-            yield Clue(Cause.WIRING, -Weight.POSSIBLE)  # its motors may still be swapped
+            if evidence.set_off:  # motors that are swapped seldom get through the warm-up
+                yield Clue(Cause.WIRING, -Weight.FITTING)
         case Finding.DEAF:
             has_heard = any(any(readings.sensors) for readings in evidence.samples)
             yield Clue(Cause.MOVED if has_heard else Cause.WIRING, decisive, finding)
         case Finding.UNFELT:
             yield Clue(Cause.WIRING, decisive, finding)
         case Finding.CANNOT_TURN:
-            skids = not evidence.profile.chassis.steers
-            yield Clue(Cause.FLOOR if skids else Cause.BLOCKED, decisive, finding)
+            yield Clue(Cause.FLOOR, decisive, finding)
         case Finding.LEFT_STILL | Finding.RIGHT_STILL:
             yield Clue(Cause.BLOCKED, decisive, finding)
             yield Clue(Cause.WIRING, decisive - Weight.STRONG * evidence.set_off, finding)
@@ -104,16 +106,41 @@ def _warm_up(evidence: Evidence) -> Clues:
             yield Clue(cause, Weight.FITTING, words)
         if not evidence.profile.chassis.steers:  # its later moves are spins
             yield Clue(Cause.FLOOR, Weight.FITTING, words)
-            yield Clue(Cause.WIRING, Weight.POSSIBLE, words)  # swapped motors spin the wrong way
+            if evidence.finding is Finding.SOUND:  # swapped motors spin the wrong way
+                yield Clue(Cause.WIRING, Weight.LIKELY, words)
     else:
         yield Clue(Cause.WIRING, Weight.LIKELY, "the robot did not move as it was told")
         yield Clue(Cause.BATTERY, Weight.FITTING, "the robot did not move far enough")
 
 
+def _mirrored(evidence: Evidence) -> Clues:
+    """After a car's first turn to the left, the way out of its cell must be on its right."""
+    ranger, rests = evidence.profile.ranger, evidence.rests
+    if ranger.reads_continuously or not rests:
+        return
+    for before, after in pairwise(rests):
+        left, right = _volt_ticks(before, after)
+        if left * right < 0:
+            break
+    else:
+        return
+    cell_mm = evidence.profile.maze.cell_mm
+    if not max(before.sensors[:2]) < cell_mm < before.sensors[Beam.FRONT]:
+        return
+    toward, away = (Beam.LEFT, Beam.RIGHT) if right > 0 else (Beam.RIGHT, Beam.LEFT)
+    way_out_mm = before.sensors[Beam.FRONT] + ranger.sensors["front"].forward_mm
+    for rest in rests[rests.index(after) :][:FIRST_TURN_MOVES]:
+        if abs(rest.sensors[away] - way_out_mm) < cell_mm / 5:
+            return
+        if abs(rest.sensors[toward] - way_out_mm) < cell_mm / 5:
+            words = "the robot turned one way, and its sonar heard it turn the other"
+            yield Clue(Cause.WIRING, Weight.NEARLY_SURE, words)
+            return
+
+
 def _dashes_mm(evidence: Evidence) -> Iterator[float]:
     """Yield how far the robot went as it was told, whenever both motors drove the same way."""
-    stops = (list(run) for _, run in groupby(evidence.samples, lambda r: r.driven_ticks))
-    for before, after in pairwise(stop[-1] for stop in stops if len(stop) > 1):
+    for before, after in pairwise(evidence.rests):
         left, right = _volt_ticks(before, after)
         if left * right > 0:
             yield math.copysign(1, left) * evidence.profile.odometer.gone_mm(before, after)
@@ -142,7 +169,7 @@ def _onset(evidence: Evidence) -> Clues:
     else:
         words = f"the first reading that did not fit the map came at {onset_s:.0f} s"
         # A robot with one sonar cannot notice a hand, so that it noticed none means nothing.
-        yield Clue(Cause.MOVED, Weight.LIKELY if evidence.has_one_sonar else Weight.POSSIBLE, words)
+        yield Clue(Cause.MOVED, Weight.POSSIBLE + evidence.has_one_sonar * min(2, 1 + cells), words)
         if evidence.profile.odometer.counts_travel:
             yield Clue(Cause.CALIBRATION, Weight.FITTING, "the robot got lost within a few cells")
 
@@ -153,7 +180,7 @@ def _lift(evidence: Evidence) -> Clues:
             yield Clue(Cause.MOVED, Weight.NEARLY_SURE - 2, f"at {at_s:.0f} s {sign}")
             return
     heard_s = max((at_s for at_s, r in evidence.readings if any(r.sensors)), default=math.inf)
-    if evidence.has_one_sonar and evidence.now_s - heard_s > DEAF_S:
+    if evidence.profile.ranger.scans_by_turning and evidence.now_s - heard_s > DEAF_S:
         yield Clue(Cause.MOVED, Weight.NEARLY_SURE, f"from {heard_s:.0f} s it heard no wall")
     # The board sends no beliefs during the warm-up.
     if evidence.phase is Phase.WARM_UP and evidence.profile.ranger.watches_all_round:
@@ -180,7 +207,8 @@ def _wheels(evidence: Evidence) -> Clues:
 
 def _sensors(evidence: Evidence) -> Clues:
     ranger, samples = evidence.profile.ranger, evidence.samples
-    if samples and (words := ranger.crossed(samples)):
+    # A sonar on a servo has been moved by the last reading, perhaps to a crossroads.
+    if samples and (words := ranger.crossed(samples if ranger.reads_continuously else evidence.start_samples)):
         yield Clue(Cause.WIRING, Weight.NEARLY_SURE, words)
     name, silence = max(ranger.silences(samples).items(), key=lambda item: item[1])
     if silence < LEAST_SILENCE:
@@ -208,7 +236,7 @@ def _power(evidence: Evidence) -> Clues:
         return
     # A robot with encoders also creeps on purpose, so it is judged over more paces.
     paces, last = list(_paces(evidence)), PACES * (1 + 2 * evidence.profile.odometer.counts_travel)
-    if len(paces) >= 2 * last and (first := np.median(paces[: len(paces) // 2])) > 0:
+    if len(paces) >= 2 * last and (first := np.median(paces[: min(len(paces) // 2, 2 * last)])) > 0:
         # Take the best recent paces, as running into a wall slows the robot too.
         share = np.percentile(paces[-last:], 75) / first
         if share < WEAK:
@@ -244,6 +272,18 @@ def _paces(evidence: Evidence) -> Iterator[float]:
         gone_mm = evidence.profile.odometer.gone_mm(before, after)
         if min(volts) > 0 and not idle and not math.isnan(gone_mm):
             yield gone_mm / sum(volts)
+
+
+def _measured_cell(evidence: Evidence) -> Clues:
+    """A car drives by the size that it measures in its start cell, but that may not suit it."""
+    profile, cell_mm = evidence.profile, evidence.cell_mm
+    if profile.ranger.reads_continuously:
+        return
+    if not evidence.set_off:
+        cell_mm = profile.ranger.cell_mm(evidence.start_samples) or cell_mm
+    if abs(math.log(cell_mm / profile.maze.cell_mm)) > GUESSED_OFF:
+        sizes = f"about {round(cell_mm, -1):.0f} mm, and not {profile.maze.cell_mm:g}"
+        yield Clue(Cause.CELL_SIZE, Weight.STRONG + 1, f"the cells measure {sizes}")
 
 
 def _cell_size(evidence: Evidence) -> Clues:
@@ -341,7 +381,7 @@ def _changed_walls(evidence: Evidence) -> Clues:
         if has_appeared and evidence.profile.cornering_mm_s2:
             signs.discard(Symptom.JOLT)  # which is how a robot meets a new wall on a racing line
         alone = len(maze_map.contradictions) == len(sides) and not signs
-        yield Clue(Cause.MAZE_CHANGED, Weight.STRONG if alone else Weight.POSSIBLE, words)
+        yield Clue(Cause.MAZE_CHANGED, Weight.STRONG if alone and not evidence.has_one_sonar else Weight.POSSIBLE, words)
 
 
 def _inner_contradictions(evidence: Evidence) -> bool:

@@ -3,7 +3,7 @@
 from bisect import bisect
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import groupby, pairwise, takewhile
 
 from xagu.device.device import Heard
 from xagu.errors import RobotFault
@@ -78,6 +78,17 @@ class Evidence:
     @cached_property
     def samples(self) -> list[Readings]:
         return [readings for _, readings in self.readings]
+
+    @cached_property
+    def start_samples(self) -> list[Readings]:
+        """The readings from before the robot first moved."""
+        return list(takewhile(lambda readings: not readings.driven_ticks, self.samples))
+
+    @cached_property
+    def rests(self) -> list[Readings]:
+        """The last reading of each stop."""
+        stops = (list(run) for _, run in groupby(self.samples, lambda r: r.driven_ticks))
+        return [stop[-1] for stop in stops if len(stop) > 1]
 
     @cached_property
     def square_samples(self) -> list[list[Readings]]:

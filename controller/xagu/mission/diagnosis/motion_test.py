@@ -63,6 +63,11 @@ class _Pulse(NamedTuple):
     def has_turned(self) -> bool:
         return self.is_heard_to_turn or abs(self.felt_rad) > TURNED_RAD
 
+    @property
+    def is_still(self) -> bool:
+        is_same = np.allclose(self.before_mm, self.after_mm, 0, SAME_MM, equal_nan=True)
+        return is_same and abs(self.felt_rad) < TURNED_RAD
+
 
 def try_moving(device: Device, profile: Profile) -> Finding | None:
     """Test a robot that has lost its place. Return None if that shows nothing, or cannot be done."""
@@ -98,20 +103,21 @@ class _MotionTest:
             return Finding.DEAF
         if profile.gyro and spin.is_heard_to_turn and abs(spin.felt_rad) < UNFELT_RAD:
             return Finding.UNFELT
-        if rolled_mm > least_mm:
-            if spin.has_turned or profile.ranger.scans_by_turning:  # two walls may sound alike
-                return Finding.SOUND
-            return Finding.CANNOT_TURN
-        left_drives, right_drives = self._turns_with(full, 0), self._turns_with(0, full)
-        if left_drives != right_drives:
-            return Finding.RIGHT_STILL if left_drives else Finding.LEFT_STILL
-        if spin.has_turned:
-            return Finding.WEAK if rolled_mm < least_mm else None
-        pushed_mm = self._roll_mm(full, full, ROLL_S / 2)
+        rolls = rolled_mm > least_mm
+        # On two wheels, a swing about a jammed one may sound like a roll.
+        if not rolls or profile.ranger.watches_all_round:
+            if still_side := self._still_side():
+                return still_side
+        # A quick spin may end at a wall that sounds the same.
+        if spin.has_turned or (rolls and profile.chassis.steers):
+            return Finding.SOUND if rolls else Finding.WEAK if rolled_mm < least_mm else None
+        pushed_mm = rolled_mm if rolls else self._roll_mm(full, full, ROLL_S / 2)
         if pushed_mm < SAME_MM:
             return Finding.HELD
-        is_weak = rolled_mm < least_mm if math.isnan(pushed_mm) else pushed_mm < least_mm
-        return Finding.WEAK if is_weak else Finding.CANNOT_TURN
+        if (rolled_mm if math.isnan(pushed_mm) else pushed_mm) < least_mm:
+            return Finding.WEAK
+        is_heard = np.isfinite(spin.after_mm).any()
+        return Finding.CANNOT_TURN if is_heard and not profile.chassis.steers else None
 
     def _roll_mm(self, left_volts: float, right_volts: float, seconds: float) -> float:
         """Drive out and back, and return how far. NaN if the two ways do not show one distance."""
@@ -124,10 +130,18 @@ class _MotionTest:
         agree = abs(mm - back_mm) < max(SAME_MM, mm / 4) and -SAME_MM < mm < most_mm
         return mm if agree and abs(out.felt_rad) < TURNED_RAD else math.nan
 
-    def _turns_with(self, left_volts: float, right_volts: float) -> bool:
-        """Whether these volts turn the robot, or their opposites do."""
-        out, back = (self._pulse(w * left_volts, w * right_volts, self._turn_s) for w in (1, -1))
-        return out.has_turned or back.has_turned
+    def _still_side(self) -> Finding | None:
+        """Drive each side alone, out and back. Name the one that does nothing, if only one does."""
+        volts = self._full_volts, -self._full_volts
+        left = [self._pulse(way, 0, self._turn_s) for way in volts]
+        right = [self._pulse(0, way, self._turn_s) for way in volts]
+        left_fails, right_fails = (
+            any(pulse.is_still for pulse in own) and any(pulse.has_turned for pulse in other)
+            for own, other in ((left, right), (right, left))
+        )
+        if left_fails == right_fails:
+            return None
+        return Finding.LEFT_STILL if left_fails else Finding.RIGHT_STILL
 
     def _pulse(self, left_volts: float, right_volts: float, seconds: float) -> _Pulse:
         mark, before_mm = self._raw.mark, self._ranges_mm
