@@ -9,8 +9,8 @@ from xagu.maze.geometry import Cell, Turn
 from xagu.maze.walls import Wall, Walls
 from xagu.mission.config import MissionConfig
 from xagu.mission.diagnosis import diagnose
-from xagu.mission.diagnosis.clues import cells_misfit
 from xagu.mission.diagnosis.evidence import Evidence
+from xagu.mission.diagnosis.maze_clues import cells_misfit
 from xagu.mission.events import Began, Event, Listener, Measured, Phase
 from xagu.mission.exit_search import ExitSearch
 from xagu.mission.go_to import travel

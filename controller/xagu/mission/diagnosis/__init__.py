@@ -5,9 +5,11 @@ from collections import Counter
 from xagu.device.device import Device
 from xagu.errors import CannotLearn, Cause, RobotFault, RobotLost
 from xagu.localisation.warm_up import GRIPPY_FLOOR, SMOOTH_FLOOR
-from xagu.mission.diagnosis.clues import Clue, Weight, read_clues
+from xagu.mission.diagnosis.clues import Clue, Weight
 from xagu.mission.diagnosis.evidence import Evidence
+from xagu.mission.diagnosis.maze_clues import maze_clues
 from xagu.mission.diagnosis.motion_test import try_moving
+from xagu.mission.diagnosis.robot_clues import robot_clues
 
 VERDICTS = {
     Cause.CELL_SIZE: (
@@ -55,7 +57,8 @@ def diagnose(
         fault.cause is not Cause.WIRING or evidence.profile.ranger.measures_distance
     ):
         return fault, [fault.cause]
-    clues = list(read_clues(evidence))
+    # Where two causes weigh the same, the one whose clue comes first wins.
+    clues = [*robot_clues(evidence), *maze_clues(evidence)]
     if fault.cause:
         weight = Weight.STRONG if evidence.was_sound else Weight.LIKELY
         crashed = evidence.disturbances or (evidence.contradicted_s and not evidence.was_sound)

@@ -65,12 +65,14 @@ class _Pulse(NamedTuple):
 
     @property
     def is_still(self) -> bool:
-        is_same = np.allclose(self.before_mm, self.after_mm, 0, SAME_MM, equal_nan=True)
+        """Whether nothing changed. A lone beam is too often silent for its silence to count."""
+        has_beams = len(self.before_mm) > 1
+        is_same = np.allclose(self.before_mm, self.after_mm, 0, SAME_MM, equal_nan=has_beams)
         return is_same and abs(self.felt_rad) < TURNED_RAD
 
 
 def try_moving(device: Device, profile: Profile) -> Finding | None:
-    """Test a robot that has lost its place. Return None if that shows nothing, or cannot be done."""
+    """Test a robot that has lost its place. Return None if that shows nothing."""
     if profile.odometer.counts_travel or not device.can(Ability.TEST_MOVES):
         return None
     try:
@@ -105,14 +107,13 @@ class _MotionTest:
             return Finding.UNFELT
         rolls = rolled_mm > least_mm
         # On two wheels, a swing about a jammed one may sound like a roll.
-        if not rolls or profile.ranger.watches_all_round:
-            if still_side := self._still_side():
-                return still_side
+        if (profile.chassis.steers or not rolls) and (still_side := self._still_side()):
+            return still_side
         # A quick spin may end at a wall that sounds the same.
         if spin.has_turned or (rolls and profile.chassis.steers):
             return Finding.SOUND if rolls else Finding.WEAK if rolled_mm < least_mm else None
         pushed_mm = rolled_mm if rolls else self._roll_mm(full, full, ROLL_S / 2)
-        if pushed_mm < SAME_MM:
+        if pushed_mm < SAME_MM and not rolled_mm > SAME_MM:
             return Finding.HELD
         if (rolled_mm if math.isnan(pushed_mm) else pushed_mm) < least_mm:
             return Finding.WEAK
@@ -133,8 +134,8 @@ class _MotionTest:
     def _still_side(self) -> Finding | None:
         """Drive each side alone, out and back. Name the one that does nothing, if only one does."""
         volts = self._full_volts, -self._full_volts
-        left = [self._pulse(way, 0, self._turn_s) for way in volts]
-        right = [self._pulse(0, way, self._turn_s) for way in volts]
+        left = [self._pulse(way, 0, SKID_S) for way in volts]
+        right = [self._pulse(0, way, SKID_S) for way in volts]
         left_fails, right_fails = (
             any(pulse.is_still for pulse in own) and any(pulse.has_turned for pulse in other)
             for own, other in ((left, right), (right, left))

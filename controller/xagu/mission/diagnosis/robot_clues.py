@@ -1,0 +1,227 @@
+"""Reads the clues that the robot itself is at fault, or has been moved or held."""
+
+import math
+from collections.abc import Iterator
+from itertools import groupby, islice, pairwise
+
+import numpy as np
+
+from xagu.errors import Cause, Stalled, Stuck
+from xagu.mission.diagnosis.clues import Clue, Clues, Weight
+from xagu.mission.diagnosis.evidence import SOUND_CELLS, Evidence
+from xagu.mission.diagnosis.motion_test import Finding
+from xagu.mission.disturbances import BLIND_S, Symptom
+from xagu.mission.events import Phase
+from xagu.protocol.messages import TICK_US, Readings, wrapped
+
+AT_ONCE_S = 1.5
+FIRST_CELLS = 2  # a wiring mistake shows by the first turn, or the first wall's end
+GRIP_MM_S2 = 4400  # at which a light body's tyres begin to slide
+LEAST_SILENCE, LONG_SILENCE = 2, 12  # readings; a robot is past any one opening before the second
+DASHES, LEAST_DASH_MM = 2, 20  # of the first three; one may hear a wall's end instead
+PROVING_S = 3  # of driving, after which a miswired wheel would have stalled
+DEAF_S = 6  # in which a robot with one sonar has faced every way
+PACES = 8  # about a second's driving
+WEAK = 0.6  # of the first pace
+USUAL_VEER_DEG_M, USUAL_PERCENT = 11, 3  # the most that the board learns of sound wheels
+
+
+def robot_clues(evidence: Evidence) -> Clues:
+    """Yield every clue about the robot."""
+    for read in (_motion_test, _speed, _lift, _warm_up, _onset, _sensors, _wheels, _power):
+        yield from read(evidence)
+
+
+def _motion_test(evidence: Evidence) -> Clues:
+    """What the robot could do after the fault is the most direct evidence of its drive."""
+    if not (finding := evidence.finding):
+        return
+    decisive = 2 * Weight.NEARLY_SURE  # a robot that cannot move leaves false clues of every kind
+    match finding:
+        case Finding.SOUND:
+            for cause in (Cause.BATTERY, Cause.BLOCKED, Cause.FLOOR):
+                yield Clue(cause, -decisive)
+            if evidence.set_off:  # motors that are swapped seldom get through the warm-up
+                yield Clue(Cause.WIRING, -Weight.FITTING)
+        case Finding.DEAF:
+            has_heard = any(any(readings.sensors) for readings in evidence.samples)
+            yield Clue(Cause.MOVED if has_heard else Cause.WIRING, decisive, finding)
+        case Finding.UNFELT:
+            yield Clue(Cause.WIRING, decisive, finding)
+        case Finding.CANNOT_TURN:
+            yield Clue(Cause.FLOOR, decisive, finding)
+        case Finding.LEFT_STILL | Finding.RIGHT_STILL:
+            yield Clue(Cause.BLOCKED, decisive, finding)
+            yield Clue(Cause.WIRING, decisive - Weight.STRONG * evidence.set_off, finding)
+        case Finding.WEAK:
+            yield Clue(Cause.BATTERY, decisive, finding)
+        case Finding.HELD:
+            yield Clue(Cause.BLOCKED, decisive, finding)
+            yield Clue(Cause.BATTERY, decisive - Weight.STRONG, finding)
+
+
+def _warm_up(evidence: Evidence) -> Clues:
+    """A miswired robot spins or backs where it should dash at the wall ahead."""
+    if evidence.set_off:
+        return
+    if sum(mm > LEAST_DASH_MM for mm in islice(_dashes_mm(evidence), DASHES + 1)) >= DASHES:
+        words = "the robot's first dashes went well, and its later moves did not"
+        for cause in (Cause.MOVED, Cause.BLOCKED, Cause.BATTERY):
+            yield Clue(cause, Weight.FITTING, words)
+        if not evidence.profile.chassis.steers:  # its later moves are spins
+            yield Clue(Cause.FLOOR, Weight.FITTING, words)
+            yield Clue(Cause.WIRING, Weight.LIKELY, words)  # swapped motors spin the wrong way
+    else:
+        yield Clue(Cause.WIRING, Weight.LIKELY, "the robot did not move as it was told")
+        yield Clue(Cause.BATTERY, Weight.FITTING, "the robot did not move far enough")
+
+
+def _dashes_mm(evidence: Evidence) -> Iterator[float]:
+    """Yield how far the robot went as it was told, whenever both motors drove the same way."""
+    for before, after in pairwise(evidence.rests):
+        left, right = _volt_ticks(before, after)
+        if left * right > 0:
+            yield math.copysign(1, left) * evidence.profile.odometer.gone_mm(before, after)
+
+
+def _volt_ticks(before: Readings, after: Readings) -> list[int]:
+    return [wrapped(b - a) for a, b in zip(before.volt_ticks, after.volt_ticks, strict=True)]
+
+
+def _onset(evidence: Evidence) -> Clues:
+    """Sudden trouble after a good start came from outside. Early trouble is the robot's own."""
+    cells, onset_s = evidence.sound_cells, evidence.onset_s
+    if not evidence.set_off:
+        return
+    stalled = isinstance(evidence.fault, Stalled) and not evidence.contradicted_s
+    # A robot that scans by turning has tried its wheels and encoders before it enters a cell.
+    has_driven = evidence.profile.ranger.scans_by_turning and any(
+        readings.driven_ticks * TICK_US / 1e6 > PROVING_S for readings in evidence.samples
+    )
+    if stalled and evidence.now_s - onset_s < AT_ONCE_S:
+        weight = Weight.LIKELY + 1 if cells or has_driven else Weight.FITTING
+        yield Clue(Cause.BLOCKED, weight, "nothing else was amiss")
+    is_proven = has_driven and evidence.profile.odometer.counts_travel
+    if cells < FIRST_CELLS and not (is_proven or isinstance(evidence.fault, Stuck)):
+        weight = Weight.STRONG if stalled and not evidence.entered_s else Weight.LIKELY
+        weight = weight if len(evidence.entered_s) < SOUND_CELLS - 1 else Weight.POSSIBLE
+        yield Clue(Cause.WIRING, weight, "the first moves went wrong")
+    if evidence.was_sound:
+        words = f"the walls fitted for {cells} cells, and the first misfit came at {onset_s:.0f} s"
+        yield Clue(Cause.MOVED, Weight.LIKELY, words)
+    else:
+        words = f"the first reading that did not fit the map came at {onset_s:.0f} s"
+        # A robot with one sonar cannot notice a hand, so that it noticed none means nothing.
+        yield Clue(Cause.MOVED, Weight.POSSIBLE + evidence.has_one_sonar * min(2, 1 + cells), words)
+        if evidence.profile.odometer.counts_travel:
+            weight = Weight.LIKELY if is_proven and cells < FIRST_CELLS else Weight.FITTING
+            yield Clue(Cause.CALIBRATION, weight, "the robot got lost within a few cells")
+
+
+def _lift(evidence: Evidence) -> Clues:
+    for at_s, sign in evidence.disturbances:
+        if sign in (Symptom.BLIND, Symptom.LIGHT) and 0 <= at_s - evidence.onset_s < AT_ONCE_S:
+            yield Clue(Cause.MOVED, Weight.NEARLY_SURE - 2, f"at {at_s:.0f} s {sign}")
+            return
+    heard_s = max((at_s for at_s, r in evidence.readings if any(r.sensors)), default=math.inf)
+    if evidence.profile.ranger.scans_by_turning and evidence.now_s - heard_s > DEAF_S:
+        yield Clue(Cause.MOVED, Weight.NEARLY_SURE, f"from {heard_s:.0f} s it heard no wall")
+    # The board sends no beliefs during the warm-up.
+    if evidence.phase is Phase.WARM_UP and evidence.profile.ranger.watches_all_round:
+        for blind, run in groupby(evidence.readings, lambda timed: not any(timed[1].sensors)):
+            times_s = [at_s for at_s, _ in run]
+            if blind and times_s[-1] - times_s[0] > BLIND_S:
+                yield Clue(Cause.MOVED, Weight.STRONG + 1, f"at {times_s[0]:.0f} s {Symptom.BLIND}")
+                return
+
+
+def _wheels(evidence: Evidence) -> Clues:
+    belief, counts = evidence.last_sound_belief, evidence.profile.odometer.counts_travel
+    if not (belief and counts and evidence.sound_cells >= FIRST_CELLS):
+        return
+    veer, turn, distance = belief.wheels
+    for amount, usual, words in (
+        (veer, USUAL_VEER_DEG_M, f"the robot veers by {abs(veer)}° a metre"),
+        (turn, USUAL_PERCENT, f"turns are at least {abs(turn)} % too {_much(turn)}"),
+        (distance, USUAL_PERCENT, f"moves are at least {abs(distance)} % too {_much(distance)}"),
+    ):
+        if abs(amount) > usual:
+            yield Clue(Cause.CALIBRATION, Weight.LIKELY, words)
+
+
+def _sensors(evidence: Evidence) -> Clues:
+    ranger, samples = evidence.profile.ranger, evidence.samples
+    # A sonar on a servo has been moved by the last reading, perhaps to a crossroads.
+    if samples and (
+        words := ranger.crossed(samples if ranger.reads_continuously else evidence.start_samples)
+    ):
+        yield Clue(Cause.WIRING, Weight.NEARLY_SURE, words)
+    name, silence = max(ranger.silences(samples).items(), key=lambda item: item[1])
+    if silence < LEAST_SILENCE:
+        return
+    if ranger.measures_distance:  # for a while, a sound sensor may face a slant
+        out_of_reach = "front" in name and evidence.set_off and not evidence.has_turned
+        telling = silence > len(samples) / 2 and not out_of_reach
+    else:  # and pressed on a wall, a sound sensor sees nothing either
+        before = [readings for at_s, readings in evidence.readings if at_s <= evidence.onset_s]
+        drove_on = evidence.cells_between(evidence.readings[-silence][0], math.inf) >= SOUND_CELLS
+        telling = drove_on or ranger.silences(before)[name] >= LEAST_SILENCE
+    weight = Weight.STRONG + 1 if telling and silence >= LONG_SILENCE else Weight.POSSIBLE
+    yield Clue(Cause.WIRING, weight, f"the {name.split('_')[0]} sensor had been seeing nothing")
+
+
+def _power(evidence: Evidence) -> Clues:
+    """Infer a flat battery, for a robot that cannot measure its voltage."""
+    if evidence.profile.battery.pin is not None:
+        return
+    if isinstance(evidence.fault, Stuck):
+        # A robot with one sonar is found stuck only if it is quite still, as when it is held.
+        words = "the motors no longer move the robot"
+        if evidence.has_one_sonar:
+            yield Clue(Cause.BLOCKED, Weight.STRONG, words)
+        yield Clue(Cause.BATTERY, Weight.STRONG, words)
+    elif isinstance(evidence.fault, Stalled):
+        yield Clue(Cause.BATTERY, Weight.FITTING, "the motors could not keep up")
+    if not evidence.profile.ranger.reads_continuously:
+        return
+    # A robot with encoders also creeps on purpose, so it is judged over more paces.
+    paces, last = list(_paces(evidence)), PACES * (1 + 2 * evidence.profile.odometer.counts_travel)
+    if (
+        len(paces) >= 2 * last
+        and (first := np.median(paces[: min(len(paces) // 2, 3 * PACES)])) > 0
+    ):
+        # Take the best recent paces, as running into a wall slows the robot too.
+        share = np.percentile(paces[-last:], 75) / first
+        if share < WEAK:
+            words = f"the same power moved the robot only {max(0, share):.0%} as far as at first"
+            yield Clue(Cause.BATTERY, Weight.STRONG, words)
+
+
+def _speed(evidence: Evidence) -> Clues:
+    motion, times = evidence.profile.motion, evidence.speed
+    load = max(motion.acceleration_mm_s2, motion.cornering_mm_s2 or 0)
+    if not evidence.set_off:
+        return
+    if times > 1:
+        words = f"the robot raced at {times:g} times its usual speed"
+        yield Clue(Cause.SPEED, Weight.NEARLY_SURE - 1, words)
+    elif load > GRIP_MM_S2:
+        words = f"the profile asks for {load:.0f} mm/s², and tyres give about {GRIP_MM_S2}"
+        yield Clue(Cause.SPEED, Weight.NEARLY_SURE - 1, words)
+    elif evidence.phase is Phase.RACE and not evidence.profile.odometer.has_one_speed:
+        yield Clue(Cause.SPEED, Weight.FITTING, "only the race went wrong")
+
+
+def _much(percent: int) -> str:
+    return "long" if percent > 0 else "short"
+
+
+def _paces(evidence: Evidence) -> Iterator[float]:
+    """Yield distance per volt-second, wherever both motors drove forward throughout."""
+    samples = evidence.samples
+    for before, after in zip(samples, samples[2:], strict=False):
+        volts = _volt_ticks(before, after)
+        idle = wrapped(after.ticks - before.ticks - after.driven_ticks + before.driven_ticks)
+        gone_mm = evidence.profile.odometer.gone_mm(before, after)
+        if min(volts) > 0 and not idle and not math.isnan(gone_mm):
+            yield gone_mm / sum(volts)
