@@ -1,23 +1,33 @@
 """After a fault: the cause, what showed it, and the cure."""
 
 import json
+from contextlib import contextmanager
 
 import pytest
 
 from samples import BASIC, KIT, UKMARSBOT, cardboard, misreading
+from worlds import centred
 from xagu.bringup.check_step import NO_OPERATOR
 from xagu.bringup.wiring_check import check
-from xagu.errors import Cause
+from xagu.errors import Cause, RobotLost
 from xagu.maze.formats import Format, dump, load
 from xagu.maze.geometry import Cell, Heading, Pose, Size
 from xagu.maze.model import Maze
 from xagu.maze.walls import Wall, Walls
-from xagu.mission.diagnosis import VERDICTS
+from xagu.mission.config import MissionConfig
+from xagu.mission.diagnosis import VERDICTS, diagnose
+from xagu.mission.diagnosis.evidence import Evidence
+from xagu.mission.events import Began, Moved, Phase
+from xagu.mission.map import Map
+from xagu.planning import PLANNERS
+from xagu.robot.loading import load_profile
 from xagu.session.mocked import mocked
-from xagu.session.simulation import Simulation
+from xagu.session.simulation import Sim, Simulation
 from xagu.views.results import unexpected_events
+from xagu_sim.faults import Incident, Mishap
 from xagu_trials import mishaps
-from xagu_trials.runs import connected, trial
+from xagu_trials.owned import owned
+from xagu_trials.runs import connected, looped_maze, trial
 from xagu_trials.wire import corridor
 
 TABLETOP, CORRIDOR = load("tabletop"), corridor(4)
@@ -40,6 +50,76 @@ def test_the_first_cause_is_mostly_the_true_one():
     right = [verdict.cause for verdict in faults if verdict.result.causes[0] is verdict.cause]
     assert len(right) >= 0.8 * len(faults)
     assert len(set(right)) >= 7
+
+
+def lost_with(robot, spoil):
+    """Return the message and first cause for a robot that is lost in a spoiled world."""
+    maze, simulation = corridor(3), Simulation(robot, Sim.PHYSICS, robot.baud)
+    port = simulation.open(maze)
+    with connected(port, robot, simulation) as device:
+        config = MissionConfig(maze.course, PLANNERS["flood"], Walls(maze.size))
+        evidence = Evidence(config, robot, Map(config.known), [])
+        evidence.note(0, Began(Phase.EXPLORE))
+        world = port.board.world
+        centred(world)
+        spoil(world)
+        place = world.place
+        fault, causes = diagnose(RobotLost("the robot is lost"), evidence, device)
+        assert abs(world.place - place) < robot.maze.cell_mm / 3
+        assert not port.board.motors_on
+    return str(fault), causes[0]
+
+
+def befall(*mishaps_and_parts):
+    def spoil(world):
+        for mishap, part in mishaps_and_parts:
+            world.suffer(Incident(0, mishap, part))
+
+    return spoil
+
+
+CARS = [load_profile(name) for name in ("elegoo-v3", "elegoo-v4", "keyestudio-4wd")]
+V3, V4, KEYESTUDIO = CARS
+
+
+@pytest.mark.parametrize("robot", [*CARS, BASIC, owned("robot-05")], ids=lambda robot: robot.name)
+@pytest.mark.parametrize(("part", "side"), [(0, "left"), (1, "right")])
+def test_a_motion_test_names_the_side_that_is_jammed(robot, part, side):
+    words, cause = lost_with(robot, befall((Mishap.STALL, part)))
+    assert (cause, f"its {side} did not" in words) == (Cause.BLOCKED, True)
+
+
+@pytest.mark.parametrize("robot", [V3, KEYESTUDIO], ids=lambda robot: robot.name)
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (befall((Mishap.LOW_BATTERY, 0)), Cause.BATTERY),
+        (befall((Mishap.STALL, 0), (Mishap.STALL, 1)), Cause.BLOCKED),
+        (lambda world: setattr(world.physics.chassis, "grip", 5), Cause.FLOOR),
+        (befall(), Cause.MOVED),
+    ],
+    ids=["flat", "held", "grippy", "sound"],
+)
+def test_a_motion_test_tells_apart_the_reasons_why_a_car_stops(robot, spoil, cause):
+    assert lost_with(robot, spoil)[1] is cause
+
+
+def test_a_motion_test_finds_a_gyro_that_feels_no_turn():
+    words, cause = lost_with(V4, lambda world: setattr(world.physics.gyro, "gain", 0))
+    assert (cause, "its gyro felt no turn" in words) == (Cause.WIRING, True)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("robot", [V3, owned("kit-one-sonar")], ids=lambda robot: robot.name)
+def test_a_robot_with_one_sonar_that_is_lifted_in_mid_run_says_so(robot):
+    simulation = Simulation(robot, Sim.PHYSICS, robot.baud)
+
+    @contextmanager
+    def lift_past_the_start(port):
+        yield lambda _, event: isinstance(event, Moved) and port.cause(Incident(0, Mishap.LIFT))
+
+    result = trial(looped_maze(4, 1), simulation, watchers=[lift_past_the_start]).result
+    assert result.causes[0] is Cause.MOVED
 
 
 def test_every_cause_that_is_weighed_has_a_cure():

@@ -23,6 +23,7 @@ from xagu.mission.mouse import Mouse
 from xagu.robot.profile import Profile
 
 MOST_TRIPS = 6  # with one reading in 50 wrong, up to half of all trips meet a contradiction
+STRAY_OPENINGS = 1  # in the outer wall, that a trip may read by mistake
 SAME_RANGE = 0.4  # cells: more than a robot stands off centre, and less than a whole cell
 AHEAD_DEG = 30  # a sensor that is turned further than this watches a side wall
 AXES = (Heading.NORTH, Heading.SOUTH), (Heading.EAST, Heading.WEST)
@@ -64,6 +65,7 @@ class PlaceCheck:
             mouse.hear_out()
             signs = {sign for _, sign in mouse.disturbances.noticed[mark.disturbances :]}
             doubts = maze_map.conflict or maze_map.corrections != mark.corrections or signs - usual
+            doubts = doubts or self._outer_openings(mark) > STRAY_OPENINGS
             rival = may_be_elsewhere(maze_map, mouse.pose, mark.readings)
             if fits and not (doubts or rival or telling_wall(maze_map, mouse.pose)):
                 if push_explains_changes(maze_map, mouse.pose):
@@ -80,6 +82,12 @@ class PlaceCheck:
             mark = self.mark()
             travel(mouse, cell)
         raise RobotLost(f"the robot is lost: it cannot confirm that this is the goal {cell}")
+
+    def _outer_openings(self, mark: Checkpoint) -> int:
+        """Count the readings since `mark` that found an opening where the maze must end."""
+        maze_map = self._mouse.map
+        readings = maze_map.history[mark.readings :]
+        return sum(r.wall is Wall.OPEN and maze_map.must_be_closed(r.side) for r in readings)
 
     def _rule_out_other_starts(self, most_moves: int) -> None:
         """If the readings fit another start too, read the walls that tell the two apart."""
