@@ -23,6 +23,7 @@ LEAST_ROLL, MOST_ROLL = 0.65, 2  # that a sound robot goes, over ROLL_S at its c
 SKID_S, SPIN_S = 0.25, 0.12  # at full power, a car and any other robot turn by about 45°
 COAST_S = 0.25
 ROLL_TRIES = 3  # with a spin after each, to find a wall ahead that answers
+SEARCH_SPINS = 5
 ROOM_AHEAD_MM = 130  # with less, the robot backs first
 SAME_MM = 12  # within which two ranges or two distances agree
 TURNED_MM, TURNED_RAD, UNFELT_RAD = 20, math.radians(5), math.radians(1)
@@ -87,22 +88,21 @@ class _MotionTest:
         self._raw, self._profile = raw, profile
         self._full_volts = profile.drive.max_motor_volts + profile.driver.drop_volts
         self._turn_s = SPIN_S if profile.chassis.steers else SKID_S
-        self._has_heard = False
         self._listen()
 
     def run(self) -> Finding | None:
         profile, full = self._profile, self._full_volts
         left, right = (ROLL_EFFORT * volts for volts in profile.odometer.reckoning().volts)
         least_mm = LEAST_ROLL * ROLL_S * profile.driver.cruise_mm_s
+        if not self._finds_a_wall():
+            return Finding.DEAF
         for _ in range(ROLL_TRIES):
             rolled_mm = self._roll_mm(left, right, ROLL_S)
             spin = self._pulse(-full, full, self._turn_s)
             if not spin.has_turned:  # a wall may be in the way
                 spin = self._pulse(full, -full, self._turn_s)
-            if not math.isnan(rolled_mm):
+            if not (math.isnan(rolled_mm) and self._finds_a_wall()):
                 break
-        if not self._has_heard:
-            return Finding.DEAF
         if profile.gyro and spin.is_heard_to_turn and abs(spin.felt_rad) < UNFELT_RAD:
             return Finding.UNFELT
         rolls = rolled_mm > least_mm
@@ -117,8 +117,15 @@ class _MotionTest:
             return Finding.HELD
         if (rolled_mm if math.isnan(pushed_mm) else pushed_mm) < least_mm:
             return Finding.WEAK
-        is_heard = np.isfinite(spin.after_mm).any()
-        return Finding.CANNOT_TURN if is_heard and not profile.chassis.steers else None
+        return None if profile.chassis.steers else Finding.CANNOT_TURN
+
+    def _finds_a_wall(self) -> bool:
+        """Spin a little at a time until some wall answers, as no change shows without one."""
+        for _ in range(SEARCH_SPINS):
+            if np.isfinite(self._ranges_mm).any():
+                break
+            self._pulse(-self._full_volts, self._full_volts, self._turn_s)
+        return bool(np.isfinite(self._ranges_mm).any())
 
     def _roll_mm(self, left_volts: float, right_volts: float, seconds: float) -> float:
         """Drive out and back, and return how far. NaN if the two ways do not show one distance."""
@@ -133,6 +140,8 @@ class _MotionTest:
 
     def _still_side(self) -> Finding | None:
         """Drive each side alone, out and back. Name the one that does nothing, if only one does."""
+        if not self._finds_a_wall():
+            return None
         volts = self._full_volts, -self._full_volts
         left = [self._pulse(way, 0, SKID_S) for way in volts]
         right = [self._pulse(0, way, SKID_S) for way in volts]
@@ -154,4 +163,3 @@ class _MotionTest:
 
     def _listen(self) -> None:
         self._ranges_mm: Floats = np.array([*self._raw.device.ranges_at_rest().values()])
-        self._has_heard |= bool(np.isfinite(self._ranges_mm).any())
