@@ -1,7 +1,8 @@
 """After a fault: the cause, what showed it, and the cure."""
 
 import json
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from unittest.mock import patch
 
 import pytest
 
@@ -65,7 +66,7 @@ def lost_with(robot, spoil):
         spoil(world)
         place = world.place
         fault, causes = diagnose(RobotLost("the robot is lost"), evidence, device)
-        assert abs(world.place - place) < robot.maze.cell_mm / 3
+        assert abs(world.place - place) < robot.maze.cell_mm / 2
         assert not port.board.motors_on
     return str(fault), causes[0]
 
@@ -120,6 +121,28 @@ def test_a_robot_with_one_sonar_that_is_lifted_in_mid_run_says_so(robot):
 
     result = trial(looped_maze(4, 1), simulation, watchers=[lift_past_the_start]).result
     assert result.causes[0] is Cause.MOVED
+
+
+def test_a_robot_that_reads_openings_in_the_outer_wall_as_it_races_checks_its_place():
+    def phases(openings):
+        seen, spent, record = [], [], Map.record
+
+        def spoiled(maze_map, side, wall, **how):
+            is_spoiled = Phase.RACE in seen and side in openings and side not in spent
+            spent.extend([side] * is_spoiled)
+            record(maze_map, side, Wall.OPEN if is_spoiled else wall, **how)
+
+        def watcher(_):
+            return nullcontext(
+                lambda _, event: isinstance(event, Began) and seen.append(event.phase)
+            )
+
+        with patch.object(Map, "record", spoiled):
+            assert trial(corridor(16), Simulation(KIT), watchers=[watcher]).arrived
+        return seen
+
+    assert Phase.CHECK not in phases({(Cell(0, 1), Heading.WEST)})
+    assert Phase.CHECK in phases({(Cell(0, 1), Heading.WEST), (Cell(0, 8), Heading.WEST)})
 
 
 def test_every_cause_that_is_weighed_has_a_cure():

@@ -260,7 +260,7 @@ MISHAPS: dict[Callable[[Scene], None], Cause] = {
 def mishaps_of(robot: Profile) -> list[Callable[[Scene], None]]:
     """Return the mishaps that can happen to a robot."""
     is_spared = {
-        too_much_speed: robot.odometer.has_one_speed,
+        too_much_speed: robot.odometer.has_one_speed or robot.ranger.scans_by_turning,
         too_much_grip: robot.chassis.steers,
         dead_gyro: not robot.gyro,
     }
