@@ -7,9 +7,9 @@ from xagu.errors import CannotLearn, Cause, RobotFault, RobotLost
 from xagu.localisation.warm_up import GRIPPY_FLOOR, SMOOTH_FLOOR
 from xagu.mission.diagnosis.clues import Clue, Weight
 from xagu.mission.diagnosis.evidence import Evidence
-from xagu.mission.diagnosis.maze_clues import maze_clues
+from xagu.mission.diagnosis.maze_clues import read_maze_clues
 from xagu.mission.diagnosis.motion_test import try_moving
-from xagu.mission.diagnosis.robot_clues import robot_clues
+from xagu.mission.diagnosis.robot_clues import read_robot_clues
 
 VERDICTS = {
     Cause.CELL_SIZE: (
@@ -58,7 +58,7 @@ def diagnose(
     ):
         return fault, [fault.cause]
     # Where two causes weigh the same, the one whose clue comes first wins.
-    clues = [*robot_clues(evidence), *maze_clues(evidence)]
+    clues = [*read_robot_clues(evidence), *read_maze_clues(evidence)]
     if fault.cause:
         weight = Weight.STRONG if evidence.was_sound else Weight.LIKELY
         crashed = evidence.disturbances or (evidence.contradicted_s and not evidence.was_sound)

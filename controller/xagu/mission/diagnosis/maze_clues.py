@@ -23,7 +23,7 @@ FITTING_WALLS = 12  # of the drawing: a wrong start seldom gets that far
 CHANGED_WALLS = 2  # as when one is moved; more are a robot out of place
 
 
-def maze_clues(evidence: Evidence) -> Clues:
+def read_maze_clues(evidence: Evidence) -> Clues:
     """Yield every clue about the maze."""
     about_what_was_stated = () if evidence.config.find_exit else (_drawing, _outer_wall)
     for read in (_measured_cell, _cell_size, *about_what_was_stated, _start_cell, _changed_walls):

@@ -96,6 +96,9 @@ class _MotionTest:
         least_mm = LEAST_ROLL * ROLL_S * profile.driver.cruise_mm_s
         if not self._finds_a_wall():
             return Finding.DEAF
+        # On two wheels, a swing about a jammed one may sound like a roll, so this comes first.
+        if profile.chassis.steers and (still_side := self._still_side()):
+            return still_side
         for _ in range(ROLL_TRIES):
             rolled_mm = self._roll_mm(left, right, ROLL_S)
             spin = self._pulse(-full, full, self._turn_s)
@@ -106,14 +109,13 @@ class _MotionTest:
         if profile.gyro and spin.is_heard_to_turn and abs(spin.felt_rad) < UNFELT_RAD:
             return Finding.UNFELT
         rolls = rolled_mm > least_mm
-        # On two wheels, a swing about a jammed one may sound like a roll.
-        if (profile.chassis.steers or not rolls) and (still_side := self._still_side()):
+        if not (rolls or profile.chassis.steers) and (still_side := self._still_side()):
             return still_side
         # A quick spin may end at a wall that sounds the same.
         if spin.has_turned or (rolls and profile.chassis.steers):
             return Finding.SOUND if rolls else Finding.WEAK if rolled_mm < least_mm else None
         pushed_mm = rolled_mm if rolls else self._roll_mm(full, full, ROLL_S / 2)
-        if pushed_mm < SAME_MM and not rolled_mm > SAME_MM:
+        if spin.is_still and pushed_mm < SAME_MM and not rolled_mm > SAME_MM:
             return Finding.HELD
         if (rolled_mm if math.isnan(pushed_mm) else pushed_mm) < least_mm:
             return Finding.WEAK

@@ -22,11 +22,11 @@ DASHES, LEAST_DASH_MM = 2, 20  # of the first three; one may hear a wall's end i
 PROVING_S = 3  # of driving, after which a miswired wheel would have stalled
 DEAF_S = 6  # in which a robot with one sonar has faced every way
 PACES = 8  # about a second's driving
-WEAK = 0.6  # of the first pace
+WEAK, WEAK_BY_COUNTS = 0.6, 0.4  # of the first pace; with encoders, creeping lowers it too
 USUAL_VEER_DEG_M, USUAL_PERCENT = 11, 3  # the most that the board learns of sound wheels
 
 
-def robot_clues(evidence: Evidence) -> Clues:
+def read_robot_clues(evidence: Evidence) -> Clues:
     """Yield every clue about the robot."""
     for read in (_motion_test, _speed, _lift, _warm_up, _onset, _sensors, _wheels, _power):
         yield from read(evidence)
@@ -42,7 +42,7 @@ def _motion_test(evidence: Evidence) -> Clues:
             for cause in (Cause.BATTERY, Cause.BLOCKED, Cause.FLOOR):
                 yield Clue(cause, -decisive)
             if evidence.set_off:  # motors that are swapped seldom get through the warm-up
-                yield Clue(Cause.WIRING, -Weight.FITTING)
+                yield Clue(Cause.WIRING, -Weight.LIKELY)
         case Finding.DEAF:
             has_heard = any(any(readings.sensors) for readings in evidence.samples)
             yield Clue(Cause.MOVED if has_heard else Cause.WIRING, decisive, finding)
@@ -192,7 +192,7 @@ def _power(evidence: Evidence) -> Clues:
     ):
         # Take the best recent paces, as running into a wall slows the robot too.
         share = np.percentile(paces[-last:], 75) / first
-        if share < WEAK:
+        if share < (WEAK_BY_COUNTS if evidence.profile.odometer.counts_travel else WEAK):
             words = f"the same power moved the robot only {max(0, share):.0%} as far as at first"
             yield Clue(Cause.BATTERY, Weight.STRONG, words)
 
