@@ -19,6 +19,7 @@ FIRST_CELLS = 2  # a wiring mistake shows by the first turn, or the first wall's
 GRIP_MM_S2 = 4400  # at which a light body's tyres begin to slide
 LEAST_SILENCE, LONG_SILENCE = 2, 12  # readings; a robot is past any one opening before the second
 DASHES, LEAST_DASH_MM = 2, 20  # of the first three; one may hear a wall's end instead
+GOOD_DASH_MM = 50
 PROVING_S = 3  # of driving, after which a miswired wheel would have stalled
 DEAF_S = 6  # in which a robot with one sonar has faced every way
 PACES = 8  # about a second's driving
@@ -52,7 +53,9 @@ def _motion_test(evidence: Evidence) -> Clues:
             yield Clue(Cause.FLOOR, decisive, finding)
         case Finding.LEFT_STILL | Finding.RIGHT_STILL:
             yield Clue(Cause.BLOCKED, decisive, finding)
-            yield Clue(Cause.WIRING, decisive - Weight.STRONG * evidence.set_off, finding)
+            # A robot with a loose motor wire never makes a good dash.
+            drove = evidence.set_off or any(mm > GOOD_DASH_MM for mm in _dashes_mm(evidence))
+            yield Clue(Cause.WIRING, decisive - Weight.STRONG * drove, finding)
         case Finding.WEAK:
             yield Clue(Cause.BATTERY, decisive, finding)
         case Finding.HELD:
