@@ -4,7 +4,7 @@ namespace {
 
 constexpr uint8_t kFarNoiseShare = 28;  // one part in this; far off, it may be a wall's end
 // A dash hears many echoes of one wall. They share its error, so each counts for less.
-constexpr uint8_t kPassingNoiseMm = 15, kPassingDoubt = 3;
+constexpr uint8_t kPassingNoiseMm = 15, kPassingDoubt = 2;
 constexpr uint8_t kVagueMm = 60;  // the sigma of place at which a far echo may fit the wrong line
 constexpr uint8_t kSameEchoMm = 65;  // from where the last was, while the place is not vague
 constexpr int16_t kNoEchoMm = 1000;  // off the grid, until something far ahead has answered
@@ -43,7 +43,7 @@ OUT_OF_LINE void ServoWalls::rotate(int8_t quarters) {
   beginReport();
 }
 
-void ServoWalls::expect(uint8_t known) {
+OUT_OF_LINE void ServoWalls::expect(uint8_t known) {
   due_ = bitOf(0);
   for (int8_t side = -1; side <= 1; ++side) {
     const Wall wall = Wall((known >> shiftOf(side) & 3) % 3);
@@ -141,9 +141,9 @@ void ServoWalls::fixByFarEcho(uint8_t cells, int16_t echoNearerMm, int16_t lineM
   const int16_t beforeMm = nearerMm(0, 0), rangeMm = beforeMm - echoNearerMm;
   const int16_t offLineMm = echoNearerMm + lineMm, furtherMm = offLineMm - offGridMm_;
   const int16_t goneMm = firstRangeMm_ - rangeMm, slackMm = mmOf(kEchoSlack);
-  const bool vague = unsureOfPlace(kAlongMm, kVagueMm);
+  const bool vague = !kOdometer.counts && unsureOfPlace(kAlongMm, kVagueMm);
   if (abs(furtherMm) < (vague ? slackMm : kSameEchoMm)) {
-    if (!vague) return correct(0, furtherMm, 2 * kPassingNoiseMm + lineMm / 100);
+    if (!vague) return correct(0, furtherMm, kPassingNoiseMm + lineMm / 100);
     // The robot may mistake the line. But the scale of its dashes also corrects those behind it.
     if (goneMm > 0 && goneMm < 7 * slackMm) {
       if (goneMm < 2 * slackMm) return;
@@ -153,7 +153,8 @@ void ServoWalls::fixByFarEcho(uint8_t cells, int16_t echoNearerMm, int16_t lineM
                                kPassingNoiseMm * perMm);
     }
   } else if (!vague && cells <= kFurthestAhead && abs(offLineMm) < slackMm) {
-    correct(0, offLineMm, noiseMm);
+    // The further it is from its line, the likelier it is to be furniture.
+    correct(0, offLineMm, noiseMm + abs(offLineMm) / 2);
   }
   offGridMm_ = offLineMm + nearerMm(0, 0) - beforeMm;
   firstRangeMm_ = rangeMm;

@@ -27,7 +27,7 @@ class ServoWalls {
   OUT_OF_LINE Wall operator[](int8_t side) const { return believed_[side & 3]; }
   OUT_OF_LINE bool due(int8_t side) const { return due_ & bitOf(side); }
   bool anyDue() const { return due_; }
-  void doubt(int8_t side) { due_ |= bitOf(side); }
+  OUT_OF_LINE void doubt(int8_t side) { due_ |= bitOf(side); }
   void waive(int8_t side) { due_ &= ~bitOf(side); }
   void record(int8_t side, Wall wall);
   // The walls that have been read for the next report.
@@ -35,7 +35,7 @@ class ServoWalls {
   void beginReport() { packed_ = 0; }
 
   bool closed(int8_t side) const { return (*this)[side] == Wall::Closed; }
-  bool hasSideWall() const { return closed(1) || closed(-1); }
+  OUT_OF_LINE bool hasSideWall() const { return closed(1) || closed(-1); }
 
   // The filter's estimate, in whole numbers.
   int16_t placeMm(StateIndex axis) const;
@@ -60,7 +60,7 @@ class ServoWalls {
 
   static uint8_t bitOf(int8_t side) { return side > 0 ? 4 : side + 2; }
   static StateIndex axisOf(int8_t side) { return side ? kLeftMm : kAlongMm; }
-  static int8_t reachable(int16_t deg) {
+  OUT_OF_LINE static int8_t reachable(int16_t deg) {
     return deg > kSideLookDeg ? kSideLookDeg : deg < -kSideLookDeg ? -kSideLookDeg : deg;
   }
 
