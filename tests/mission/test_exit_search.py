@@ -1,7 +1,7 @@
 """The search for the exit: the robot is told nothing, and must tell the outside from a room."""
 
 import cmath
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 
 import pytest
@@ -9,11 +9,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from samples import KIT, UKMARSBOT, cardboard, maze_of, misreading
+from xagu.errors import RobotLost
 from xagu.maze.generate import Kind, generate
 from xagu.maze.geometry import Cell, Heading, Pose, Size, Turn
 from xagu.maze.model import Maze
 from xagu.maze.walls import Wall
-from xagu.mission.events import Moved
+from xagu.mission.events import Began, Moved, Phase
+from xagu.mission.exit_search import ExitSearch
 from xagu.planning import PLANNERS
 from xagu.planning.outside import Beyond, Verdict
 from xagu.session.simulation import Sim, Simulation
@@ -309,3 +311,16 @@ def test_the_map_shows_an_entrance_that_the_robot_came_home_sideways_to():
     done = find_exit(maze, cardboard(KIT))  # a side sonar hears nothing through the entrance
     assert done.run.arrived
     assert (Cell(0, 0), Heading.SOUTH) in done.run.result.known.gaps
+
+
+@pytest.mark.parametrize("is_outside", [False, True], ids=["inside", "outside"])
+def test_a_lost_robot_tests_its_motors_only_inside_the_maze_and_says_so(monkeypatch, is_outside):
+    def get_lost(search):
+        search._mouse.may_be_outside = is_outside
+        raise RobotLost("the robot is lost")
+
+    monkeypatch.setattr(ExitSearch, "run", get_lost)
+    events = []
+    watcher = lambda port: nullcontext(lambda seconds, event: events.append(event))  # noqa: E731
+    find_exit(maze_of(EXIT_AHEAD), cardboard(owned("basic")), watchers=[watcher])
+    assert (Began(Phase.TEST) in events) is not is_outside

@@ -21,6 +21,7 @@ class Phase(StrEnum):
     CONFIRM = "reading walls again"
     RACE = "racing"
     CHECK = "checking its place"
+    TEST = "testing its motors; keep clear"
 
 
 @dataclass(frozen=True)

@@ -113,6 +113,7 @@ class ExitSearch:
         # One cell too many counted from the start puts the "start" just outside the entrance.
         start_has_gone = here == START and not walls[-1] and self._map.corrections > 1
         if ground.is_open_ground or (start_has_gone and self._had_walls_at_start):
+            self._mouse.may_be_outside = True
             raise RobotLost(
                 "the robot is lost: it is on open ground, where it should be inside the maze; put "
                 "it in the maze's first cell, facing in, and run again",

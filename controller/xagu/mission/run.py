@@ -39,6 +39,7 @@ class Mission:
             gaps = {(start.cell, start.heading.turned(Turn.ABOUT)): Wall.OPEN}
         self._mouse = mouse = Mouse(device, start, config.known, tell, gaps)
         self._device, self.result = device, Result(config.known, trail=mouse.trail)
+        self._listener = listener
         self.result.told_cell_mm = device.profile.maze.cell_mm
         self._exit_search = (
             ExitSearch(mouse, device, config, self.result) if config.find_exit else None
@@ -74,7 +75,12 @@ class Mission:
             self._require_same_maze()
             result.outcome = outcome
         except RobotFault as fault:
-            result.fail(*diagnose(fault, self._evidence, self._device))
+            # Outside the maze, nothing would stop a test at the edge of a table.
+            device = None if mouse.may_be_outside else self._device
+            result.fail(*diagnose(fault, self._evidence, device, self._announce_test))
+
+    def _announce_test(self) -> None:
+        self._listener(self.seconds, Began(Phase.TEST))  # the evidence keeps the fault's phase
 
     def _note_cell(self) -> None:
         """Record the start cell's measured size, which must suit a map that is being resumed."""

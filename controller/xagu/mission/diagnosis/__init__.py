@@ -1,6 +1,7 @@
 """Diagnoses a fault: finds its likeliest cause, the evidence for that, and the cure."""
 
 from collections import Counter
+from collections.abc import Callable
 
 from xagu.device.device import Device
 from xagu.errors import CannotLearn, Cause, RobotFault, RobotLost
@@ -43,15 +44,19 @@ CHECK_CELLS = (
 
 
 def diagnose(
-    fault: RobotFault, evidence: Evidence, device: Device | None
+    fault: RobotFault,
+    evidence: Evidence,
+    device: Device | None,
+    on_test: Callable[[], object] = lambda: None,
 ) -> tuple[RobotFault, list[Cause]]:
     """Return the fault with the verdict in its message, and the causes, likeliest first.
 
     Given its `device`, a robot that is only lost may be moved a little, to test its drive.
+    `on_test` is called first.
     """
     evidence.fault = fault
     if device and isinstance(fault, RobotLost | CannotLearn) and not fault.cause:
-        evidence.finding = try_moving(device, evidence.profile)
+        evidence.finding = try_moving(device, evidence.profile, on_test)
     # A sensor that does not measure distance sees nothing when pressed on a wall, as if dead.
     if fault.cause and (
         fault.cause is not Cause.WIRING or evidence.profile.ranger.measures_distance

@@ -5,6 +5,7 @@ battery, a lift and a floor with too much grip then all end a run in the same wa
 """
 
 import math
+from collections.abc import Callable
 from enum import StrEnum
 from statistics import median_low
 from typing import NamedTuple
@@ -72,10 +73,11 @@ class _Pulse(NamedTuple):
         return is_same and abs(self.felt_rad) < TURNED_RAD
 
 
-def try_moving(device: Device, profile: Profile) -> Finding | None:
+def try_moving(device: Device, profile: Profile, on_test: Callable[[], object]) -> Finding | None:
     """Test a robot that has lost its place. Return None if that shows nothing."""
     if profile.odometer.counts_travel or not device.can(Ability.TEST_MOVES):
         return None
+    on_test()
     try:
         device.arm(profile)  # without what this run learned, perhaps of a robot already at fault
         return _MotionTest(RawMoves(device, needs_gyro=False), profile).run()
