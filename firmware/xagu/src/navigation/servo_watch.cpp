@@ -6,7 +6,8 @@ constexpr int8_t kAimSlackDeg = 4;    // each new aim costs a ping
 constexpr uint8_t kEchoesAhead = 3;   // that place the stop, before a side is read
 constexpr int8_t kTurnedAwayDeg = 3;  // from a side wall; any further, and the servo cannot face it
 // In percent of a cell.
-constexpr int8_t kFirstEcho = 70;  // before the middle, so that the swing ends beside a wall
+// The echoes ahead count from here. The robot is moving by then, so they show that it is not stuck.
+constexpr int8_t kFirstEcho = 60;  // before the middle, so that the swing ends beside a wall
 constexpr int8_t kLastSwing = 30;  // or so that it ends as the robot stops to scan
 constexpr int8_t kTooNear = 12;
 
