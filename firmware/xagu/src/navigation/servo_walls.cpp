@@ -143,7 +143,7 @@ void ServoWalls::fixByFarEcho(uint8_t cells, int16_t echoNearerMm, int16_t lineM
   const int16_t goneMm = firstRangeMm_ - rangeMm, slackMm = mmOf(kEchoSlack);
   const bool vague = !kOdometer.counts && unsureOfPlace(kAlongMm, kVagueMm);
   if (abs(furtherMm) < (vague ? slackMm : kSameEchoMm)) {
-    if (!vague) return correct(0, furtherMm, kPassingNoiseMm + lineMm / 100);
+    if (!vague) return correct(0, furtherMm, kPassingNoiseMm + lineMm / 50);
     // The robot may mistake the line. But the scale of its dashes also corrects those behind it.
     if (goneMm > 0 && goneMm < 7 * slackMm) {
       if (goneMm < 2 * slackMm) return;
