@@ -21,7 +21,8 @@ TIMED = (
 
 def measure(name: str) -> str:
     robot = owned(name)
-    lines = ["{}: flash {} B, static RAM {} B, warnings {}".format(name, *chip.sizes(robot))]
+    flash, ram, warnings = chip.sizes(robot.build_spec)
+    lines = [f"{name}: flash {flash} B, static RAM {ram} B, warnings {warnings}"]
     if name in TIMED:
         figures = chip.load_on(robot) | chip.losses(robot) | chip.stopping(robot)
         figures["motors off after a hang, ms"] = chip.after_a_hang_ms(robot)

@@ -32,7 +32,7 @@ def soon(found):
 @pytest.mark.parametrize("robot", BUNDLED)
 @pytest.mark.slow
 def test_it_fits_an_old_nano_and_builds_without_warnings(robot):
-    flash, ram, warnings = chip.sizes(load_profile(robot))
+    flash, ram, warnings = chip.sizes(load_profile(robot).build_spec)
     assert flash <= 30_720
     assert ram <= 1500
     assert warnings == []

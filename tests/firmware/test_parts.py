@@ -8,7 +8,19 @@ from intelhex import IntelHex
 from samples import CARS, ELBOW, UKMARSBOT, maze_of
 from xagu.firmware.toolchain import build_hex
 from xagu.maze.geometry import Turn
-from xagu.protocol.messages import NO_GYRO, Fault, Feature, Leg, Probe, Readings
+from xagu.protocol.messages import (
+    NO_GYRO,
+    BoardKind,
+    BuildSpec,
+    DriverKind,
+    Fault,
+    Feature,
+    Leg,
+    OdometerKind,
+    Probe,
+    RangerKind,
+    Readings,
+)
 from xagu.session.simulation import WorldName
 from xagu_sim.avr.chip import HZ
 from xagu_trials import chip
@@ -26,11 +38,21 @@ def test_an_owners_robot_passes_its_check(xagu, name):
     assert result.out.count("motor: it") == 2
 
 
+@pytest.mark.parametrize(
+    ("odometer", "ranger", "features"),
+    [
+        (OdometerKind.SLOTS, RangerKind.SERVO_SONAR, Feature.GYRO | Feature.FOUR_WHEELS),
+        (OdometerKind.MOTOR_MODEL, RangerKind.FRONT_SONAR, Feature(0)),
+    ],
+    ids=["most flash", "most RAM"],
+)
 @pytest.mark.slow
-def test_the_largest_image_fits_an_old_nano():
-    robot = owned("basic-slots").changed({"gyro.up": "z", "drive.driver": "TB6612"})
-    flash, ram, warnings = chip.sizes(robot)
-    assert (flash <= 30_720, ram <= 1500, warnings) == (True, True, [])
+def test_the_largest_images_with_a_sonar_fit_an_old_nano(odometer, ranger, features):
+    parts = BuildSpec(BoardKind.ATMEGA328P, DriverKind.SHIFT_REGISTER, odometer, ranger, features)
+    flash, ram, warnings = chip.sizes(parts)
+    assert flash <= 30_720
+    assert ram <= 1500
+    assert warnings == []
 
 
 @pytest.mark.slow

@@ -13,7 +13,17 @@ from xagu.firmware.toolchain import compile_sketch
 from xagu.maze.formats import parse
 from xagu.maze.geometry import Turn
 from xagu.maze.model import Maze
-from xagu.protocol.messages import TICK_US, Heartbeat, Leg, Mode, Power, Probe, Readings, Stop
+from xagu.protocol.messages import (
+    TICK_US,
+    BuildSpec,
+    Heartbeat,
+    Leg,
+    Mode,
+    Power,
+    Probe,
+    Readings,
+    Stop,
+)
 from xagu.robot.parts.servo import US_PER_DEG
 from xagu.robot.profile import Profile
 from xagu.session.simulation import Sim, Simulation, WorldName
@@ -39,11 +49,11 @@ TRACK = parse(b"""
 """)
 
 
-def sizes(robot: Profile) -> tuple[int, int, list[str]]:
+def sizes(parts: BuildSpec) -> tuple[int, int, list[str]]:
     """Bytes of flash and of static RAM, and the warnings about Xagu's own files."""
     with tempfile.TemporaryDirectory() as folder:
-        main = write_sketch(Path(folder, "xagu"), 115200, robot.build_spec)
-        words = compile_sketch(main, Path(folder, "build"), robot.build_spec)
+        main = write_sketch(Path(folder, "xagu"), 115200, parts)
+        words = compile_sketch(main, Path(folder, "build"), parts)
     flash, ram = map(int, re.findall(r"uses? (\d+) bytes", words))
     return (
         flash,

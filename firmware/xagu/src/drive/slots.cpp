@@ -27,8 +27,8 @@ float Slots::travelMm(const Settings& settings, uint8_t side, float askedMm, int
     disc.needed = 0;  // the disc may stand on an edge
   }
   float mm = -disc.pastMm;
-  disc.pastMm += stepMm;
-  disc.quietMm += stepMm;
+  add(disc.pastMm, stepMm);
+  add(disc.quietMm, stepMm);
   disc.creditMm = lesser(disc.creditMm, pitchMm) + kFastest * stepMm;
   const uint8_t levels = hal::slotLevels(side);
   for (uint8_t age = kPulsesPerTick; age--;) {
@@ -40,7 +40,7 @@ float Slots::travelMm(const Settings& settings, uint8_t side, float askedMm, int
       disc.level = !disc.level;
       disc.counts += disc.backward ? -1 : 1;
       if (disc.creditMm <= 0) continue;
-      disc.creditMm -= pitchMm;
+      add(disc.creditMm, -pitchMm);
       disc.pastMm = stepMm * (age + 0.5f) * (1.f / kPulsesPerTick);
       disc.quietMm = 0;
       mm += pitchMm;

@@ -31,12 +31,12 @@ void Wheels::begin() {
   Driver::begin(settings_);
   odometer_.begin(settings_);
   hal::makeInput(settings_.batteryPin, false);
-  for (uint8_t side = 0; side < 2 && !kOdometer.drifts; ++side) {
-    wheels_[side].deadBandVolts = settings_.wheels[side].deadBandVolts;
+  for (uint8_t side = 0; side < 2 && kHasFeedback; ++side) {
+    *wheels_[side].deadBandVolts = settings_.wheels[side].deadBandVolts;
     if (kLearnsDroop) *wheels_[side].droopVolts = 0;
   }
   batteryVolts_ = measuredBatteryVolts();
-  extraLoad_ = 0;
+  if (kHasFeedback) *extraLoad_ = 0;
   switchOff();
   enable(true);
 }
@@ -58,18 +58,23 @@ Travel Wheels::measure() {
     Wheel& wheel = wheels_[side];
     wheel.voltTicks += wheel.voltSteps;
     mm[side] = odometer_.travelMm(settings_, side, wheel.askedMm, wheel.voltSteps);
-    wheel.slippedMm = wheel.askedMm - mm[side];
+    if (!kHasFeedback) continue;
+    *wheel.slippedMm = wheel.askedMm - mm[side];
     // A wheel that is turned by hand gains no error. The estimate follows it.
-    if (driving_) add(wheel.errorMm, wheel.slippedMm);
+    if (driving_) add(*wheel.errorMm, *wheel.slippedMm);
   }
   drivenTicks_ += powered();
-  persists(stillTicks_, fabsf(mm[0]) + fabsf(mm[1]) < kStillMm, kStillTicks);
-  error_ = together(wheels_[0].errorMm, wheels_[1].errorMm);
-  joltMm_ = greater(joltMm_, fabsf(error_.forward) + fabsf(error_.turn));
-  struggling_ = errorExceeds(kStrugglingMm);
-  persists(stuckTicks_, struggling_ && stillTicks_ >= kStillTicks, kStuckTicks);
+  if (kHasFeedback) watchError(mm[0], mm[1]);
   add(batteryVolts_, kBatterySmoothing * (measuredBatteryVolts() - batteryVolts_));
   return together(mm[0], mm[1]);
+}
+
+void Wheels::watchError(float leftMm, float rightMm) {
+  persists(stillTicks_, fabsf(leftMm) + fabsf(rightMm) < kStillMm, kStillTicks);
+  error_ = together(*wheels_[0].errorMm, *wheels_[1].errorMm);
+  *joltMm_ = greater(*joltMm_, fabsf(error_.forward) + fabsf(error_.turn));
+  struggling_ = errorExceeds(kStrugglingMm);
+  persists(stuckTicks_, struggling_ && stillTicks_ >= kStillTicks, kStuckTicks);
 }
 
 void Wheels::drive(Travel speed) {
@@ -95,32 +100,32 @@ void Wheels::expect(Travel mm) {
 
 // Wheels in the air have no body to speed up, so they run ahead whenever they are pushed.
 void Wheels::estimateLoad(Travel surge) {
-  if (kOdometer.drifts) return;
   const float agreement = settings_.springPerS * dot(error_, surge), size = dot(surge, surge);
-  add(extraLoad_, (agreement - extraLoad_ * size) / (kLoadTicks * (size + squared(kSurgeMmS))));
+  add(*extraLoad_, (agreement - *extraLoad_ * size) / (kLoadTicks * (size + squared(kSurgeMmS))));
 }
 
 float Wheels::voltsFor(uint8_t side, float speedMmS, float feedforwardMmS) {
   Wheel& wheel = wheels_[side];
   const float voltsPerMmS = settings_.wheels[side].voltsPerMmS;
-  const float spring = wheel.errorMm * settings_.springPerS * voltsPerMmS;
+  const float spring = *wheel.errorMm * settings_.springPerS * voltsPerMmS;
 
   // Each motor has its own dead band. Learning it does an integrator's job in both directions.
   float direction = within(speedMmS * (1 / kFullDeadBandMmS), 1);
   const float droop = kLearnsDroop ? squared(squared(speedMmS * (1 / kDroopMmS))) : 0;
-  if (fabsf(direction) < 1 && fabsf(wheel.errorMm) > kCloseEnoughMm) {
-    direction = within(wheel.errorMm * (1 / kFullDeadBandErrorMm), 1);
+  if (fabsf(direction) < 1 && fabsf(*wheel.errorMm) > kCloseEnoughMm) {
+    direction = within(*wheel.errorMm * (1 / kFullDeadBandErrorMm), 1);
   } else if (!struggling()) {
     float step = direction * spring * (kLearningPerS * kTickS);
     if (kLearnsDroop) {  // the two share the step, by normalised least mean squares
       step /= 1 + squared(droop);
       *wheel.droopVolts = clamp(*wheel.droopVolts + step * droop, 0, settings_.maxVolts);
     }
-    wheel.deadBandVolts = clamp(wheel.deadBandVolts + step, 0, kMostDeadBand * settings_.maxVolts);
+    *wheel.deadBandVolts =
+        clamp(*wheel.deadBandVolts + step, 0, kMostDeadBand * settings_.maxVolts);
   }
-  return spring + (feedforwardMmS + wheel.slippedMm * settings_.damperPerS) * voltsPerMmS +
-         direction *
-             (kLearnsDroop ? wheel.deadBandVolts + droop * *wheel.droopVolts : wheel.deadBandVolts);
+  return spring + (feedforwardMmS + *wheel.slippedMm * settings_.damperPerS) * voltsPerMmS +
+         direction * (kLearnsDroop ? *wheel.deadBandVolts + droop * *wheel.droopVolts
+                                   : *wheel.deadBandVolts);
 }
 
 void Wheels::applyVolts(uint8_t side, float volts) {
@@ -134,10 +139,10 @@ void Wheels::applyVolts(uint8_t side, float volts) {
 }
 
 void Wheels::switchOff() {
-  speed_ = error_ = {};
-  driving_ = false;
+  if (kHasFeedback) speed_ = error_ = {}, driving_ = false;
   for (uint8_t side = 0; side < 2; ++side) {
-    wheels_[side].askedMm = wheels_[side].errorMm = 0;
+    if (kHasFeedback) *wheels_[side].errorMm = 0;
+    wheels_[side].askedMm = 0;
     applyVolts(side, 0);
   }
 }
@@ -150,9 +155,9 @@ Fault Wheels::fault() const {
   if (batteryVolts_ < settings_.lowBatteryVolts) return Fault::LowBattery;
   if (odometer_.stalled(0)) return Fault::LeftStall;
   if (odometer_.stalled(1)) return Fault::RightStall;
-  if (stuckTicks_ < kStuckTicks && !errorExceeds(kStalledMm)) return Fault::None;
-  return fabsf(wheels_[0].errorMm) > fabsf(wheels_[1].errorMm) ? Fault::LeftStall
-                                                               : Fault::RightStall;
+  if (!kHasFeedback || (stuckTicks_ < kStuckTicks && !errorExceeds(kStalledMm))) return Fault::None;
+  return fabsf(*wheels_[0].errorMm) > fabsf(*wheels_[1].errorMm) ? Fault::LeftStall
+                                                                 : Fault::RightStall;
 }
 
 void Wheels::read(Readings& readings) const {
@@ -164,9 +169,9 @@ void Wheels::read(Readings& readings) const {
 }
 
 void Wheels::read(Belief& belief) {
-  belief.joltMm = clamp(joltMm_, 0, 255);
-  belief.loadPercent = 100 + within(100 * extraLoad_, 1000);
-  joltMm_ = 0;
+  belief.joltMm = kHasFeedback ? clamp(*joltMm_, 0, 255) : 0;
+  belief.loadPercent = kHasFeedback ? 100 + within(100 * *extraLoad_, 1000) : 100;
+  if (kHasFeedback) *joltMm_ = 0;
 }
 
 uint16_t Wheels::batteryMv() const {
@@ -179,5 +184,5 @@ float Wheels::measuredBatteryVolts() const {
 }
 
 OUT_OF_LINE bool Wheels::errorExceeds(float mm) const {
-  return fabsf(wheels_[0].errorMm) > mm || fabsf(wheels_[1].errorMm) > mm;
+  return fabsf(*wheels_[0].errorMm) > mm || fabsf(*wheels_[1].errorMm) > mm;
 }

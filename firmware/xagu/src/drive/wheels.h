@@ -10,9 +10,13 @@ struct Travel {
   float turn;
 };
 
+// An odometer that drifts is too coarse for feedback. Its wheels are only given volts, and so they
+// have no following error.
+constexpr bool kHasFeedback = !kOdometer.drifts;
+
 // On a bridge that coasts between pulses, such as an L298N, each further volt gives less speed. The
 // images for infrared have no flash in which to learn that.
-constexpr bool kLearnsDroop = !kOdometer.drifts && !kRanger.narrowBeams;
+constexpr bool kLearnsDroop = kHasFeedback && !kRanger.narrowBeams;
 
 class Wheels {
  public:
@@ -32,7 +36,7 @@ class Wheels {
   // The following error: the mm that were asked for and have not been travelled yet.
   Travel error() const { return error_; }
   bool powered() const { return wheels_[0].voltSteps || wheels_[1].voltSteps; }
-  bool struggling() const { return struggling_; }
+  bool struggling() const { return kHasFeedback && struggling_; }
   bool errorExceeds(float mm) const;
   bool settled() const;
   void read(Readings& readings) const;
@@ -45,13 +49,14 @@ class Wheels {
     int16_t voltSteps;  // in the tick that is running
     uint16_t voltTicks;
     float askedMm;  // in the tick that is running
-    float errorMm;
-    float slippedMm;  // asked minus measured, in the last tick
-    float deadBandVolts;
+    Optional<float, kHasFeedback> errorMm;
+    Optional<float, kHasFeedback> slippedMm;  // asked minus measured, in the last tick
+    Optional<float, kHasFeedback> deadBandVolts;
     Optional<float, kLearnsDroop> droopVolts;  // beyond the profile's straight line, at kDroopMmS
   };
 
   void enable(bool on);
+  void watchError(float leftMm, float rightMm);
   void estimateLoad(Travel surge);
   float voltsFor(uint8_t side, float speedMmS, float feedforwardMmS);
   float measuredBatteryVolts() const;
@@ -62,8 +67,9 @@ class Wheels {
   Travel speed_, error_;
   bool driving_, struggling_;
   float batteryVolts_;
-  float joltMm_;
-  float extraLoad_;  // the share that feedback adds to the volts for speeding up
+  Optional<float, kHasFeedback> joltMm_;
+  // The share that feedback adds to the volts for speeding up.
+  Optional<float, kHasFeedback> extraLoad_;
   uint16_t drivenTicks_;
   uint8_t stillTicks_, stuckTicks_;
 };

@@ -79,7 +79,7 @@ float DashMotion::followSenses(Travel measured) {
   speed_ = {accelerate(speed_.forward, forward_ * known.speedMmS, forward_),
             accelerate(speed_.turn, turnMmS, forward_ || turn_)};
   wheels_.expect({speed_.forward * kTickS, speed_.turn * kTickS});
-  if (forward_) stillMm_ += known.speedMmS * kTickS;  // the sensors reveal a spin that is held
+  if (forward_) add(stillMm_, known.speedMmS * kTickS);  // the sensors reveal a spin that is held
   return estimate_.advance(measured);
 }
 
@@ -233,7 +233,8 @@ void DashMotion::power(int8_t forward, int8_t turn, float steerMmS) {
 }
 
 void DashMotion::applyVolts(float left, float right) {
-  const bool ahead = !kSkids && left > 0 && right > 0;
+  if (kSkids) return wheels_.applyVolts(0, left), wheels_.applyVolts(1, right);  // no caster
+  const bool ahead = left > 0 && right > 0;
   weaveTicks_ = ahead ? (weaveTicks_ + 1) % uint8_t(2 * kWeaveTicks) : uint8_t(kWeaveTicks / 2 - 1);
   float weaveVolts = ahead ? lesser(kWeaveVolts, lesser(left, right) / 2) : 0;
   if (weaveTicks_ >= kWeaveTicks) weaveVolts = -weaveVolts;

@@ -22,7 +22,7 @@ OUT_OF_LINE void swap(float& a, float& b) {
   b = was;
 }
 
-ProcessNoise noiseOf(uint8_t state) {
+OUT_OF_LINE ProcessNoise noiseOf(uint8_t state) {
   const bool felt = kHasGyro && state >= kHeadingRad && state <= kTurnError;
   const bool skids = kSkids && state <= kTurnError;
   return fromFlash(felt    ? kGyroNoise[state - kHeadingRad]
@@ -32,7 +32,7 @@ ProcessNoise noiseOf(uint8_t state) {
 
 }  // namespace
 
-OUT_OF_LINE void Estimate::begin() {
+void Estimate::begin() {
   for (uint8_t i = 0; i < kStates; ++i) {
     reset(StateIndex(i), i < kOdometerStates ? noiseOf(i).firstSigma : 0);
   }
@@ -127,15 +127,14 @@ void Estimate::growByTravel(bool onX) {
 }
 
 void Estimate::rotateFrame(int8_t quarters) {
-  values_[kHeadingRad] -= quarters * kQuarterTurnRad;
+  add(values_[kHeadingRad], quarters * -kQuarterTurnRad);
   for (uint8_t turn = quarters & 3; turn; --turn) {
     turnLeft(values_[kAlongMm], values_[kLeftMm]);
     if (kCurves) turnLeft(halfDone_->cross[kAlongMm], halfDone_->cross[kLeftMm]);
     for (uint8_t other = kHeadingRad; other < kStates; ++other) {
       turnLeft(covariance(kAlongMm, other), covariance(kLeftMm, other));
     }
-    turnLeft(covariance(kAlongMm, kAlongMm), covariance(kLeftMm, kLeftMm));
-    covariance(kLeftMm, kLeftMm) *= -1;
+    swap(covariance(kAlongMm, kAlongMm), covariance(kLeftMm, kLeftMm));
     covariance(kAlongMm, kLeftMm) *= -1;
   }
   if (!kLearnsGrid) return;
@@ -208,7 +207,7 @@ OUT_OF_LINE void Estimate::correct(const Measurement& measurement, float innovat
   outliers_ += outlier;
   const float inverseVariance = 1 / (outlier ? outlierVariance : variance);
   const float step = inverseVariance * innovation;
-  for (uint8_t i = 0; i < kStates; ++i) values_[i] += cross[i] * step;
+  for (uint8_t i = 0; i < kStates; ++i) add(values_[i], cross[i] * step);
   if (!kCurves) return reduceCovariance(cross, inverseVariance);
   halfDone_->inverseVariance = inverseVariance;
 }
@@ -246,11 +245,11 @@ OUT_OF_LINE float& Estimate::covariance(uint8_t a, uint8_t b) {
 }
 
 // The error of `target` has gained `weight` times the error of `source`.
-void Estimate::propagate(StateIndex target, StateIndex source, float weight) {
+OUT_OF_LINE void Estimate::propagate(StateIndex target, StateIndex source, float weight) {
   if (weight == 0) return;
   const float before = covariance(target, source);
   for (uint8_t other = 0; other < kStates; ++other) {
-    if (other != target) covariance(target, other) += weight * covariance(source, other);
+    if (other != target) add(covariance(target, other), weight * covariance(source, other));
   }
   add(covariance(target, target), weight * (before + covariance(target, source)));
 }

@@ -15,7 +15,7 @@ void GridSpacing::begin(float cellMm) {
   average();
 }
 
-void GridSpacing::record(int8_t way, float mm, float variance) {
+OUT_OF_LINE void GridSpacing::record(int8_t way, float mm, float variance) {
   variance /= squared(percentMm_);
   if (variance > lesser(kLearned * (kStripVariance + usualVariance_), kLoosestVariance)) return;
   Strip& strip = strips_[indexOf(way, 0)];

@@ -34,7 +34,9 @@ class Motion {
   float ramp(float fromMmS, float toMmS) const;
   float arcMmS(float reachMm) const;
   // Where the robot would be if its wheels had no following error.
-  float alongMm() const { return estimate_[kAlongMm] + wheels_.error().forward; }
+  float alongMm() const {
+    return kHasFeedback ? estimate_[kAlongMm] + wheels_.error().forward : estimate_[kAlongMm];
+  }
   float speedMmS() const { return speed_.forward; }
   OUT_OF_LINE float leftMm() const { return onPath() ? path->leftMm() : estimate_[kLeftMm]; }
   bool heldUp() const { return wheels_.struggling(); }

@@ -1,6 +1,6 @@
 #include "robot.h"
 
-OUT_OF_LINE void Robot::arm() {
+void Robot::arm() {
   wheels_.begin();
   ranger_.begin(settings_);
   if (kHasGyro) gyro_->begin(settings_.gyro);

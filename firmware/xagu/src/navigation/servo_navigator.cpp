@@ -22,7 +22,7 @@ constexpr int8_t kBrakesFrom = 75, kBrakesUntil = 30;  // before the stop
 constexpr int8_t kNearWallsEnd = 36;  // from the middle, where the end spoils a beam's edge
 constexpr int8_t kLastStop = kClearOfPosts - 100 * DashMotion::kNearCentre;
 
-int16_t between(int16_t mm, int16_t low, int16_t high) {
+OUT_OF_LINE int16_t between(int16_t mm, int16_t low, int16_t high) {
   return mm < low ? low : mm > high ? high : mm;
 }
 
@@ -62,7 +62,7 @@ ServoNavigator::Phase ServoNavigator::run() {
   switch (phase_) {
     case Phase::Begin: return beginLeg();
     case Phase::BackToScan: return roll(scanPlaceMm()) ? beginScan() : phase_;
-    case Phase::BackToWall: return roll(0) ? beginScan() : phase_;
+    case Phase::BackToWall: return !kHasGyro && roll(0) ? beginScan() : phase_;
     case Phase::Scan: return scanner_.scan() ? afterScan() : phase_;
     case Phase::Back: return roll(walls_.mmOf(-kBackUp)) ? Phase::Slant : phase_;
     case Phase::Slant:
@@ -79,7 +79,10 @@ ServoNavigator::Phase ServoNavigator::run() {
       return aim(spinLineMm(nextSpin()), over, kSteepestAimDeg) ? Phase::Dash : phase_;
     }
     case Phase::Dash: return dash();
-    case Phase::Brake: watch_.tick(); return motion_.coast() ? Phase::Aim : phase_;
+    case Phase::Brake:
+      if (kSensesTurns) break;
+      watch_.tick();
+      return motion_.coast() ? Phase::Aim : phase_;
   }
   return phase_;
 }

@@ -55,6 +55,10 @@ OUT_OF_LINE void ServoWalls::expect(uint8_t known) {
   }
 }
 
+OUT_OF_LINE bool ServoWalls::due(int8_t side) const { return due_ & bitOf(side); }
+
+OUT_OF_LINE void ServoWalls::doubt(int8_t side) { due_ |= bitOf(side); }
+
 OUT_OF_LINE void ServoWalls::record(int8_t side, Wall wall) {
   believed_[side & 3] = wall;
   packed_ = (packed_ & ~(3 << shiftOf(side))) | uint8_t(wall) << shiftOf(side);

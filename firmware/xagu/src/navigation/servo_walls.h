@@ -25,9 +25,9 @@ class ServoWalls {
   void expect(uint8_t known);
 
   OUT_OF_LINE Wall operator[](int8_t side) const { return believed_[side & 3]; }
-  OUT_OF_LINE bool due(int8_t side) const { return due_ & bitOf(side); }
+  bool due(int8_t side) const;
   bool anyDue() const { return due_; }
-  OUT_OF_LINE void doubt(int8_t side) { due_ |= bitOf(side); }
+  void doubt(int8_t side);
   void waive(int8_t side) { due_ &= ~bitOf(side); }
   void record(int8_t side, Wall wall);
   // The walls that have been read for the next report.

@@ -23,7 +23,7 @@ void TestMove::begin(const Frame& command) {
   ticksLeft_ = nudging_ ? kLongestNudgeTicks : power_.ticks + 1;
 }
 
-OUT_OF_LINE bool TestMove::tick(bool hostSilent) {
+bool TestMove::tick(bool hostSilent) {
   // A look turns no wheel, and would leave an old range if a radio's drop-out cut it short.
   if (!--ticksLeft_ || (looking() ? ranger_.looked() : hostSilent) || (nudging_ && !nudge())) {
     halt();
@@ -35,7 +35,7 @@ OUT_OF_LINE bool TestMove::tick(bool hostSilent) {
 }
 
 bool TestMove::nudge() {
-  if (kOdometer.drifts) return false;  // a nudge needs feedback from two-wire encoders
+  if (!kHasFeedback) return false;
   const float lengthMm = fabsf(nudge_.forwardMm) + fabsf(nudge_.turnMm);
   const float leftMm = lengthMm - doneMm_;
   if (!(leftMm > 0.2f)) {
