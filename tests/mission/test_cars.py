@@ -78,6 +78,10 @@ def test_a_run_with_a_dead_servo_blames_it():
     assert "as if its servo is dead" in trial(looped_maze(4, 1), simulation, V3).result.fault
 
 
+def test_a_servo_is_not_blamed_when_no_reading_came_before_the_first_move():
+    assert V3.ranger.crossed([]) is None
+
+
 @pytest.mark.slow
 def test_a_car_backs_and_fills_to_turn_in_a_dead_end():
     @contextmanager

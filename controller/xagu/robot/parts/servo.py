@@ -101,7 +101,7 @@ class ServoRanger(SonarRanger):
         return f"{where}, and keep it there while the sonar swings"
 
     def crossed(self, readings: Sequence[Readings]) -> str | None:
-        heard = [mm for mm in readings[-1].sensors[: len(LOOKS_DEG)] if mm]
+        heard = [mm for last in readings[-1:] for mm in last.sensors[: len(LOOKS_DEG)] if mm]
         far = len(heard) == len(LOOKS_DEG) and min(heard) > self.robot.maze.cell_mm
         alike = far and max(heard) - min(heard) < ALIKE * max(heard)
         return "the sonar hears the same every way, as if its servo is dead" if alike else None
