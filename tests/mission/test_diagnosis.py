@@ -60,7 +60,8 @@ def lost_with(robot, spoil):
     with connected(port, robot, simulation) as device:
         config = MissionConfig(maze.course, PLANNERS["flood"], Walls(maze.size))
         evidence = Evidence(config, robot, Map(config.known), [])
-        evidence.note(0, Began(Phase.EXPLORE))
+        evidence.note(0, Moved(Pose(Cell(0, 1), Heading.NORTH)))  # so it has driven well before
+        evidence.note(1, Began(Phase.EXPLORE))
         world = port.board.world
         centred(world)
         spoil(world)

@@ -10,7 +10,7 @@ from xagu.mission.diagnosis.clues import Clue, Weight
 from xagu.mission.diagnosis.evidence import Evidence
 from xagu.mission.diagnosis.maze_clues import read_maze_clues
 from xagu.mission.diagnosis.motion_test import try_moving
-from xagu.mission.diagnosis.robot_clues import read_robot_clues
+from xagu.mission.diagnosis.robot_clues import faced_open_ground, read_robot_clues
 
 VERDICTS = {
     Cause.CELL_SIZE: (
@@ -57,6 +57,10 @@ def diagnose(
     evidence.fault = fault
     if device and isinstance(fault, RobotLost | CannotLearn) and not fault.cause:
         evidence.finding = try_moving(device, evidence.profile, on_test)
+    if fault.cause is Cause.MOVED and faced_open_ground(evidence, evidence.now_s):
+        fault = RobotLost(
+            "the robot is lost: it hears no wall, and may have driven out of the maze"
+        )
     # A sensor that does not measure distance sees nothing when pressed on a wall, as if dead.
     if fault.cause and (
         fault.cause is not Cause.WIRING or evidence.profile.ranger.measures_distance

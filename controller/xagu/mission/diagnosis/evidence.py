@@ -109,10 +109,15 @@ class Evidence:
         return [read_s[at] if at < len(read_s) else self.now_s for at in self.map.contradictions]
 
     @cached_property
+    def troubled_s(self) -> list[float]:
+        """The time of each contradiction and disturbance, in order."""
+        return sorted([*self.contradicted_s, *(at_s for at_s, _ in self.disturbances)])
+
+    @cached_property
     def onset_s(self) -> float:
         """When the trouble began that ended the run."""
-        onset_s, disturbed_s = self.now_s, [at_s for at_s, _ in self.disturbances]
-        for at_s in sorted(self.contradicted_s + disturbed_s, reverse=True):
+        onset_s = self.now_s
+        for at_s in reversed(self.troubled_s):
             if self.cells_between(at_s, onset_s) > RECOVERY_CELLS:
                 break
             onset_s = at_s
@@ -137,6 +142,9 @@ class Evidence:
         pairs = list(pairwise(belief for _, belief in self.beliefs))
         fixes = sum((after.fixes - before.fixes) % 256 for before, after in pairs)
         return sum((b.surprises - a.surprises) % 256 for a, b in pairs) / max(1, fixes)
+
+    def samples_between(self, from_s: float, to_s: float) -> list[Readings]:
+        return [readings for at_s, readings in self.readings if from_s <= at_s <= to_s]
 
     def cells_between(self, from_s: float, to_s: float) -> int:
         return sum(from_s <= at_s < to_s for at_s in self.entered_s)

@@ -1,18 +1,18 @@
 """Reads the clues that the maze or the start is not as the robot was told."""
 
 import math
-from itertools import takewhile
+from itertools import dropwhile, islice, takewhile
 from statistics import median
 
 from xagu.errors import Cause, Stalled
-from xagu.maze.geometry import Turn
-from xagu.maze.walls import Wall, describe
+from xagu.maze.geometry import HEADINGS, Cell, Heading, Turn
+from xagu.maze.walls import Side, Wall, describe
 from xagu.mission.diagnosis.clues import Clue, Clues, Weight
 from xagu.mission.diagnosis.evidence import Evidence
 from xagu.mission.diagnosis.robot_clues import USUAL_PERCENT
 from xagu.mission.disturbances import Symptom
 from xagu.mission.events import Phase
-from xagu.mission.map_matching import better_start, sightings
+from xagu.mission.map_matching import better_start, differences, sightings
 
 # Errors in the cell's size. With sensors that measure distance, healthy runs are within the first.
 # With others, nine in ten are within the second, and nearly all within the third.
@@ -25,7 +25,9 @@ CHANGED_WALLS = 2  # as when one is moved; more are a robot out of place
 
 def read_maze_clues(evidence: Evidence) -> Clues:
     """Yield every clue about the maze."""
-    about_what_was_stated = () if evidence.config.find_exit else (_drawing, _outer_wall)
+    about_what_was_stated = (
+        () if evidence.config.find_exit else (_entrance, _mirror, _drawing, _outer_wall)
+    )
     for read in (_measured_cell, _cell_size, *about_what_was_stated, _start_cell, _changed_walls):
         yield from read(evidence)
 
@@ -86,6 +88,45 @@ def _cells_off(evidence: Evidence) -> float:
     return math.log(cell_mm / evidence.cell_mm) if cell_mm else 0
 
 
+def _entrance(evidence: Evidence) -> Clues:
+    """A robot that is told the opposite heading turns about, and drives out of the entrance."""
+    maze_map, (cell, heading) = evidence.map, evidence.config.course.start
+    since = dropwhile(lambda reading: not reading.driven, maze_map.history)
+    first = list(islice(sightings(since).items(), len(HEADINGS)))  # the way, and the next cell
+    ahead = sightings(maze_map.history).get(maze_map.shared((cell, heading)))
+    behind = maze_map.shared((cell, heading.turned(Turn.ABOUT)))
+    if not (first and first[0][0] == behind and ahead is not Wall.CLOSED):
+        return
+    if all(wall is Wall.OPEN for _, wall in first):
+        words = "the robot turned about, and drove out of its start cell onto open ground"
+        yield Clue(Cause.START, Weight.NEARLY_SURE, words)
+        # Open ground is as silent as the air, or as a dead sensor.
+        yield Clue(Cause.MOVED, -2 * Weight.NEARLY_SURE)
+        yield Clue(Cause.WIRING, -Weight.STRONG)
+
+
+def _mirror(evidence: Evidence) -> Clues:
+    """With swapped sides, a robot that scans by turning drives well but maps a mirror image."""
+    maze_map, (start, heading) = evidence.map, evidence.config.course.start
+    # An opening beside the start cell is more often a wrong start.
+    if not (evidence.profile.ranger.scans_by_turning and evidence.entered_s):
+        return
+    if not (maze_map.contradictions and evidence.contradicted_s[0] >= evidence.entered_s[0]):
+        return
+
+    def mirrored(side: Side) -> Side:
+        (x, y), way = side
+        along_y = heading in (Heading.NORTH, Heading.SOUTH)
+        cell = Cell(2 * start.x - x, y) if along_y else Cell(x, 2 * start.y - y)
+        return cell, heading.turned(way.turn_to(heading))
+
+    told = evidence.config.drawn or maze_map.first
+    seen = {mirrored(side): wall for side, wall in sightings(maze_map.history).items()}
+    if all(told.size.holds(cell) for cell, _ in seen) and not differences(seen, told):
+        words = "it saw the maze as in a mirror, as if its left and right motors are swapped"
+        yield Clue(Cause.WIRING, Weight.STRONG + 1, words)
+
+
 def _drawing(evidence: Evidence) -> Clues:
     history, start = evidence.map.history, evidence.config.course.start
     drawn = evidence.config.drawn or evidence.map.first
@@ -116,11 +157,14 @@ def _outer_wall(evidence: Evidence) -> Clues:
     if not ((side := maze_map.lost_at) and maze_map.must_be_closed(side)):
         return
     amiss = evidence.disturbances or _inner_contradictions(evidence)
+    # A robot that is only in the wrong place still finds each wall on the grid.
+    amiss = amiss or evidence.outlier_share > 2 * OUTLIER_SHARE
     weight = Weight.FITTING if amiss else Weight.STRONG
     words = f"there is an opening in {describe(side)}, which should be the edge of the maze"
     if far := not (maze_map.known.is_outer((start.cell, side[1])) or evidence.config.drawn):
         yield Clue(Cause.MAZE_SIZE, weight, words)
-    yield Clue(Cause.START, weight - far - evidence.was_sound, words)
+    # From a wrong start, the inner walls that stand in for the edge soon have an opening.
+    yield Clue(Cause.START, weight - far - Weight.LIKELY * evidence.was_sound, words)
 
 
 def _start_cell(evidence: Evidence) -> Clues:

@@ -73,6 +73,13 @@ class _Pulse(NamedTuple):
         return is_same and abs(self.felt_rad) < TURNED_RAD
 
 
+def _does_nothing(pulses: list[_Pulse]) -> bool:
+    """Whether a side is still both ways. A wall may hold a sound side, but only one way."""
+    if len(pulses[0].before_mm) == 1:  # no second beam can show that a change is a stray echo
+        return all(pulse.is_still for pulse in pulses)
+    return any(pulse.is_still for pulse in pulses) and not any(p.has_turned for p in pulses)
+
+
 def try_moving(device: Device, profile: Profile, on_test: Callable[[], object]) -> Finding | None:
     """Test a robot that has lost its place. Return None if that shows nothing."""
     if profile.odometer.counts_travel or not device.can(Ability.TEST_MOVES):
@@ -150,7 +157,7 @@ class _MotionTest:
         left = [self._pulse(way, 0, SKID_S) for way in volts]
         right = [self._pulse(0, way, SKID_S) for way in volts]
         left_fails, right_fails = (
-            any(pulse.is_still for pulse in own) and any(pulse.has_turned for pulse in other)
+            _does_nothing(own) and any(pulse.has_turned for pulse in other)
             for own, other in ((left, right), (right, left))
         )
         if left_fails == right_fails:

@@ -13,6 +13,7 @@ from xagu.mission.diagnosis.motion_test import Finding
 from xagu.mission.disturbances import BLIND_S, Symptom
 from xagu.mission.events import Phase
 from xagu.protocol.messages import TICK_US, Readings, wrapped
+from xagu.protocol.settings import Beam
 
 AT_ONCE_S = 1.5
 FIRST_CELLS = 2  # a wiring mistake shows by the first turn, or the first wall's end
@@ -22,6 +23,10 @@ DASHES, LEAST_DASH_MM = 2, 20  # of the first three; one may hear a wall's end i
 GOOD_DASH_MM = 50
 PROVING_S = 3  # of driving, after which a miswired wheel would have stalled
 DEAF_S = 6  # in which a robot with one sonar has faced every way
+STALL_S = 1  # in which the board cuts the power to a wheel that has jammed
+QUIET_CELLS, QUIET_S = 3, 3  # after which earlier trouble is no reason for a stall
+SWING_S, SWING_JUMPS, JUMP_MM = 2.5, 4, 20  # a stray echo makes two jumps
+OPEN_AHEAD = 4  # readings with no echo from ahead; a lift silences every sonar within two
 PACES = 8  # about a second's driving
 WEAK, WEAK_BY_COUNTS = 0.6, 0.4  # of the first pace; with encoders, creeping lowers it too
 USUAL_VEER_DEG_M, USUAL_PERCENT = 11, 3  # the most that the board learns of sound wheels
@@ -29,7 +34,8 @@ USUAL_VEER_DEG_M, USUAL_PERCENT = 11, 3  # the most that the board learns of sou
 
 def read_robot_clues(evidence: Evidence) -> Clues:
     """Yield every clue about the robot."""
-    for read in (_motion_test, _speed, _lift, _warm_up, _onset, _sensors, _wheels, _power):
+    readers = _motion_test, _speed, _lift, _warm_up, _stall, _onset, _sensors, _wheels, _power
+    for read in readers:
         yield from read(evidence)
 
 
@@ -45,7 +51,12 @@ def _motion_test(evidence: Evidence) -> Clues:
             if evidence.set_off:  # motors that are swapped seldom get through the warm-up
                 yield Clue(Cause.WIRING, -Weight.LIKELY)
         case Finding.DEAF:
-            has_heard = any(any(readings.sensors) for readings in evidence.samples)
+            last = evidence.samples_between(evidence.now_s - DEAF_S, math.inf)
+            if evidence.set_off and evidence.profile.ranger.scans_by_turning and _hears(last):
+                # It was not in the air when it got lost, so its one beam has not come round.
+                yield Clue(Cause.BLOCKED, Weight.STRONG + 1, "it could not turn to face a wall")
+                return
+            has_heard = _hears(evidence.samples)
             yield Clue(Cause.MOVED if has_heard else Cause.WIRING, decisive, finding)
         case Finding.UNFELT:
             yield Clue(Cause.WIRING, decisive, finding)
@@ -54,13 +65,19 @@ def _motion_test(evidence: Evidence) -> Clues:
         case Finding.LEFT_STILL | Finding.RIGHT_STILL:
             yield Clue(Cause.BLOCKED, decisive, finding)
             # A robot with a loose motor wire never makes a good dash.
-            drove = evidence.set_off or any(mm > GOOD_DASH_MM for mm in _dashes_mm(evidence))
+            drove = evidence.sound_cells > 0 or any(
+                mm > GOOD_DASH_MM for mm in _dashes_mm(evidence)
+            )
             yield Clue(Cause.WIRING, decisive - Weight.STRONG * drove, finding)
         case Finding.WEAK:
             yield Clue(Cause.BATTERY, decisive, finding)
         case Finding.HELD:
             yield Clue(Cause.BLOCKED, decisive, finding)
             yield Clue(Cause.BATTERY, decisive - Weight.STRONG, finding)
+
+
+def _hears(samples: list[Readings]) -> bool:
+    return any(any(readings.sensors) for readings in samples)
 
 
 def _warm_up(evidence: Evidence) -> Clues:
@@ -91,20 +108,48 @@ def _volt_ticks(before: Readings, after: Readings) -> list[int]:
     return [wrapped(b - a) for a, b in zip(before.volt_ticks, after.volt_ticks, strict=True)]
 
 
+def _stall(evidence: Evidence) -> Clues:
+    """A jam stops a robot at once. After a push or a crash, it struggles on for a while."""
+    if not (evidence.set_off and isinstance(evidence.fault, Stalled)):
+        return
+    now_s, entered_s = evidence.now_s, [0, *evidence.entered_s][-QUIET_CELLS:]
+    since_s = min(entered_s[0], now_s - QUIET_S)
+    has_struggled = any(since_s < at_s < now_s - STALL_S for at_s in evidence.troubled_s)
+    if not (has_struggled or any(at_s > since_s for at_s in evidence.contradicted_s)):
+        is_proven = evidence.sound_cells or _has_driven(evidence)
+        weight = Weight.LIKELY + 1 if is_proven else Weight.FITTING
+        yield Clue(Cause.BLOCKED, weight, "nothing else was amiss")
+    if isinstance(evidence.fault, Stuck) and _has_swung(evidence):
+        yield Clue(Cause.BLOCKED, Weight.STRONG + 1, "it swung round when it should drive straight")
+
+
+def _has_swung(evidence: Evidence) -> bool:
+    """Whether the range ahead kept jumping in the last dash. With a flat battery, it creeps."""
+    if not evidence.profile.ranger.watches_all_round:
+        return False
+    jumps = sum(
+        min(_volt_ticks(before, after)) > 0
+        and before.sensors[Beam.FRONT] != after.sensors[Beam.FRONT]
+        and not evidence.profile.odometer.gone_mm(before, after) > -JUMP_MM
+        for before, after in pairwise(evidence.samples_between(evidence.now_s - SWING_S, math.inf))
+    )
+    return jumps >= SWING_JUMPS
+
+
+def _has_driven(evidence: Evidence) -> bool:
+    """Whether it scans by turning, and so has tried its wheels before it enters a cell."""
+    return evidence.profile.ranger.scans_by_turning and any(
+        readings.driven_ticks * TICK_US / 1e6 > PROVING_S for readings in evidence.samples
+    )
+
+
 def _onset(evidence: Evidence) -> Clues:
     """Sudden trouble after a good start came from outside. Early trouble is the robot's own."""
     cells, onset_s = evidence.sound_cells, evidence.onset_s
     if not evidence.set_off:
         return
     stalled = isinstance(evidence.fault, Stalled) and not evidence.contradicted_s
-    # A robot that scans by turning has tried its wheels and encoders before it enters a cell.
-    has_driven = evidence.profile.ranger.scans_by_turning and any(
-        readings.driven_ticks * TICK_US / 1e6 > PROVING_S for readings in evidence.samples
-    )
-    if stalled and evidence.now_s - onset_s < AT_ONCE_S:
-        weight = Weight.LIKELY + 1 if cells or has_driven else Weight.FITTING
-        yield Clue(Cause.BLOCKED, weight, "nothing else was amiss")
-    is_proven = has_driven and evidence.profile.odometer.counts_travel
+    is_proven = _has_driven(evidence) and evidence.profile.odometer.counts_travel
     if cells < FIRST_CELLS and not (is_proven or isinstance(evidence.fault, Stuck)):
         weight = Weight.STRONG if stalled and not evidence.entered_s else Weight.LIKELY
         weight = weight if len(evidence.entered_s) < SOUND_CELLS - 1 else Weight.POSSIBLE
@@ -121,8 +166,18 @@ def _onset(evidence: Evidence) -> Clues:
             yield Clue(Cause.CALIBRATION, weight, "the robot got lost within a few cells")
 
 
+def faced_open_ground(evidence: Evidence, at_s: float) -> bool:
+    """Whether the front sonar fell silent well before the others, as on the way out of a gap."""
+    ranger = evidence.profile.ranger
+    if not (ranger.watches_all_round and evidence.set_off):
+        return False
+    return ranger.silences(evidence.samples_between(0, at_s))["front"] >= OPEN_AHEAD
+
+
 def _lift(evidence: Evidence) -> Clues:
     for at_s, sign in evidence.disturbances:
+        if sign is Symptom.BLIND and faced_open_ground(evidence, at_s):
+            break
         if sign in (Symptom.BLIND, Symptom.LIGHT) and 0 <= at_s - evidence.onset_s < AT_ONCE_S:
             yield Clue(Cause.MOVED, Weight.NEARLY_SURE - 2, f"at {at_s:.0f} s {sign}")
             return
@@ -146,10 +201,13 @@ def _wheels(evidence: Evidence) -> Clues:
     for amount, usual, words in (
         (veer, USUAL_VEER_DEG_M, f"the robot veers by {abs(veer)}° a metre"),
         (turn, USUAL_PERCENT, f"turns are at least {abs(turn)} % too {_much(turn)}"),
-        (distance, USUAL_PERCENT, f"moves are at least {abs(distance)} % too {_much(distance)}"),
     ):
         if abs(amount) > usual:
-            yield Clue(Cause.CALIBRATION, Weight.LIKELY, words)
+            weight = min(round(Weight.LIKELY * abs(amount) / usual), Weight.NEARLY_SURE)
+            yield Clue(Cause.CALIBRATION, weight, words)
+    if abs(distance) > USUAL_PERCENT:  # as it is after a slip, or in cells of another size
+        words = f"moves are at least {abs(distance)} % too {_much(distance)}"
+        yield Clue(Cause.CALIBRATION, Weight.LIKELY, words)
 
 
 def _sensors(evidence: Evidence) -> Clues:
@@ -166,7 +224,7 @@ def _sensors(evidence: Evidence) -> Clues:
         out_of_reach = "front" in name and evidence.set_off and not evidence.has_turned
         telling = silence > len(samples) / 2 and not out_of_reach
     else:  # and pressed on a wall, a sound sensor sees nothing either
-        before = [readings for at_s, readings in evidence.readings if at_s <= evidence.onset_s]
+        before = evidence.samples_between(0, evidence.onset_s)
         drove_on = evidence.cells_between(evidence.readings[-silence][0], math.inf) >= SOUND_CELLS
         telling = drove_on or ranger.silences(before)[name] >= LEAST_SILENCE
     weight = Weight.STRONG + 1 if telling and silence >= LONG_SILENCE else Weight.POSSIBLE
@@ -211,8 +269,18 @@ def _speed(evidence: Evidence) -> Clues:
     elif load > GRIP_MM_S2:
         words = f"the profile asks for {load:.0f} mm/s², and tyres give about {GRIP_MM_S2}"
         yield Clue(Cause.SPEED, Weight.NEARLY_SURE - 1, words)
+    elif (spells := _spells_of_lag(evidence)) > 1:
+        words = f"its wheels fell behind {spells} times before it got lost"
+        yield Clue(Cause.SPEED, Weight.STRONG + 1, words)
     elif evidence.phase is Phase.RACE and not evidence.profile.odometer.has_one_speed:
         yield Clue(Cause.SPEED, Weight.FITTING, "only the race went wrong")
+
+
+def _spells_of_lag(evidence: Evidence) -> int:
+    """Count the separate jolts while the map still fitted. A hand or a jam gives only one."""
+    until_s = min(evidence.contradicted_s, default=evidence.now_s)
+    jolts_s = [s for s, sign in evidence.disturbances if sign is Symptom.JOLT and s < until_s]
+    return sum(after - before > STALL_S for before, after in pairwise([-math.inf, *jolts_s]))
 
 
 def _much(percent: int) -> str:

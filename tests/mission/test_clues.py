@@ -1,0 +1,170 @@
+"""Each clue of the diagnosis, read from evidence that is written out here."""
+
+import numpy as np
+import pytest
+
+from samples import BASIC, KIT, UKMARSBOT
+from xagu.errors import Cause, RobotLost, Stalled, Stuck
+from xagu.maze.geometry import Cell, Heading, Pose, Size
+from xagu.maze.model import Course
+from xagu.maze.walls import Wall, Walls
+from xagu.mission.config import MissionConfig
+from xagu.mission.diagnosis import diagnose
+from xagu.mission.diagnosis.evidence import Evidence
+from xagu.mission.diagnosis.motion_test import Finding, _does_nothing, _Pulse
+from xagu.mission.disturbances import Disturbance, Symptom
+from xagu.mission.events import Phase
+from xagu.mission.map import Map, possible_gaps
+from xagu.planning import PLANNERS
+from xagu.protocol.messages import Belief, Readings
+from xagu_trials.owned import owned
+
+NORTH, EAST, SOUTH, WEST = Heading.NORTH, Heading.EAST, Heading.SOUTH, Heading.WEST
+OPEN, CLOSED = Wall.OPEN, Wall.CLOSED
+LOST, STALLED = RobotLost("the robot is lost"), Stalled("the left wheel stalled")
+ONE_SONAR = owned("robot-05")
+END_S = 30
+
+
+def run_of(robot, *, cells=12, heading=NORTH, ranges_mm=((60, 60, 300),), jolts_s=()):
+    """Return the evidence of a run that drove forward, and ended with these ranges."""
+    course = Course(Size(5, 5), Pose(Cell(0, 0), heading), frozenset({Cell(4, 4)}))
+    config = MissionConfig(course, PLANNERS["flood"], Walls(course.size))
+    jolts = [Disturbance(at_s, Symptom.JOLT) for at_s in jolts_s]
+    evidence = Evidence(config, robot, Map(config.known, gaps=possible_gaps(course, None)), jolts)
+    evidence.phase, evidence.now_s = Phase.EXPLORE, END_S
+    evidence.entered_s = [END_S * (cell + 1) / (cells + 1) for cell in range(cells)]
+    for n, row in enumerate(ranges_mm):
+        readings = Readings(10 * n, 10 * n, (1200 * n, 1200 * n), (0, 0), (*row, 0))
+        evidence.readings.append((END_S - (len(ranges_mm) - n) / 10, readings))
+    return evidence
+
+
+def first_cause(fault, evidence):
+    return diagnose(fault, evidence, None)[1][0]
+
+
+def read(evidence, cell, **walls):
+    for way, wall in walls.items():
+        evidence.map.record((cell, Heading[way.upper()]), wall)
+
+
+def find_opening(evidence, side):
+    while not evidence.map.lost_at:
+        evidence.map.record(side, OPEN)
+
+
+@pytest.mark.parametrize(
+    ("jolts_s", "cause"), [((22, 25, 28), Cause.SPEED), ((28, 28.1, 28.2), Cause.MOVED)]
+)
+def test_wheels_that_fall_behind_again_and_again_are_too_fast(jolts_s, cause):
+    assert first_cause(LOST, run_of(KIT, jolts_s=jolts_s)) is cause
+
+
+@pytest.mark.parametrize(
+    ("jolts_s", "cause"),
+    [((20, 29.8), Cause.BLOCKED), ((28.7, 29.8), Cause.MOVED)],
+    ids=["at once", "after a struggle"],
+)
+def test_a_stall_is_a_jam_only_if_it_came_at_once(jolts_s, cause):
+    evidence = run_of(UKMARSBOT, cells=24, jolts_s=jolts_s)
+    evidence.disturbances[0] = Disturbance(jolts_s[0], Symptom.OUTLIERS)
+    assert first_cause(STALLED, evidence) is cause
+
+
+@pytest.mark.parametrize(
+    ("ahead_mm", "cause"),
+    [
+        ((650, 320, 0, 40, 320, 0, 700, 700), Cause.BLOCKED),
+        ((650, 640, 0, 630, 626, 624, 623, 623), Cause.BATTERY),
+    ],
+    ids=["swings", "creeps"],
+)
+def test_a_stuck_robot_is_jammed_if_it_swung_round_and_flat_if_it_crept(ahead_mm, cause):
+    evidence = run_of(BASIC, ranges_mm=[(90, 90, mm) for mm in ahead_mm])
+    assert first_cause(Stuck("the walls stayed still"), evidence) is cause
+
+
+@pytest.mark.parametrize(("ahead_mm", "is_lift"), [(300, True), (0, False)])
+def test_silence_after_open_ground_ahead_is_not_called_a_lift(ahead_mm, is_lift):
+    ranges_mm = [(60, 60, 500)] * 9 + [(60, 60, ahead_mm)] * 6 + [(0, 0, 0)] * 9
+    evidence = run_of(KIT, ranges_mm=ranges_mm, jolts_s=(22, 25, 28))
+    fault, causes = diagnose(RobotLost("it was lifted", Cause.MOVED), evidence, None)
+    assert causes[0] is (Cause.MOVED if is_lift else Cause.SPEED)
+    assert ("driven out" not in str(fault)) is is_lift
+
+
+@pytest.mark.parametrize(("heading", "cause"), [(SOUTH, Cause.START), (NORTH, Cause.MOVED)])
+def test_a_robot_that_turns_about_onto_open_ground_was_told_the_wrong_heading(heading, cause):
+    evidence = run_of(ONE_SONAR, cells=1, heading=heading, ranges_mm=[(0, 0, 300)])
+    evidence.readings[0] = 5, evidence.readings[0][1]
+    read(evidence, Cell(0, 0), west=CLOSED, east=CLOSED, north=OPEN, south=OPEN)
+    evidence.map.drove_through((Cell(0, 0), NORTH))
+    read(evidence, Cell(0, 1), north=OPEN, east=OPEN, west=OPEN)
+    assert first_cause(LOST, evidence) is cause
+
+
+@pytest.mark.parametrize(("east", "cause"), [(CLOSED, Cause.WIRING), (OPEN, Cause.START)])
+def test_a_mirror_image_of_the_maze_points_to_swapped_motors(east, cause):
+    evidence = run_of(ONE_SONAR, cells=1, ranges_mm=[(0, 0, 300)])
+    read(evidence, Cell(0, 0), west=CLOSED, east=CLOSED, north=OPEN)
+    evidence.map.drove_through((Cell(0, 0), NORTH))
+    read(evidence, Cell(0, 1), east=east)
+    find_opening(evidence, (Cell(0, 1), WEST))
+    assert first_cause(LOST, evidence) is cause
+
+
+@pytest.mark.parametrize(("cells", "cause"), [(0, Cause.START), (20, Cause.MOVED)])
+def test_an_opening_in_the_edge_is_a_wrong_start_only_early_in_a_run(cells, cause):
+    evidence = run_of(KIT, cells=cells)
+    find_opening(evidence, (Cell(0, min(cells, 4)), WEST))
+    assert first_cause(LOST, evidence) is cause
+
+
+@pytest.mark.parametrize(("outliers", "cause"), [(0, Cause.START), (10, Cause.WIRING)])
+def test_a_robot_that_finds_the_walls_off_the_grid_is_not_only_in_the_wrong_place(outliers, cause):
+    evidence = run_of(KIT, cells=1)
+    evidence.beliefs = [(1, belief()), (2, belief(fixes=30, outliers=outliers))]
+    find_opening(evidence, (Cell(0, 1), WEST))
+    assert first_cause(LOST, evidence) is cause
+
+
+def belief(wheels=(0, 0, 0), fixes=0, outliers=0):
+    return Belief((0, 0, 45), wheels, fixes, outliers, 0, 0, 100)
+
+
+@pytest.mark.parametrize(("veer", "cause"), [(17, Cause.CALIBRATION), (12, Cause.MOVED)])
+def test_wheels_that_are_far_off_outweigh_a_good_start(veer, cause):
+    evidence = run_of(KIT)
+    evidence.beliefs = [(20, belief(wheels=(veer, 0, 0)))]
+    assert first_cause(LOST, evidence) is cause
+
+
+@pytest.mark.parametrize(("heard_s", "cause"), [(29, Cause.BLOCKED), (20, Cause.MOVED)])
+def test_one_sonar_that_heard_walls_until_it_got_lost_was_not_lifted(heard_s, cause):
+    evidence = run_of(ONE_SONAR, ranges_mm=[(0, 0, 300)])
+    evidence.readings[0], evidence.finding = (heard_s, evidence.readings[0][1]), Finding.DEAF
+    assert first_cause(LOST, evidence) is cause
+
+
+@pytest.mark.parametrize(("cells", "cause"), [(0, Cause.WIRING), (3, Cause.BLOCKED)])
+def test_a_side_that_never_drove_has_a_loose_wire(cells, cause):
+    evidence = run_of(ONE_SONAR, cells=cells, ranges_mm=[(0, 0, 40)])
+    evidence.finding = Finding.LEFT_STILL
+    assert first_cause(LOST, evidence) is cause
+
+
+@pytest.mark.parametrize(
+    ("ranges_mm", "is_jammed"),
+    [
+        ([(120, 47, 121), (121, 48, 120), (120, 49, 121)], True),
+        ([(np.nan, np.nan, 825), (np.nan, np.nan, 823), (np.nan, 523, 823)], True),
+        ([(120, 47, 25), (121, 48, 26), (66, 425, 125)], False),
+        ([(49,), (49,), (48,)], True),
+        ([(372,), (363,), (380,)], False),
+    ],
+    ids=["still", "a stray echo", "held by a wall", "one beam, still", "one beam, turning"],
+)
+def test_a_side_is_jammed_only_if_it_does_nothing_either_way(ranges_mm, is_jammed):
+    first, between, last = np.array(ranges_mm, float)
+    assert _does_nothing([_Pulse(first, between, 0), _Pulse(between, last, 0)]) is is_jammed
