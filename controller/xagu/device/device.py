@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import numpy as np
-
 from xagu.errors import RobotFault
 from xagu.link.link import Link
 from xagu.link.port import Port
@@ -157,8 +155,7 @@ class Device:
         of several fresh readings, which drops a stray echo.
         """
         ranger = self.profile.ranger
-        rows = [reading.sensors for reading in self.read_at_rest(ranger.first_readings)]
-        ranges_mm = ranger.ranges_mm(ranger.values(np.median(rows, axis=0)))
+        ranges_mm = ranger.ranges_mm(ranger.medians(self.read_at_rest(ranger.first_readings)))
         return dict(zip(ranger.sensors, map(float, ranges_mm), strict=True))
 
     def resume(self) -> None:

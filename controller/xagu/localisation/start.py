@@ -61,8 +61,7 @@ def prepare(device: Device, on_warm_up: Callable[[], object] = lambda: None) -> 
 
 def first_cell(profile: Profile, readings: Sequence[Readings]) -> StartCell:
     """Measure the cell by the readings of a robot that has not yet moved."""
-    ranges_mm = profile.ranger.values(np.median([reading.sensors for reading in readings], axis=0))
-    return measure_cell(profile, reaches_of(profile, ranges_mm))
+    return measure_cell(profile, reaches_of(profile, profile.ranger.medians(readings)))
 
 
 def look_round(device: Device, spin: Callable[[float], object]) -> Floats:

@@ -202,6 +202,12 @@ class Ranger(Part, ABC):
         centred = abs(gaps[0] - gaps[1]) < LOPSIDED * cells.cell_mm
         return sum(gaps) + cells.wall_mm if walled and centred else None
 
+    def medians(self, readings: Sequence[Readings]) -> Floats:
+        """Return each sensor's median value, which is always one that the sensor gave."""
+        # The mean of an echo and a silence would be a range at which there is nothing.
+        rows = [reading.sensors for reading in readings]
+        return self.values(np.quantile(rows, 0.5, axis=0, method="higher"))
+
     def silences(self, readings: Sequence[Readings]) -> dict[str, int]:
         """Count the latest readings in which each sensor saw nothing, although others did."""
         heard = [reading.sensors for reading in reversed(readings) if any(reading.sensors)]
