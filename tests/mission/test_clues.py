@@ -5,6 +5,7 @@ import pytest
 
 from samples import BASIC, KIT, UKMARSBOT
 from xagu.errors import Cause, RobotLost, Stalled, Stuck
+from xagu.link.faults import failure_for
 from xagu.maze.geometry import Cell, Heading, Pose, Size
 from xagu.maze.model import Course
 from xagu.maze.walls import Wall, Walls
@@ -16,7 +17,7 @@ from xagu.mission.disturbances import Disturbance, Symptom
 from xagu.mission.events import Phase
 from xagu.mission.map import Map, possible_gaps
 from xagu.planning import PLANNERS
-from xagu.protocol.messages import Belief, Readings
+from xagu.protocol.messages import Belief, Fault, Readings
 from xagu_trials.owned import owned
 
 NORTH, EAST, SOUTH, WEST = Heading.NORTH, Heading.EAST, Heading.SOUTH, Heading.WEST
@@ -168,3 +169,24 @@ def test_a_side_that_never_drove_has_a_loose_wire(cells, cause):
 def test_a_side_is_jammed_only_if_it_does_nothing_either_way(ranges_mm, is_jammed):
     first, between, last = np.array(ranges_mm, float)
     assert _does_nothing([_Pulse(first, between, 0), _Pulse(between, last, 0)]) is is_jammed
+
+
+@pytest.mark.parametrize(("cells", "cause"), [(2, Cause.WIRING), (12, Cause.MOVED)])
+def test_a_gyro_that_disagrees_with_sound_wheels_from_the_start_is_miswired(cells, cause):
+    evidence = run_of(owned("elegoo-v4"), cells=cells)
+    evidence.finding = Finding.SOUND
+    assert first_cause(failure_for(Fault.GYRO_DISAGREES), evidence) is cause
+
+
+def test_a_robot_that_contradicts_its_own_readings_was_not_at_a_wrong_start():
+    evidence = run_of(BASIC, cells=6)
+    read(evidence, Cell(1, 0), north=CLOSED)
+    read(evidence, Cell(1, 0), north=OPEN)
+    find_opening(evidence, (Cell(2, 0), SOUTH))
+    assert first_cause(LOST, evidence) is Cause.MOVED
+
+
+def test_an_echo_and_a_silence_do_not_make_a_wall_half_way():
+    ranger = owned("elegoo-v3").ranger
+    readings = [Readings(0, 0, (0, 0), (0, 0), (183, 183, mm, 0)) for mm in (1148, 0)]
+    assert list(ranger.medians(readings)) == list(ranger.medians(readings[:1]))

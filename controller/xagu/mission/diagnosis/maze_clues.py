@@ -159,12 +159,14 @@ def _outer_wall(evidence: Evidence) -> Clues:
     amiss = evidence.disturbances or _inner_contradictions(evidence)
     # A robot that is only in the wrong place still finds each wall on the grid.
     amiss = amiss or evidence.outlier_share > 2 * OUTLIER_SHARE
-    weight = Weight.FITTING if amiss else Weight.STRONG
+    weight: int = Weight.FITTING if amiss else Weight.STRONG
     words = f"there is an opening in {describe(side)}, which should be the edge of the maze"
     if far := not (maze_map.known.is_outer((start.cell, side[1])) or evidence.config.drawn):
         yield Clue(Cause.MAZE_SIZE, weight, words)
     # From a wrong start, the inner walls that stand in for the edge soon have an opening.
-    yield Clue(Cause.START, weight - far - Weight.LIKELY * evidence.was_sound, words)
+    weight -= far + Weight.LIKELY * evidence.was_sound
+    # A robot at a wrong start contradicts what it was told, but never its own readings.
+    yield Clue(Cause.START, weight - _inner_contradictions(evidence), words)
 
 
 def _start_cell(evidence: Evidence) -> Clues:

@@ -7,12 +7,13 @@ from itertools import groupby, islice, pairwise
 import numpy as np
 
 from xagu.errors import Cause, Stalled, Stuck
+from xagu.link.faults import EXPLANATIONS
 from xagu.mission.diagnosis.clues import Clue, Clues, Weight
 from xagu.mission.diagnosis.evidence import SOUND_CELLS, Evidence
 from xagu.mission.diagnosis.motion_test import Finding
 from xagu.mission.disturbances import BLIND_S, Symptom
 from xagu.mission.events import Phase
-from xagu.protocol.messages import TICK_US, Readings, wrapped
+from xagu.protocol.messages import TICK_US, Fault, Readings, wrapped
 from xagu.protocol.settings import Beam
 
 AT_ONCE_S = 1.5
@@ -50,6 +51,10 @@ def _motion_test(evidence: Evidence) -> Clues:
                 yield Clue(cause, -decisive)
             if evidence.set_off:  # motors that are swapped seldom get through the warm-up
                 yield Clue(Cause.WIRING, -Weight.LIKELY)
+            is_gyros_fault = str(evidence.fault) == EXPLANATIONS[Fault.GYRO_DISAGREES]
+            if is_gyros_fault and not evidence.was_sound:
+                words = "its wheels turn freely, but its first turns went wrong"
+                yield Clue(Cause.WIRING, Weight.STRONG + 2, words)
         case Finding.DEAF:
             last = evidence.samples_between(evidence.now_s - DEAF_S, math.inf)
             if evidence.set_off and evidence.profile.ranger.scans_by_turning and _hears(last):
@@ -64,16 +69,17 @@ def _motion_test(evidence: Evidence) -> Clues:
             yield Clue(Cause.FLOOR, decisive, finding)
         case Finding.LEFT_STILL | Finding.RIGHT_STILL:
             yield Clue(Cause.BLOCKED, decisive, finding)
-            # A robot with a loose motor wire never makes a good dash.
-            drove = evidence.sound_cells > 0 or any(
-                mm > GOOD_DASH_MM for mm in _dashes_mm(evidence)
-            )
-            yield Clue(Cause.WIRING, decisive - Weight.STRONG * drove, finding)
+            yield Clue(Cause.WIRING, decisive - Weight.STRONG * _has_dashed(evidence), finding)
         case Finding.WEAK:
             yield Clue(Cause.BATTERY, decisive, finding)
         case Finding.HELD:
             yield Clue(Cause.BLOCKED, decisive, finding)
             yield Clue(Cause.BATTERY, decisive - Weight.STRONG, finding)
+
+
+def _has_dashed(evidence: Evidence) -> bool:
+    """Whether the robot ever drove well, as none does with a loose motor wire."""
+    return evidence.sound_cells > 0 or any(mm > GOOD_DASH_MM for mm in _dashes_mm(evidence))
 
 
 def _hears(samples: list[Readings]) -> bool:
