@@ -54,6 +54,21 @@ NO_EXIT = """\
 |   |     S |
 +---+---+   +
 """
+HALL_WITH_THE_EXIT_IN_SIGHT = """\
++---+---+---+---+
+|               |
++   +   +   +   +
+|       |   |   |
++   +   +   +   +
+|   |       |   |
++---+   +   +   +
+|           |   |
++   +   +   +   +
+|   |       |   |
++   +   +   +   +
+| S | G |       |
++   +   +---+---+
+"""
 MAZES = {
     "an exit straight ahead of the entrance": EXIT_AHEAD,
     "an exit beside the entrance": """\
@@ -324,3 +339,8 @@ def test_a_lost_robot_tests_its_motors_only_inside_the_maze_and_says_so(monkeypa
     watcher = lambda port: nullcontext(lambda seconds, event: events.append(event))  # noqa: E731
     find_exit(maze_of(EXIT_AHEAD), cardboard(owned("basic")), watchers=[watcher])
     assert (Began(Phase.TEST) in events) is not is_outside
+
+
+@each_kind_of_sensor
+def test_a_hall_from_which_the_exit_is_in_sight_is_not_the_outside(robot):
+    assert not find_exit(maze_of(HALL_WITH_THE_EXIT_IN_SIGHT), Simulation(robot)).false_exit

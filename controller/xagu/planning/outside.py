@@ -93,5 +93,7 @@ class Beyond:
         is_doorway = walls == {(1, -2), (1, 2)}
         if is_near or is_doorway or (lines + at_corners > 2 and not self._is_off_grid):
             return Verdict.LIKELY_INSIDE
-        is_bare = len(self.visited) == PROBED_CELLS and lines <= clear and not at_corners
+        # One line of sight may be clear from a room too, if the exit lies along it.
+        is_furniture = lines <= clear and self._is_off_grid and not at_corners
+        is_bare = len(self.visited) == PROBED_CELLS and (not walls or is_furniture)
         return Verdict.OUTSIDE if is_bare else Verdict.UNCLEAR
