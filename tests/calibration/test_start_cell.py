@@ -10,6 +10,7 @@ import pytest
 from samples import BASIC, KIT
 from xagu.calibration.fitting import NeedsWalls
 from xagu.calibration.procedure import calibrate
+from xagu.device.raw_moves import RawMoves
 from xagu.errors import Cause, RobotFault
 from xagu.localisation import warm_up
 from xagu.localisation.start import prepare
@@ -83,6 +84,17 @@ def test_a_lone_sonar_turns_to_measure_the_cell():
     cell, _, _ = started(robot, built(robot, cell=1.2), entrance("left", "right"))
     assert cell.walled == (False, True, False, True)
     assert cell.width_mm == pytest.approx(300, abs=15)
+
+
+def test_a_spin_that_the_board_cuts_short_is_finished(monkeypatch):
+    def cut_short(raw, left_mm, right_mm, speed_mm_s):
+        share = 0.3 if abs(left_mm) > 250 else 1
+        return roll(raw, share * left_mm, share * right_mm, speed_mm_s)
+
+    robot, roll = owned("kit-one-sonar"), RawMoves.roll
+    monkeypatch.setattr(RawMoves, "roll", cut_short)
+    _, (_, off_deg), _ = started(robot, built(robot), entrance("left", "right"))
+    assert off_deg < 10
 
 
 @pytest.mark.parametrize(

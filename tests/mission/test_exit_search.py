@@ -257,6 +257,30 @@ def test_a_robot_that_has_miscounted_does_not_take_its_entrance_for_an_exit():
     assert "where it drove through earlier" in done.run.result.fault
 
 
+def test_a_robot_whose_start_cell_has_other_walls_on_its_return_claims_no_exit():
+    @contextmanager
+    def twisting(port):
+        def listen(seconds, event):
+            if event == Moved(Pose(Cell(0, 1), Heading.SOUTH)) and not twisted:
+                twisted.append(event)
+                port.board._walker.pose = Pose(Cell(1, 1), Heading.EAST)
+
+        twisted = []
+        yield listen
+
+    maze = maze_of("""\
++---+---+---+   +
+|               |
++   +   +   +   +
+|               |
++   +   +   +   +
+| S |           |
++   +---+---+---+
+""")
+    done = find_exit(maze, Simulation(KIT), watchers=[twisting])
+    assert "start cell does not have the walls" in done.run.result.fault
+
+
 def test_a_robot_that_faces_out_of_the_entrance_claims_no_exit():
     maze = maze_of(MAZES["an exit beside the entrance"])
     done = find_exit(maze, Simulation(KIT), watchers=[placed(Pose(Cell(0, 0), Heading.SOUTH))])

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from xagu.robot.parts.part import Floats
 from xagu.robot.profile import Profile
 
 CREEP_MM_S = 70
+SPIN_TRIES, SPIN_SLACK_MM = 3, 5
 ADC_ERROR_COUNTS = 2  # the datasheet's absolute accuracy
 
 
@@ -49,14 +51,27 @@ def prepare(device: Device, on_warm_up: Callable[[], object] = lambda: None) -> 
     if not profile.ranger.sees_all_round and profile.motion.wall_correction:
         raw, ahead_mm = RawMoves(device), max(0, cell.centre.real)
         raw.roll(ahead_mm, ahead_mm, CREEP_MM_S)
-
-        def spin(turn_rad: float) -> None:
-            swing_mm = turn_rad * profile.chassis.track_mm / 2
-            raw.roll(-swing_mm, swing_mm, profile.spin_mm_s)
-
-        cell = measure_cell(profile, look_round(device, spin) + (ahead_mm / WAYS).real)
+        cell = measure_cell(
+            profile, look_round(device, partial(_spin, raw)) + (ahead_mm / WAYS).real
+        )
     device.arm(cell.applied_to(profile), (ahead_mm - cell.centre.real, -cell.centre.imag, 0))
     return cell
+
+
+def _spin(raw: RawMoves, turn_rad: float) -> None:
+    """Spin by the encoders. The board ends a move whose wheels lag, so the rest is made slowly."""
+    profile = raw.profile
+    swing_mm, speed_mm_s = turn_rad * profile.chassis.track_mm / 2, profile.spin_mm_s
+    for _ in range(SPIN_TRIES):
+        counts = raw.roll(-swing_mm, swing_mm, speed_mm_s).travel
+        left_mm, right_mm = counts / [profile.counts_per_mm(wheel) for wheel in profile.wheels]
+        swing_mm, speed_mm_s = swing_mm - (right_mm - left_mm) / 2, CREEP_MM_S
+        if abs(swing_mm) < SPIN_SLACK_MM:
+            return
+    raise RobotFault(
+        "the robot could not turn in its start cell; free it, and put it in the middle of the cell",
+        Cause.BLOCKED,
+    )
 
 
 def first_cell(profile: Profile, readings: Sequence[Readings]) -> StartCell:

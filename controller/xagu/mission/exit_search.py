@@ -125,6 +125,14 @@ class ExitSearch:
 
         No robot drives through a wall. But one such wall, with no other change, may be a post.
         """
+        maze_map, start = self._map, self._on_map(START)
+        disputes = (maze_map.history[at] for at in maze_map.contradictions)
+        overturned = {side for side, wall, _ in disputes if maze_map.wall(side) is wall}
+        if sum(maze_map.shared((start, way)) in overturned for way in HEADINGS) > 1:
+            raise RobotLost(
+                "the robot is lost: its start cell does not have the walls that it had; put the "
+                "robot back at the start, and run again"
+            )
         if len(self._map.changes) < 2:
             return
         for side, _, was_driven in self._map.history:
