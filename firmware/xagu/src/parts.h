@@ -11,6 +11,8 @@
 #define HAS_SONAR \
   (HAS_PART(RANGER, SONARS) || HAS_PART(RANGER, FRONT_SONAR) || HAS_PART(RANGER, SERVO_SONAR))
 
+constexpr bool kShortOfFlash = HAS_PART(BOARD, ATMEGA328P);  // an Uno or a Nano has 32 KB
+
 // Choose<condition, A, B> is the type A if the condition holds, and otherwise B.
 template <bool, typename, typename Otherwise>
 struct Choice {

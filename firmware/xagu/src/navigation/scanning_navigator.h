@@ -6,10 +6,7 @@
 class ScanningNavigator : public StepQueue {
  public:
   ScanningNavigator(const Settings& settings, Estimate& estimate, Ranger& ranger, Mover& motion)
-      : settings_(settings),
-        estimate_(estimate),
-        motion_(motion),
-        scanner_(settings, estimate, ranger, motion) {}
+      : estimate_(estimate), motion_(motion), scanner_(settings, estimate, ranger, motion) {}
 
   void begin() { scanner_.begin(); }
   void halt();
@@ -25,7 +22,6 @@ class ScanningNavigator : public StepQueue {
   Phase run();
   Phase drive();
 
-  const Settings& settings_;
   Estimate& estimate_;
   Mover& motion_;
   Phase phase_;

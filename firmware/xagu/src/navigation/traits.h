@@ -10,7 +10,7 @@ constexpr bool kScans = kRanger.scan != Scan::Never;
 // Wide beams find an opening too late for a planned curve, but in time to round the corner. An Uno
 // or a Nano has flash for that or for a gyro. Profile.arc_mm_s on the host has the same rule.
 constexpr bool kRoundsCorners =
-    !kCurves && !kScans && !kOdometer.drifts && !(kHasGyro && HAS_PART(BOARD, ATMEGA328P));
+    !kCurves && !kScans && !kOdometer.drifts && !(kHasGyro && kShortOfFlash);
 constexpr bool kScansByTurning = kRanger.scan == Scan::ByTurning;
 constexpr bool kSensesTurns = kOdometer.counts || kHasGyro;
 // Nothing measures the robot's heading while it drives.
