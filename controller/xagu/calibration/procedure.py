@@ -57,10 +57,12 @@ def _measure(device: Device, given: Profile, say: Callable[[str], None]) -> list
         try:
             findings: list[Finding] = procedure.calibrate(raw, announce)
         except CannotLearn as failure:
+            if words := given.ranger.bracket_fault(readings[-1]):
+                raise PoorFit(words) from failure
             # Unless the cause is known, the laps may go better between two walls.
             is_corridor = all(first_cell(given, readings).walled[LEFT_SIDE::2])
             refusal = PoorFit if failure.cause or is_corridor else NeedsWalls
-            raise refusal(given.ranger.bracket_fault(readings[-1]) or str(failure)) from failure
+            raise refusal(str(failure)) from failure
     try:
         check_plausible(given.changed(changes_of(findings)), calibrated=True)
     except ValidationError as error:

@@ -251,8 +251,9 @@ class MotorIdentifier:
         self.edges += np.abs(log.travel)
         felt_rad = log.felt_turn_rad if self._uses_gyro and driven_s else None
         if felt_rad is not None and not ahead_mm:
-            self._require_felt_spin(felt_rad, before)
             self.turns_wrong_way = felt_rad * np.sign(turn_rad) < -WRONG_WAY_RAD
+            if self._gyro_missed_spin(felt_rad, before):
+                felt_rad = None  # the filter would take it for a stall, and spin harder
         fit = particles.update(self.ranges, felt_rad)
         self.misfits = (self.misfits + 1) * (fit < POOR_FITS[len(self.ranges) - 1])
         if particles.servo and not ahead_mm:
@@ -288,16 +289,20 @@ class MotorIdentifier:
         elif abs(self.particles.rows[TURNED].mean()) > LONG_SPIN_RAD:
             self.stalled_spins += 1
 
-    def _require_felt_spin(self, felt_rad: float, before: Floats) -> None:
-        """Raise a fault if spins change the ranges, and the gyro has never felt one."""
+    def _gyro_missed_spin(self, felt_rad: float, before: Floats) -> bool:
+        """Whether a spin changed the ranges, and the gyro has never felt one. Three are a fault."""
         self._has_felt_a_spin |= abs(felt_rad) > UNFELT_RAD
-        self._unfelt_spins += not np.allclose(before, self.ranges, 0, SAME_WALL_MM, equal_nan=True)
-        if self._unfelt_spins >= MOST_UNFELT_SPINS and not self._has_felt_a_spin:
+        is_same = np.allclose(before, self.ranges, 0, SAME_WALL_MM, equal_nan=True)
+        if self._has_felt_a_spin or is_same:
+            return False
+        self._unfelt_spins += 1
+        if self._unfelt_spins >= MOST_UNFELT_SPINS:
             raise RobotFault(
                 "the robot turned, but its gyro felt no turn; run `xagu check`, which finds the "
                 "gyro's upright axis",
                 Cause.WIRING,
             )
+        return True
 
     def _echo_edge(self, log: Log) -> tuple[float, float] | None:
         """Return the seconds into a spin at the last echo of the wall ahead, and at the next."""
