@@ -84,10 +84,12 @@ def test_the_route_is_the_one_that_was_driven(digested, file):
     assert (1, 0) in map(tuple, driven)
 
 
-def test_a_race_in_the_air_is_not_drawn_as_driven(digested):
-    options = ("--robot", "ukmarsbot", "--sim", "physics", "--fault", "lift@2")
+@pytest.mark.parametrize("lift_s", [1, 2], ids=["noticed in the race", "noticed after it"])
+def test_a_race_in_the_air_is_not_drawn_as_driven(digested, lift_s):
+    options = ("--robot", "ukmarsbot", "--sim", "physics", "--fault", f"lift@{lift_s}")
     run = digested("tabletop", "--race", "tabletop", *options)
     assert [kind for _, kind, _ in run["rows"]["routes"]] == ["planned"]
+    assert not run["rows"].get("races")
 
 
 def test_a_stop_is_no_fault():

@@ -44,6 +44,7 @@ class Digest:
             self._true_origin = _difference(self._cell, true_maze.start.cell)
         self._stack = _ShownStack()
         self._race: list[Cell] | None = None  # as driven so far
+        self._unconfirmed: Record = {}  # a finished race's rows, held while its place is checked
         self._race_began_s = 0.0
         self._ending: Record | None = None
 
@@ -105,6 +106,8 @@ class Digest:
                 self._decide(t, event)
             case "began":
                 self._end_race(t, None)
+                if event["phase"] != Phase.CHECK:
+                    self._confirm_race()
                 rows["phases"].append([t, str(event["phase"])])
                 if event["phase"] == Phase.RACE:
                     self._race, self._race_began_s = [self._cell], t
@@ -144,17 +147,24 @@ class Digest:
 
     def _end_race(self, t: float, seconds: float | None) -> None:
         if self._race:
-            self._rows["routes"].append([t, "driven", self._race])
+            self._unconfirmed = {"routes": [t, "driven", self._race]}
             if seconds is not None:
-                self._rows["races"].append([self._race_began_s, round(seconds, 2)])
+                self._unconfirmed["races"] = [self._race_began_s, round(seconds, 2)]
         self._race = None
+
+    def _confirm_race(self) -> None:
+        """Show the last race's route and time, now that the robot has not proved to be lost."""
+        for kind, row in self._unconfirmed.items():
+            self._rows[kind].append(row)
+        self._unconfirmed = {}
 
     def _end(self, t: float, event: Record) -> None:
         outcome, was_racing = event["outcome"], bool(self._race)
         if event.get("lost"):  # the robot did not drive the cells that it counted
-            self._race = None
+            self._race, self._unconfirmed = None, {}
         # A journal of 0.1 or 0.2 does not say when its race ended, and has its plan for a route.
         self._end_race(t, t - self._race_began_s if outcome == "arrived" else None)
+        self._confirm_race()
         if event.get("route") and not was_racing:
             self._rows["routes"].append([t, "driven", [*map(self._placed, event["route"])]])
         self._ending = ending_of(event, self._recording.header.planner)
