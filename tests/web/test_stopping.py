@@ -59,7 +59,7 @@ def test_a_paused_simulator_stops_and_its_map_can_be_taken_up_later(user):
     assert user.find("[type=checkbox]").first.is_checked()
     user.press("Replay")
     user.press("Use its map")
-    user.page.wait_for_function("() => document.querySelector('[name=maze]').value == ':past'")
+    user.find("[name=maze] [value=':past']:checked").wait_for(state="attached")
     user.press("Start")
     user.sees("Stack of")
     user.page.reload()
