@@ -47,7 +47,8 @@ def run_on(xagu):
 
 @pytest.mark.slow
 def test_the_first_cause_is_mostly_the_true_one():
-    faults = [v for seed in range(78) if (v := mishaps.suffer(seed)).result.fault]
+    seeds = range(42)  # each robot meets each mishap about once; the benchmark has the full sample
+    faults = [v for seed in seeds if (v := mishaps.suffer(seed)).result.fault]
     right = [verdict.cause for verdict in faults if verdict.result.causes[0] is verdict.cause]
     assert len(right) >= 0.8 * len(faults)
     assert len(set(right)) >= 7
