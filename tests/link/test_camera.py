@@ -2,18 +2,19 @@
 
 import math
 import socket
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import replace
 
 import pytest
 
 from samples import ELBOW, maze_of
-from xagu.device.device import Device
+from xagu.device.device import Device, Sent
 from xagu.errors import BadInput, RobotFault
 from xagu.link import discovery
 from xagu.link.camera import CAMERA, HEARTBEAT, CameraSocket, CameraTunnel
 from xagu.link.port import NO_REAL_PORTS
 from xagu.maze.geometry import Turn
+from xagu.mission.events import Began, Phase
 from xagu.protocol.messages import SILENCE_MS, Look, Mode, Power
 from xagu.robot.editing import starter_text
 from xagu.robot.loading import load_profile, parse_profile
@@ -57,14 +58,26 @@ def test_a_run_arrives_through_the_camera_and_never_overflows_it(faults):
     assert done.port.module.lost_bytes == 0
 
 
+def timed_run(simulation):
+    """Return the seconds before the search, the motions sent in them, and the seconds after."""
+    events = []
+    watchers = [lambda port: nullcontext(lambda _, event: events.append((port.now(), event)))]
+    done = trial(looped_maze(4, 1), simulation, watchers=watchers)
+    assert done.arrived
+    began_s = next(t for t, event in events if event == Began(Phase.EXPLORE))
+    sent = [event.command for t, event in events if t < began_s and isinstance(event, Sent)]
+    motions = sum(isinstance(command, Look | Power) for command in sent)
+    return began_s, motions, done.port.now() - began_s
+
+
 @pytest.mark.slow
 def test_the_firmware_runs_a_maze_on_each_radio_nearly_as_fast_as_on_a_cable():
-    maze = looped_maze(4, 1)
-    cable = trial(maze, replace(ON_CAMERA, radio=None, baud=115200))
+    cable_warm_up_s, motions, cable_maze_s = timed_run(replace(ON_CAMERA, radio=None, baud=115200))
     for radio in RADIOS:
-        done = trial(maze, replace(ON_CAMERA, radio=radio))
-        assert done.arrived
-        assert done.port.now() < 1.15 * cable.port.now()
+        warm_up_s, _, maze_s = timed_run(replace(ON_CAMERA, radio=radio))
+        assert maze_s < 1.15 * cable_maze_s
+        # The warm-up chooses each motion from the last one's readings, which takes a round trip.
+        assert warm_up_s < cable_warm_up_s + motions * 2 * LINK_DELAY_S
 
 
 @pytest.mark.parametrize(
