@@ -159,6 +159,14 @@ def test_a_robot_may_be_named_after_anything():
     assert parse_profile(BUNDLED["kit"].read_text().replace('"kit"', '"Sharp ESP32 servo"')).name
 
 
+def test_a_borrowed_speed_is_lowered_to_what_the_chip_can_count_but_a_written_one_is_not():
+    text = OWNED["kit-one-sonar"].read_text().replace("= 960", "= 2000")
+    robot = parse_profile(text)
+    assert 270 < robot.motion.race_mm_s < 6000 / robot.counts_per_mm(robot.left_wheel) < 360
+    with pytest.raises(BadInput, match="keeps up"):
+        parse_profile(f"{text}\n[motion]\nrace_mm_s = 360\n")
+
+
 def test_speed_stays_within_what_the_chip_can_count():
     fine = owned("kit-one-sonar").changed({f"{name}.counts_per_mm": 18 for name in WHEELS})
     with pytest.raises(BadInput, match="keeps up"):

@@ -1,6 +1,7 @@
 """Reads a profile, and says in one line what is wrong with it."""
 
 import difflib
+import math
 import re
 import tomllib
 from contextlib import suppress
@@ -20,6 +21,10 @@ from xagu.robot.validation import check_plausible, check_wiring, refuse_unsuppor
 MAX_FILE_BYTES = 64 * 1024
 FORMAT = 1
 CAR = "elegoo-v3"  # which lends its figures to any robot with four wheels
+# Borrowed speeds are lowered to suit the encoders, but only to this share. Encoders that would
+# need less are refused, with advice on better pins.
+LEAST_BORROWED_SPEED = 0.75
+COUNTING_MARGIN = 0.95  # calibration may find more counts in a mm than the wheel's size gives
 MEASURED = {
     *("lag_s", "turn_lag_s", "turn_deg_s_per_volt"),
     *("mm_s_per_volt", "dead_band_volts", "counts_per_mm", "curve"),
@@ -63,6 +68,7 @@ def parse_profile(text: str) -> Profile:
         raise BadInput(f"its format is {table['format']}, from a newer Xagu; upgrade Xagu")
     refuse_unsupported(table)
     calibrated = _is_calibrated(table)
+    own_motion = set(table["motion"]) if isinstance(table.get("motion"), dict) else set()
     if "motion" not in table:
         table.setdefault("tuned_like", most_like(table))
     if "tuned_like" in table:
@@ -79,6 +85,7 @@ def parse_profile(text: str) -> Profile:
         first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
         raise BadInput(_explain_invalid(first)) from error
     check_wiring(profile)
+    profile = _with_countable_speeds(profile, own_motion)
     check_plausible(profile, calibrated=calibrated)
     return profile
 
@@ -117,6 +124,24 @@ def _borrow_measurements(table: dict[str, Any]) -> None:
     borrow(table, lender)
     if isinstance(motion := table.setdefault("motion", {}), dict):
         table["motion"] = lender["motion"] | motion
+
+
+def _with_countable_speeds(profile: Profile, own_keys: set[str]) -> Profile:
+    """Lower the borrowed speeds in [motion] to those at which the board counts every edge."""
+    motion, most_mm_s = profile.motion, COUNTING_MARGIN * profile.odometer.most_mm_s
+    wheel_mm_s = {
+        "search_mm_s": motion.search_mm_s,
+        "race_mm_s": motion.race_mm_s,
+        "spin_deg_s": profile.spin_mm_s,
+    }
+    lowered = {
+        key: math.floor(getattr(motion, key) * max(most_mm_s / mm_s, LEAST_BORROWED_SPEED))
+        for key, mm_s in wheel_mm_s.items()
+        if key not in own_keys and mm_s > most_mm_s
+    }
+    if not lowered:
+        return profile
+    return profile.model_copy(update={"motion": motion.model_copy(update=lowered)})
 
 
 def _explain_invalid(error: Any) -> str:

@@ -54,6 +54,11 @@ class Odometer(Part, ABC):
     def gone_mm(self, before: Readings, after: Readings) -> float:
         """Return the straight travel between two readings, or NaN if they do not show it."""
 
+    @property
+    def most_mm_s(self) -> float:
+        """The highest speed of a wheel at which the board still counts its travel."""
+        return math.inf
+
     def reckoning(self) -> ReckoningSettings:
         return NO_RECKONING
 
@@ -183,14 +188,19 @@ class Encoders(_AnyEncoders):
         on_interrupts = clocks == set(self.robot.controller.interrupt_pins)
         return Feature(0) if on_interrupts else Feature.ENCODERS_ON_ANY_PIN
 
+    @property
+    def most_mm_s(self) -> float:
+        if Feature.ENCODERS_ON_ANY_PIN not in self.features:
+            return math.inf
+        return MOST_EDGES_PER_S / max(map(self.counts_per_mm, self.robot.wheels))
+
     def problems(self) -> Iterator[str]:
-        motion = self.robot.motion
-        counts_per_mm = max(map(self.counts_per_mm, self.robot.wheels))
-        most_mm_s = MOST_EDGES_PER_S / counts_per_mm
+        motion, most_mm_s = self.robot.motion, self.most_mm_s
         top_mm_s = max(motion.race_mm_s, motion.search_mm_s, self._chassis.spin_mm_s)
-        if Feature.ENCODERS_ON_ANY_PIN in self.features and top_mm_s > most_mm_s:
+        if top_mm_s > most_mm_s:
+            edges_per_s = MOST_EDGES_PER_S * top_mm_s / most_mm_s
             yield (
-                f"at {top_mm_s:.0f} mm/s the encoders give {top_mm_s * counts_per_mm:.0f} edges a "
+                f"at {top_mm_s:.0f} mm/s the encoders give {edges_per_s:.0f} edges a "
                 f"second, and on these pins the chip keeps up with {MOST_EDGES_PER_S}; put the "
                 "first of each wheel's encoder_pins on D2 and D3, or lower the speeds in [motion] "
                 f"to {math.floor(most_mm_s)} mm/s"
