@@ -9,6 +9,8 @@ constexpr float kSideWallVariancePerMm = kCurves ? 5e-6f : 0.2f;
 constexpr float kUsualSlip = 5e-6f, kMostSlip = 1.4e-5f, kSlipSigma = 6e-6f;
 // Past this many sigmas, a measurement has less weight the larger its innovation is.
 constexpr float kOutlier = 2.5f;
+// Below this, two terms give a sine or a cosine to five places, in a quarter of the time.
+constexpr float kSmallRad = 0.1f;
 
 OUT_OF_LINE void turnLeft(float& along, float& left) {
   const float wasAlong = along;
@@ -64,7 +66,10 @@ float Estimate::advance(Travel travel, float sidewaysMmS2) {
     shift(curving_->moved, moved);
   } else if (kRoundsCorners) {
     const float heading = values_[kHeadingRad] + turnedRad / 2;
-    moved = {mm * cosf(heading), mm * sinf(heading)};
+    const float square = squared(heading);
+    moved = fabsf(heading) < kSmallRad
+                ? Vec{mm * (1 - square / 2), mm * heading * (1 - square * (1.f / 6))}
+                : Vec{mm * cosf(heading), mm * sinf(heading)};
   } else {
     // The heading is large only in a spin, where there is next to no forward travel.
     const float heading = within(values_[kHeadingRad], 0.5f);
@@ -166,7 +171,8 @@ void Estimate::crossLine() {
 void Estimate::recallLength() {
   const Span length = spacing_->size(0);
   const float shared = spacing_->correlation();
-  reset(kLengthMm, length.sigmaMm * sqrtf(1 - squared(shared)));
+  reset(kLengthMm, length.sigmaMm);
+  covariance(kLengthMm, kLengthMm) *= 1 - squared(shared);
   values_[kLengthMm] = length.mm * (1 - shared);
   addScaled(kLengthMm, kWidthMm, shared);
 }
@@ -249,7 +255,10 @@ OUT_OF_LINE void Estimate::propagate(StateIndex target, StateIndex source, float
   if (weight == 0) return;
   const float before = covariance(target, source);
   for (uint8_t other = 0; other < kStates; ++other) {
-    if (other != target) add(covariance(target, other), weight * covariance(source, other));
+    if (other == target) continue;
+    const float shared = covariance(source, other);
+    if (kLearnsGrid && shared == 0) continue;  // a new row has only zeros, and its tick is long
+    add(covariance(target, other), weight * shared);
   }
   add(covariance(target, target), weight * (before + covariance(target, source)));
 }

@@ -20,7 +20,7 @@ OUT_OF_LINE void GridSpacing::record(int8_t way, float mm, float variance) {
   if (variance > lesser(kLearned * (kStripVariance + usualVariance_), kLoosestVariance)) return;
   Strip& strip = strips_[indexOf(way, 0)];
   strip.percent = uint8_t(clamp(mm / percentMm_ + 0.5f, kNarrowest, kWidest)) - kNarrowest;
-  strip.sigma = uint8_t(clamp(sqrtf(variance) + 1, 1, kLoosestSigma));
+  strip.sigma = variance < 1 ? 1 : variance < 4 ? 2 : kLoosestSigma;  // its root, rounded up
 }
 
 void GridSpacing::average() {
