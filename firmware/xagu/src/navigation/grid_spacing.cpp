@@ -9,17 +9,23 @@ constexpr float kLoosestVariance = squared(kLoosestSigma + 0.5f);
 // The walls have told something if they leave less than this share of a new row's variance.
 constexpr float kLearned = 0.7f;
 
+// Of a measured row, against the guess. The chip has no instruction to divide at run time.
+constexpr uint8_t weightOf(uint8_t sigma) {
+  return kGuessVariance / (kStripVariance + sigma * sigma);
+}
+
 void GridSpacing::begin(float cellMm) {
   *this = {};
   percentMm_ = cellMm / 100;
+  percentPerMm_ = 1 / percentMm_;
   average();
 }
 
 OUT_OF_LINE void GridSpacing::record(int8_t way, float mm, float variance) {
-  variance /= squared(percentMm_);
+  variance *= squared(percentPerMm_);
   if (variance > lesser(kLearned * (kStripVariance + usualVariance_), kLoosestVariance)) return;
   Strip& strip = strips_[indexOf(way, 0)];
-  strip.percent = uint8_t(clamp(mm / percentMm_ + 0.5f, kNarrowest, kWidest)) - kNarrowest;
+  strip.percent = uint8_t(clamp(mm * percentPerMm_ + 0.5f, kNarrowest, kWidest)) - kNarrowest;
   strip.sigma = variance < 1 ? 1 : variance < 4 ? 2 : kLoosestSigma;  // its root, rounded up
 }
 
@@ -27,7 +33,9 @@ void GridSpacing::average() {
   uint16_t weights = 1, sum = 100 - kNarrowest;
   for (const Strip& strip : strips_) {
     if (!strip.sigma) continue;
-    const uint8_t weight = kGuessVariance / uint8_t(kStripVariance + strip.sigma * strip.sigma);
+    const uint8_t weight = strip.sigma == 1   ? weightOf(1)
+                           : strip.sigma == 2 ? weightOf(2)
+                                              : weightOf(kLoosestSigma);
     weights += weight;
     sum += weight * strip.percent;
   }
@@ -48,7 +56,7 @@ uint8_t GridSpacing::indexOf(int8_t way, uint8_t cells) const {
 
 // Adds rows, from the one `first` cells along `way`, for as long as that brings it nearer to `mm`.
 Span GridSpacing::span(int8_t way, uint8_t first, uint8_t mostCells, float mm) const {
-  const float wanted = mm / percentMm_;
+  const float wanted = mm * percentPerMm_;
   float sum = 0;
   uint8_t cells = 0, unknown = 0, variance = 0;
   for (; cells < mostCells; ++cells) {

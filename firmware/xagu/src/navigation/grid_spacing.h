@@ -43,7 +43,7 @@ class GridSpacing {
   uint8_t indexOf(int8_t way, uint8_t cells) const;
   Span span(int8_t way, uint8_t first, uint8_t mostCells, float mm) const;
 
-  float percentMm_, usual_, usualVariance_;
+  float percentMm_, percentPerMm_, usual_, usualVariance_;
   Strip strips_[2 * kStrips];
   uint8_t place_[2], facing_;
 };

@@ -22,9 +22,14 @@ uint8_t encoderOfWheel[2];  // D2's is the first
 inline __attribute__((always_inline)) void count(Encoder& encoder, bool clock) {
   const bool b = encoder.b.high();
   // With A leading, A xor B rises when A moves and falls when B does.
-  const bool aLeads = HAS_PART(ODOMETER, XOR_ENCODERS) ? clock == (b == encoder.lastB) : clock != b;
+  const bool fallsIfALeads = HAS_PART(ODOMETER, XOR_ENCODERS) ? b != encoder.lastB : b;
   if (HAS_PART(ODOMETER, XOR_ENCODERS)) encoder.lastB = b;
-  encoder.counts += aLeads ? 1 : -1;
+  // Branches need fewer registers than a sum, and the interrupt must save each one that it uses.
+  if (fallsIfALeads ? !clock : clock) {
+    ++encoder.counts;
+  } else {
+    --encoder.counts;
+  }
 }
 
 inline __attribute__((always_inline)) void countIfChanged(Encoder& encoder) {
