@@ -24,6 +24,7 @@ MIN_SPIN_RAD = math.radians(12)  # less goes into backlash
 TIGHTEST_BEND_MM = 400  # radius; tighter, and the inner motor nears its stall
 SURE_RAD = math.radians(9)  # the sigma of heading that the board's filter can start from
 SURE_HORN_RAD = math.radians(2)  # the sigma past which a calibration drives one more lap
+FAR_HORN_DEG = 6  # a side look is then near the edge of the sonar's beam
 MIN_CHANGE_MM = 10  # in the range ahead, which shows that the robot moves
 MAX_MOVES = 14  # to one end of a lap; the weakest motors take about eight
 MAX_SEARCHES = 3  # small spins for a wall that should answer; after those, it may not be there
@@ -165,15 +166,31 @@ def _car_lap(identifier: MotorIdentifier, facing: int, lap: int, *, sweeps: bool
             stops_mm.append(_car_middle_mm(identifier, facing))
         elif facing % 4 == FRONT_SIDE:
             stops_mm.append(0)
-        for along_mm in stops_mm:
-            near_mm = NEAR_ENOUGH_MM if sweeps else max(NEAR_ENOUGH_MM, abs(along_mm) / 2)
-            if _roll_to(identifier, along_mm, facing_rad, near_mm) and sweeps:
-                identifier.sweep(facing_rad)
+        _visit(identifier, stops_mm, facing_rad, sweeps=sweeps)
+        # Only a dash tells the horn from the heading, and a far-out horn spoils the first looks.
+        if sweeps and lap == facing == 0 and len(stops_mm) > 1 and _horn_is_far_out(identifier):
+            _visit(identifier, stops_mm, facing_rad, sweeps=sweeps)
         facing += quarters
         _turn_to(identifier, facing * QUARTER_RAD)
         if sweeps:
             identifier.sweep(facing * QUARTER_RAD)
     return facing
+
+
+def _visit(
+    identifier: MotorIdentifier, stops_mm: list[float], facing_rad: float, *, sweeps: bool
+) -> None:
+    """Roll a car to each stop in turn, and sweep the servo there if asked to."""
+    for along_mm in stops_mm:
+        near_mm = NEAR_ENOUGH_MM if sweeps else max(NEAR_ENOUGH_MM, abs(along_mm) / 2)
+        if _roll_to(identifier, along_mm, facing_rad, near_mm) and sweeps:
+            identifier.sweep(facing_rad)
+
+
+def _horn_is_far_out(identifier: MotorIdentifier) -> bool:
+    """Whether the sonar has proved to sit far from where the profile has it on its servo."""
+    horn_deg, given = math.degrees(identifier.particles.rows[HORN].mean()), identifier.profile.servo
+    return bool(given and abs(horn_deg - given.offset_deg) > FAR_HORN_DEG)
 
 
 def _car_middle_mm(identifier: MotorIdentifier, facing: int) -> float:
