@@ -192,8 +192,11 @@ float DashMotion::spinLagRad() const {
 }
 
 Fault DashMotion::fault(const Ranger& ranger) {
+  // The walls of a dead end are equally far, so a spin may show only as echoes that come and go.
+  const bool countsSilence = !kScans && turn_;
   for (uint8_t beam = 0; beam < kBeams; ++beam) {
-    if (!ranger.fresh(beam) || abs(ranger.raw(beam) - stillRanges_[beam]) < kSameRangeMm) continue;
+    if (!ranger.fresh(beam) && !countsSilence) continue;
+    if (abs(ranger.raw(beam) - stillRanges_[beam]) < kSameRangeMm) continue;
     stillRanges_[beam] = ranger.raw(beam);
     stillMm_ = 0;
   }
