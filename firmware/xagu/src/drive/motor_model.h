@@ -9,9 +9,11 @@ const ProcessNoise kProcessNoise[kOdometerStates] IN_FLASH = {
     {15, 0.15f, 6},
     {12, 0.03f, 6},
     // A caster shimmies by about a degree in 100 mm, and a spin ends a degree out for each radian.
-    {(kRanger.scan == Scan::Never ? 7 : 5) * kDegree, squared(1.2f * kDegree) / 100, squared(1.0f * kDegree)},
+    {(kRanger.scan == Scan::Never ? 7 : 5) * kDegree, squared(1.2f * kDegree) / 100,
+     squared(1.0f * kDegree)},
     // The two motors warm up unevenly, and so the veer wanders from cell to cell.
-    {(kRanger.scan == Scan::Never ? 2.1f : 1.5f) * kDegree / 100, squared(0.3f * kDegree / 100) / 300, 0},
+    {(kRanger.scan == Scan::Never ? 2.1f : 1.5f) * kDegree / 100,
+     squared(0.3f * kDegree / 100) / 300, 0},
     {0.03f, 0, squared(0.001f)},
     // The battery sags during a run, and a car dashes faster than in its warm-up.
     {kSkids ? 0.06f : 0.04f, squared(0.002f) / 300, 0},
