@@ -22,7 +22,7 @@ def test_a_simulated_run_pauses_steps_and_becomes_a_replay_to_compare(user, site
     (site.folder / f"{MARKUP}.txt").write_text(DRAWING)
     user.open("Run")
     user.press("Start")
-    user.sees("Stack of 2")
+    user.sees(re.compile(r"Stack of [2-9]\b"))  # any one depth may pass between two looks
     user.press("Pause")
 
     def cell():
