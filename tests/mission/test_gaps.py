@@ -83,3 +83,12 @@ def test_a_gap_that_nobody_drew_is_believed_only_as_an_entrance_or_an_exit():
         assert read(side, openings, shaken=True).lost_at == side
         assert read(side, [Wall.CLOSED, *openings]).lost_at == side
     assert read((Cell(1, 0), Heading.SOUTH), openings).lost_at
+
+
+def test_a_robot_whose_start_cell_changed_in_its_warm_up_believes_no_new_entrance():
+    chart = read((Cell(0, 0), Heading.NORTH), [Wall.OPEN, Wall.CLOSED, Wall.CLOSED])
+    for wall in (Wall.CLOSED, Wall.OPEN, Wall.OPEN):
+        chart.record((Cell(0, 0), Heading.EAST), wall)
+    for _ in range(MOST_SUPPORT):
+        chart.record(ENTRANCE, Wall.OPEN)
+    assert chart.lost_at == ENTRANCE

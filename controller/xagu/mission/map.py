@@ -14,6 +14,7 @@ CONFIRMED = 2
 # Each reading that agrees lowers the conflict by 1, so only a lost robot's conflict keeps rising.
 CONFLICT_PER_CONTRADICTION = 3
 CONFLICT_WHEN_LOST = 12
+FIRST_READINGS = 8  # of the start cell, before and after the warm-up
 OPENINGS_WHEN_LOST = 4  # readings in a row of an outer wall
 # Moving one wall changes two places. More in a short while is no change of the maze.
 CHANGES_WHEN_LOST, RECENT_READINGS = 3, 60
@@ -101,7 +102,9 @@ class Map:
     def must_be_closed(self, side: Side) -> bool:
         """Whether this is a part of the outer wall that cannot be an entrance or an exit."""
         if self._gaps.get(side) is Wall.CLOSED and self.known.physical(side) is Wall.CLOSED:
-            return self.is_shaken or side in self._found_closed
+            # Two changes in the first cell show that the robot was moved during its warm-up.
+            began_elsewhere = sum(at < FIRST_READINGS for at in self.contradictions) > 1
+            return self.is_shaken or began_elsewhere or side in self._found_closed
         return self.known.is_outer(side) and side not in self._gaps
 
     def record(self, side: Side, seen: Wall, *, revised: bool = False) -> None:
