@@ -265,3 +265,11 @@ def test_a_robot_that_cannot_turn_from_its_back_wall_does_not_say_no_path():
 
     run = trial(maze_of(ELBOW), Simulation(BASIC, Sim.PHYSICS), watchers=on_event(spoil))
     assert run.result.outcome == "fault"
+
+
+def test_an_outer_wall_is_faced_before_it_counts_toward_no_path():
+    maze = maze_of("+---+---+\n|     G |\n+---+   +\n| S     |\n+---+---+\n")
+    told = maze.course._replace(size=Size(1, 2), goal=frozenset({Cell(0, 1)}))
+    with misreading(Cell(0, 0), Heading.EAST, when=lambda w: w.pose.heading != Heading.EAST):
+        result = trial(maze, Simulation(KIT), course=told).result
+    assert result.outcome == "fault"

@@ -38,6 +38,8 @@ def find_opening(mouse: Mouse, target: Collection[Cell]) -> bool:
             return False
         if known.is_outer(side):
             approach(mouse, side)
+            if mouse.pose == side:
+                faced.add(side)
         elif read_on_later_visit(mouse, side):
             faced.add(side)
     return True
@@ -73,5 +75,5 @@ def _doubtful_walls(mouse: Mouse, target: Collection[Cell], faced: set[Side]) ->
     # Where the outer wall helps to close off the target, the size or the start may be wrong.
     if any(map(known.is_outer, product(far, HEADINGS))):
         for side in product(near, HEADINGS):
-            if known.is_outer(side) and not mouse.map.has_read(side):
+            if known.is_outer(side) and side not in faced:
                 yield side
