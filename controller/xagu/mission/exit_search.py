@@ -1,35 +1,33 @@
 """The search for the exit of a maze whose size and goal the robot is not told.
 
-The mouse's map is the rectangle of the cells that are known to be inside, so its coordinates shift
-as it grows. A planner needs coordinates that stay, so it gets a large blank map with the start in
-the middle and the border as the goal. The search keeps its own notes in those coordinates too.
+Its cells are in the coordinates of `growing_map.py`. The planner gets a blank map of that large
+grid, with the border as the goal.
 """
 
 import math
-from itertools import groupby, product, takewhile
+from itertools import product, takewhile
 
 from xagu.device.device import Device
 from xagu.errors import Cause, RobotLost
-from xagu.maze.geometry import HEADINGS, Cell, Heading, Pose, Size, Turn
+from xagu.maze.geometry import HEADINGS, Cell, Heading, Pose, Turn
 from xagu.maze.model import Course
 from xagu.maze.routes import reachable, shortest_route
 from xagu.maze.walls import Side, Wall, Walls, describe
 from xagu.mission.config import MissionConfig
-from xagu.mission.events import Began, Decided, Found, Phase, Resized
+from xagu.mission.events import Began, Decided, Found, Phase
 from xagu.mission.go_to import read_on_later_visit
+from xagu.mission.growing_map import GRID, START, GrowingMap
 from xagu.mission.guard import guarded
+from xagu.mission.lines_of_sight import cells_to_echoes, ranging_sensors
 from xagu.mission.mouse import Mouse
 from xagu.mission.result import Result
 from xagu.planning.outside import CLEAR_MM, Beyond, Verdict
 from xagu.planning.planner import GaveUp, Outcome, Planner, most_moves
 
-MOST_SIDE = 32  # cells
-START = Cell(MOST_SIDE + 1, MOST_SIDE + 1)
 USUAL_SIDE = 6  # an echo from this many cells off may be a wall, however small the map is so far
 # An echo from nearer than this many cells is of something that stands in the next cell.
 OBSTACLE_CELLS = 1.25
 ON_GRID_CELLS = 0.12  # as rows differ in width, and the robot stands off centre
-SQUARE_DEG = 15  # a sensor that is aimed within this of a direction ranges it with no turn
 LOOKS = 2  # that must all find a line of sight clear
 
 NO_EXIT = (
@@ -47,8 +45,7 @@ class ExitSearch:
         self._mouse, self._map, self._device, self._result = mouse, mouse.map, device, result
         self._start = Pose(START, config.course.start.heading)
         self._entrance = START, self._start.heading.turned(Turn.ABOUT)
-        self._low = self._high = START  # the corners of what is known to be inside
-        self._origin = START  # of the mouse's map
+        self._grid = GrowingMap(mouse)
         self._verdicts: dict[Side, Verdict] = {}  # on the openings that it turned back from
         self._tried_s: dict[Side, float] = {}
         self._had_walls_at_start = False
@@ -57,13 +54,13 @@ class ExitSearch:
         self._faced: set[Side] = set()
         self._planner_type: type[Planner] | None = guarded(config.planner, mouse.idle)
         self._planner: Planner | None = None
-        self._view = Walls(Size(2 * START.x + 1, 2 * START.y + 1))
+        self._view = Walls(GRID)
         self._plan: list[Cell] = []  # what the planner has asked for, and not yet had
 
     @property
     def course(self) -> Course:
         """The maze as it is known now. It has no goal until an exit is found."""
-        start = Pose(self._on_map(START), self._start.heading)
+        start = Pose(self._grid.on_map(START), self._start.heading)
         return Course(self._map.known.size, start, frozenset(c for c, _ in self._result.exits))
 
     def run(self) -> None:
@@ -84,10 +81,10 @@ class ExitSearch:
                 break
             elif not self._check_enclosure():
                 raise GaveUp(Outcome.NO_PATH, self._why_no_exit())
-        if self._size == (1, 1):
+        if self._grid.size == (1, 1):
             raise GaveUp(Outcome.NO_PATH, NO_MAZE)
         self._map.enclose()
-        self._result.exits = [(self._on_map(cell), way) for cell, way in exits]
+        self._result.exits = [(self._grid.on_map(cell), way) for cell, way in exits]
         self._result.to_goal_s = min(self._tried_s[side] for side in exits) - began_s
         mouse.tell(Found(sorted(self.course.goal)))
 
@@ -95,13 +92,13 @@ class ExitSearch:
 
     def _require_inside(self) -> None:
         """Stop a robot that is on open ground unawares, as after miscounting its cells."""
-        here, trail = self._here, self._mouse.trail
+        here, trail = self._grid.here, self._mouse.trail
         if here == self._checked:
             return
         self._checked = here
         # The first cell outside has no wall, and the second has at most the maze's face.
-        cells = [self._from_map(cell) for cell in trail[-2:]]
-        walls = [sum(self._wall((c, way)) is Wall.CLOSED for way in HEADINGS) for c in cells]
+        cells = [self._grid.from_map(cell) for cell in trail[-2:]]
+        walls = [sum(self._grid.wall((c, way)) is Wall.CLOSED for way in HEADINGS) for c in cells]
         self._had_walls_at_start |= here == START and walls[-1] > 0
         if walls[-1] and max(walls) > 1:
             return
@@ -125,7 +122,7 @@ class ExitSearch:
 
         No robot drives through a wall. But one such wall, with no other change, may be a post.
         """
-        maze_map, start = self._map, self._on_map(START)
+        maze_map, start = self._map, self._grid.on_map(START)
         disputes = (maze_map.history[at] for at in maze_map.contradictions)
         overturned = {side for side, wall, _ in disputes if maze_map.wall(side) is wall}
         if sum(maze_map.shared((start, way)) in overturned for way in HEADINGS) > 1:
@@ -146,15 +143,15 @@ class ExitSearch:
         """The way to the nearest cell with an unknown side, or through an untried opening."""
         known, pose = self._map.known, self._mouse.pose
         for near in reachable(pose.cell, known.exits):
-            cell = self._from_map(near)
+            cell = self._grid.from_map(near)
             ways = [way for way in HEADINGS if self._is_untried((cell, way))]
-            if ways or any(self._wall((cell, way)) is Wall.UNKNOWN for way in HEADINGS):
-                route = map(self._from_map, (shortest_route(known, pose, {near}) or [])[1:])
+            if ways or any(self._grid.wall((cell, way)) is Wall.UNKNOWN for way in HEADINGS):
+                route = map(self._grid.from_map, (shortest_route(known, pose, {near}) or [])[1:])
                 return [*route, *map(cell.step, ways[:1])]
         return []
 
     def _is_untried(self, side: Side) -> bool:
-        return self._is_gap(side) and side != self._entrance and side not in self._verdicts
+        return self._grid.is_gap(side) and side != self._entrance and side not in self._verdicts
 
     def _planned(self) -> list[Cell]:
         """The planner's next cells. There are none once it has found a way out, or given up."""
@@ -170,7 +167,7 @@ class ExitSearch:
                 Course(self._view.size, self._start, border), self._view
             )
         try:
-            return self._planner.toward_goal(Pose(self._here, self._mouse.pose.heading))
+            return self._planner.toward_goal(Pose(self._grid.here, self._mouse.pose.heading))
         except GaveUp as end:
             if end.outcome is not Outcome.NO_PATH or end.reason:
                 raise
@@ -181,7 +178,7 @@ class ExitSearch:
         """Copy the map to the planner's, with the entrance shut. False if a known wall changed."""
         known, agrees = self._map.known, True
         for near, way in [*known.inner_sides(), *known.outer_sides()]:
-            side, wall = (self._from_map(near), way), known.physical((near, way))
+            side, wall = (self._grid.from_map(near), way), known.physical((near, way))
             if side == self._entrance and known.is_outer((near, way)):
                 wall = Wall.CLOSED
             if wall and wall is not self._view[side]:
@@ -194,21 +191,21 @@ class ExitSearch:
         if START in cells[:-1]:  # it stops there, to check that it has not left by the entrance
             after = cells.index(START) + 1
             cells, self._plan = cells[:after], cells[after:] if self._planner else []
-        inside = list(takewhile(self._is_inside, cells))
+        inside = list(takewhile(self._grid.is_inside, cells))
         if inside and not self._drive(inside):
             self._planner, self._plan = None, []
         elif inside != cells:
-            self._try((self._here, self._here.heading_to(cells[len(inside)])))
+            self._try((self._grid.here, self._grid.here.heading_to(cells[len(inside)])))
 
     def _drive(self, cells: list[Cell]) -> bool:
-        stack = map(self._on_map, self._planner.stack if self._planner else ())
-        route = [self._on_map(cell) for cell in cells]
+        stack = map(self._grid.on_map, self._planner.stack if self._planner else ())
+        route = [self._grid.on_map(cell) for cell in cells]
         self._mouse.tell(Decided(route, list(filter(self._map.known.size.holds, stack))))
         return self._mouse.follow(route, fast=len(route) > 1, by_line=False)
 
     def _step_back(self, cell: Cell) -> None:
         """Drive to a neighbour that the robot came from. The mouse limits how often it may fail."""
-        while self._here != cell:
+        while self._grid.here != cell:
             self._drive([cell])
 
     # Trying an opening at the edge of the map
@@ -221,15 +218,17 @@ class ExitSearch:
         if not self._visit(beyond, beyond.first):
             self._planner = None
         elif (verdict := self._probe(beyond, thoroughly=thoroughly)) is Verdict.INSIDE:
-            self._include(beyond.first)
-            if self._plan[:1] == [self._here]:
+            self._grid.include(beyond.first)
+            if self._plan[:1] == [self._grid.here]:
                 del self._plan[0]
             elif self._planner:  # which expects the robot to be where it last sent it
                 self._step_back(beyond.first)
                 if not self._plan and mouse.pose.heading != opening[1]:
                     mouse.face(opening[1])
-            if not self._is_inside(self._here):  # the probe has crossed another edge of the map
-                self._try((beyond.first, beyond.first.heading_to(self._here)))
+            if not self._grid.is_inside(
+                self._grid.here
+            ):  # the probe has crossed another edge of the map
+                self._try((beyond.first, beyond.first.heading_to(self._grid.here)))
         else:
             self._verdicts[opening] = verdict
             if self._planner_type:
@@ -237,7 +236,7 @@ class ExitSearch:
             self._planner_type, self._planner, self._plan = None, None, []
             self._step_back(beyond.first)
             self._step_back(opening[0])
-        self._resize(self._low, self._high)
+        self._grid.crop()
         mouse.may_be_outside = False
 
     def _probe(self, beyond: Beyond, *, thoroughly: bool) -> Verdict:
@@ -252,14 +251,14 @@ class ExitSearch:
         # A cell along the face of the map is inside exactly if the first is. Any other may be
         # outside by another opening, so what is clear from there says nothing of this one.
         def is_alongside(way: Heading) -> bool:
-            return way != ways[0] and self._is_inside(beyond.opening[0].step(way))
+            return way != ways[0] and self._grid.is_inside(beyond.opening[0].step(way))
 
         if walled and self._planner_type:  # it is likely inside, so the planner chooses first
             self._mouse.look_around()
             self._plan = self._planned()
         wanted = self._plan[:1]
         for way in sorted(ways, key=lambda w: (first.step(w) not in wanted, not is_alongside(w))):
-            if way in obstructed or self._wall((first, way)) is Wall.CLOSED:
+            if way in obstructed or self._grid.wall((first, way)) is Wall.CLOSED:
                 continue
             self._step_back(first)
             has_entered = self._visit(beyond, first.step(way))
@@ -275,68 +274,41 @@ class ExitSearch:
     def _visit(self, beyond: Beyond, cell: Cell) -> bool:
         """Enter a cell beyond an opening, and note its walls. False if a wall is in the way."""
         mouse = self._mouse
-        self._resize(self._origin, self._from_map(Cell(*(n - 1 for n in self._size))), cell)
-        if self._here == cell or self._drive([cell]):
+        self._grid.extend_to(cell)
+        if self._grid.here == cell or self._drive([cell]):
             beyond.visited.add(cell)
         mouse.rest()
         if Wall.CLOSED in mouse.seen.values():  # on the move, a post may pass for a wall
             mouse.face(mouse.pose.heading)
         # Each turn out here risks the robot's pose, so a silent sonar is not turned to check it.
-        heard = self._ranging_sensors().values()
+        heard = ranging_sensors(self._device.profile, mouse.pose.heading).values()
         for way in map(mouse.pose.heading.turned, (Turn.NONE, Turn.RIGHT, Turn.LEFT)):
             if way not in heard and self._map.needs_a_look((mouse.pose.cell, way)):
                 mouse.face(way)
-            if self._wall((self._here, way)) is Wall.CLOSED:
-                beyond.add_wall((self._here, way))
-        return self._here == cell
+            if self._grid.wall((self._grid.here, way)) is Wall.CLOSED:
+                beyond.add_wall((self._grid.here, way))
+        return self._grid.here == cell
 
     def _range(self, beyond: Beyond, ways: list[Heading]) -> list[Heading]:
         """Note which lines of sight from here are clear. Return the ways that are obstructed."""
         obstructed: list[Heading] = []
         if not self._device.profile.ranger.sees_past_cell:
             return obstructed
-        far = max(USUAL_SIDE, *self._size) + 0.5
+        far = max(USUAL_SIDE, *self._grid.size) + 0.5
         looks: list[dict[Heading, float]] = [{} for _ in range(LOOKS)]
         for way in ways:
-            if beyond.is_open_ground or self._wall((self._here, way)) is Wall.CLOSED:
+            if beyond.is_open_ground or self._grid.wall((self._grid.here, way)) is Wall.CLOSED:
                 continue
             for look in looks:
                 if way not in look:
-                    look |= self._look(way)
+                    look |= cells_to_echoes(self._mouse, self._device.profile, way)
                 if look[way] < far:
                     beyond.add_echo(look[way])
                     obstructed += [way] * (look[way] < OBSTACLE_CELLS)
                     break
             else:
-                beyond.add_clear_line(self._here, way)
+                beyond.add_clear_line(self._grid.here, way)
         return obstructed
-
-    def _look(self, way: Heading) -> dict[Heading, float]:
-        """Measure the cells to the echo that way, and each other way that needs no turn."""
-        mouse, cells = self._mouse, {way: 0.0}
-        if way not in self._ranging_sensors().values():
-            mouse.face(way)
-        ranges_mm = mouse.ranges_mm()
-        # Ranges count from the cell's centre, of which a car may stand well short.
-        ahead_mm, left_mm, _ = mouse.beliefs[-1].pose if mouse.beliefs else (0, 0, 0)
-        for name, aim in self._ranging_sensors().items():
-            sensor = self._device.profile.sensors[name]
-            forward, left = ahead_mm + sensor.forward_mm, left_mm + sensor.left_mm
-            out_mm = {Turn.LEFT: left, Turn.RIGHT: -left}.get(
-                mouse.pose.heading.turn_to(aim), forward
-            )
-            is_silent = math.isnan(ranges_mm[name])
-            cells[aim] = math.inf if is_silent else (out_mm + ranges_mm[name]) / mouse.cell_mm
-        return cells
-
-    def _ranging_sensors(self) -> dict[str, Heading]:
-        """The way that each sensor points, of those that see far and are square to the grid."""
-        profile, heading = self._device.profile, self._mouse.pose.heading
-        return {
-            name: heading.turned(turn)
-            for (name, sensor), turn in product(profile.sensors.items(), (-1, 0, 1))
-            if profile.ranger.sees_past_cell and abs(sensor.angle_deg + 90 * turn) < SQUARE_DEG
-        }
 
     # Once all else is mapped
 
@@ -344,16 +316,16 @@ class ExitSearch:
         """Take one step to settle an opening that is in doubt. False if no step is left."""
         known, pose = self._map.known, self._mouse.pose
         for cell, way in self._openings(Verdict.LIKELY_INSIDE):
-            self._include(cell.step(way))
-            self._resize(self._low, self._high)
+            self._grid.include(cell.step(way))
+            self._grid.crop()
             return True
         doubted = self._openings(Verdict.UNCLEAR)
         # If the map is a whole maze already, a likely exit is the exit.
         if len(reachable(pose.cell, known.exits)) < math.prod(known.size) or min(known.size) == 1:
             doubted += self._openings(Verdict.LIKELY_OUTSIDE)
         for opening in (side for side in doubted if side not in self._retried):
-            if route := (shortest_route(known, pose, {self._on_map(opening[0])}) or [])[1:]:
-                self._follow([self._from_map(cell) for cell in route])
+            if route := (shortest_route(known, pose, {self._grid.on_map(opening[0])}) or [])[1:]:
+                self._follow([self._grid.from_map(cell) for cell in route])
                 return True
             self._retried.add(opening)
             if self._verdicts[opening] is Verdict.LIKELY_OUTSIDE:
@@ -370,7 +342,7 @@ class ExitSearch:
         """
         if not self._device.profile.ranger.sees_past_cell:
             return False
-        beyond_cells = self._look(way)[way] - 0.5
+        beyond_cells = cells_to_echoes(self._mouse, self._device.profile, way)[way] - 0.5
         furthest = max(1 + ON_GRID_CELLS, CLEAR_MM / self._mouse.cell_mm)
         return 1 - ON_GRID_CELLS < beyond_cells < furthest
 
@@ -380,7 +352,9 @@ class ExitSearch:
         return [
             side
             for side, verdict in self._verdicts.items()
-            if verdict in verdicts and self._is_gap(side) and self._on_map(side[0]) in reached
+            if verdict in verdicts
+            and self._grid.is_gap(side)
+            and self._grid.on_map(side[0]) in reached
         ]
 
     def _check_enclosure(self) -> bool:
@@ -388,7 +362,7 @@ class ExitSearch:
         mouse, known = self._mouse, self._map.known
         reached = reachable(mouse.pose.cell, known.exits)
         for side in product(reached, HEADINGS):
-            (cell, way), noted = side, (self._from_map(side[0]), side[1])
+            (cell, way), noted = side, (self._grid.from_map(side[0]), side[1])
             encloses = known.physical(side) is Wall.CLOSED and cell.step(way) not in reached
             is_checked = noted in self._faced and self._map.is_beyond_doubt(side)
             if encloses and not is_checked and noted != self._entrance:
@@ -404,63 +378,8 @@ class ExitSearch:
     def _why_no_exit(self) -> str:
         for cell, way in self._openings(Verdict.UNCLEAR):
             return (
-                f"The robot cannot tell whether the gap in {describe((self._on_map(cell), way))} "
+                f"The robot cannot tell whether the gap in {describe((self._grid.on_map(cell), way))} "
                 f"is the exit. Clear {CLEAR_MM / 1000:g} m or more round the exit, and run again, "
                 "or give a maze file."
             )
         return NO_EXIT
-
-    # The two sets of coordinates
-
-    @property
-    def _size(self) -> Size:
-        return self._map.known.size
-
-    @property
-    def _here(self) -> Cell:
-        return self._from_map(self._mouse.pose.cell)
-
-    def _on_map(self, cell: Cell) -> Cell:
-        return Cell(cell.x - self._origin.x, cell.y - self._origin.y)
-
-    def _from_map(self, cell: Cell) -> Cell:
-        return Cell(cell.x + self._origin.x, cell.y + self._origin.y)
-
-    def _wall(self, side: Side) -> Wall:
-        return self._map.wall((self._on_map(side[0]), side[1]))
-
-    def _is_inside(self, cell: Cell) -> bool:
-        return self._low.x <= cell.x <= self._high.x and self._low.y <= cell.y <= self._high.y
-
-    def _is_gap(self, side: Side) -> bool:
-        cell, way = side
-        is_open = self._map.known.physical((self._on_map(cell), way)) is Wall.OPEN
-        return is_open and not self._is_inside(cell.step(way))
-
-    def _include(self, cell: Cell) -> None:
-        """Take a cell's row and column for part of the maze."""
-        self._low, self._high = _corners(self._low, self._high, cell)
-        if max(self._high.x - self._low.x, self._high.y - self._low.y) >= MOST_SIDE:
-            raise GaveUp(
-                Outcome.NO_PATH,
-                f"The maze is more than {MOST_SIDE} cells across, which is too large to search for "
-                "its exit. Give a maze file, or --size and --goal.",
-            )
-
-    def _resize(self, *cells: Cell) -> None:
-        """Make the mouse's map the rectangle round these cells."""
-        mouse, (low, high) = self._mouse, _corners(*cells)
-        size = Size(high.x - low.x + 1, high.y - low.y + 1)
-        resized = Resized(size, (self._origin.x - low.x, self._origin.y - low.y))
-        if (size, low) == (self._size, self._origin):
-            return
-        self._origin = low
-        self._map.resize(size, resized.shift)
-        mouse.pose = resized.pose(mouse.pose)
-        mouse.trail[:] = [cell for cell, _ in groupby(resized.cells(mouse.trail))]
-        mouse.tell(resized)
-
-
-def _corners(*cells: Cell) -> tuple[Cell, Cell]:
-    xs, ys = zip(*cells, strict=True)
-    return Cell(min(xs), min(ys)), Cell(max(xs), max(ys))
