@@ -214,6 +214,22 @@ def placed(pose):
     return watcher
 
 
+def slipping(believed, pose):
+    """A watcher that moves the ideal robot, when it first believes that it has a certain pose."""
+
+    @contextmanager
+    def watcher(port):
+        def listen(seconds, event):
+            if event == Moved(believed) and not slipped:
+                slipped.append(event)
+                port.board._walker.pose = pose
+
+        slipped = []
+        yield listen
+
+    return watcher
+
+
 def test_a_robot_that_is_put_down_outside_does_not_set_off():
     before = placed(Pose(Cell(1, -1), Heading.NORTH))
     done = find_exit(maze_of(EXIT_AHEAD), Simulation(KIT), watchers=[before])
@@ -223,26 +239,15 @@ def test_a_robot_that_is_put_down_outside_does_not_set_off():
 
 @each_kind_of_sensor
 def test_a_robot_that_has_miscounted_stops_just_outside_the_entrance(robot):
-    maze = maze_of(MISCOUNTED)
-
-    @contextmanager
-    def slipping(port):
-        def listen(seconds, event):
-            if event == Moved(Pose(Cell(0, 2), Heading.NORTH)) and not slipped:
-                slipped.append(event)
-                port.board._walker.pose = Pose(Cell(0, 1), Heading.NORTH)
-
-        slipped = []
-        yield listen
-
-    done = find_exit(maze, Simulation(robot), watchers=[slipping])
+    slip = slipping(Pose(Cell(0, 2), Heading.NORTH), Pose(Cell(0, 1), Heading.NORTH))
+    done = find_exit(maze_of(MISCOUNTED), Simulation(robot), watchers=[slip])
     assert "the robot is lost" in done.run.result.fault
     assert done.moves_out <= 1
 
 
 def test_a_robot_that_has_miscounted_does_not_take_its_entrance_for_an_exit():
     @contextmanager
-    def slipping(port):
+    def slip(port):
         def listen(seconds, event):
             walker = port.board._walker
             if isinstance(event, Moved) and walker.pose == Pose(Cell(0, 1), Heading.SOUTH):
@@ -253,21 +258,12 @@ def test_a_robot_that_has_miscounted_does_not_take_its_entrance_for_an_exit():
         arrivals = []
         yield listen
 
-    done = find_exit(maze_of(NO_EXIT), Simulation(KIT), watchers=[slipping])
+    done = find_exit(maze_of(NO_EXIT), Simulation(KIT), watchers=[slip])
     assert "where it drove through earlier" in done.run.result.fault
 
 
 def test_a_robot_whose_start_cell_has_other_walls_on_its_return_claims_no_exit():
-    @contextmanager
-    def twisting(port):
-        def listen(seconds, event):
-            if event == Moved(Pose(Cell(0, 1), Heading.SOUTH)) and not twisted:
-                twisted.append(event)
-                port.board._walker.pose = Pose(Cell(1, 1), Heading.EAST)
-
-        twisted = []
-        yield listen
-
+    twisting = slipping(Pose(Cell(0, 1), Heading.SOUTH), Pose(Cell(1, 1), Heading.EAST))
     maze = maze_of("""\
 +---+---+---+   +
 |               |
@@ -328,6 +324,13 @@ def test_furniture_is_not_taken_for_more_of_the_maze(name, robot):
     assert done.run.arrived
     assert not done.false_exit
     assert (done.moves_out <= 2, done.run.port.board.contacts) == (True, 0)
+
+
+@pytest.mark.slow
+def test_a_car_does_not_drive_along_a_rooms_wall_to_learn_what_it_is():
+    simulation = Simulation(CAR, Sim.PHYSICS, CAR.baud)
+    done = find_exit(maze_of(EXIT_AHEAD), simulation, watchers=[furnished(wall_at(500, 100))])
+    assert (done.run.arrived, done.moves_out) == (True, 1)
 
 
 @pytest.mark.slow

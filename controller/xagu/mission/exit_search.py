@@ -21,7 +21,7 @@ from xagu.mission.guard import guarded
 from xagu.mission.lines_of_sight import cells_to_echoes, ranging_sensors
 from xagu.mission.mouse import Mouse
 from xagu.mission.result import Result
-from xagu.planning.outside import CLEAR_MM, Beyond, Verdict
+from xagu.planning.outside import CLEAR_MM, Beyond, Verdict, is_on_grid
 from xagu.planning.planner import GaveUp, Outcome, Planner, most_moves
 
 USUAL_SIDE = 6  # an echo from this many cells off may be a wall, however small the map is so far
@@ -243,8 +243,8 @@ class ExitSearch:
         """From the first cell beyond an opening, gather only as much evidence as is needed."""
         first, ways = beyond.first, beyond.ways
         enough = {Verdict.INSIDE} if thoroughly else {Verdict.INSIDE, Verdict.LIKELY_OUTSIDE}
-        walled = beyond.has_walls
-        obstructed = [] if walled else self._range(beyond, ways)
+        # Ranging comes before driving, because each move out here risks the robot's pose.
+        echoes = {} if beyond.verdict() in enough else self._range(beyond, ways)
         if (verdict := beyond.verdict()) in enough:
             return verdict
 
@@ -253,12 +253,18 @@ class ExitSearch:
         def is_alongside(way: Heading) -> bool:
             return way != ways[0] and self._grid.is_inside(beyond.opening[0].step(way))
 
-        if walled and self._planner_type:  # it is likely inside, so the planner chooses first
+        if beyond.has_walls and self._planner_type:  # it is likely inside, so the planner chooses first
             self._mouse.look_around()
             self._plan = self._planned()
         wanted = self._plan[:1]
-        for way in sorted(ways, key=lambda w: (first.step(w) not in wanted, not is_alongside(w))):
-            if way in obstructed or self._grid.wall((first, way)) is Wall.CLOSED:
+
+        def order(way: Heading) -> tuple[bool, ...]:
+            may_lead_out = way in echoes and not is_on_grid(echoes[way]) and not is_alongside(way)
+            return may_lead_out, first.step(way) not in wanted, not is_alongside(way)
+
+        for way in sorted(ways, key=order):
+            is_obstructed = echoes.get(way, math.inf) < OBSTACLE_CELLS
+            if is_obstructed or self._grid.wall((first, way)) is Wall.CLOSED:
                 continue
             self._step_back(first)
             has_entered = self._visit(beyond, first.step(way))
@@ -266,9 +272,6 @@ class ExitSearch:
                 self._range(beyond, [way, ways[0]])
             if (verdict := beyond.verdict()) in enough:
                 return verdict
-        if walled:
-            self._step_back(first)
-            self._range(beyond, ways)
         return beyond.verdict(tried_all=True)
 
     def _visit(self, beyond: Beyond, cell: Cell) -> bool:
@@ -289,11 +292,11 @@ class ExitSearch:
                 beyond.add_wall((self._grid.here, way))
         return self._grid.here == cell
 
-    def _range(self, beyond: Beyond, ways: list[Heading]) -> list[Heading]:
-        """Note which lines of sight from here are clear. Return the ways that are obstructed."""
-        obstructed: list[Heading] = []
+    def _range(self, beyond: Beyond, ways: list[Heading]) -> dict[Heading, float]:
+        """Note what answers along each open way from here, and return the cells to each echo."""
+        echoes: dict[Heading, float] = {}
         if not self._device.profile.ranger.sees_past_cell:
-            return obstructed
+            return echoes
         far = max(USUAL_SIDE, *self._grid.size) + 0.5
         looks: list[dict[Heading, float]] = [{} for _ in range(LOOKS)]
         for way in ways:
@@ -302,13 +305,13 @@ class ExitSearch:
             for look in looks:
                 if way not in look:
                     look |= cells_to_echoes(self._mouse, self._device.profile, way)
+                echoes[way] = look[way]
                 if look[way] < far:
                     beyond.add_echo(look[way])
-                    obstructed += [way] * (look[way] < OBSTACLE_CELLS)
                     break
             else:
                 beyond.add_clear_line(self._grid.here, way)
-        return obstructed
+        return echoes
 
     # Once all else is mapped
 
@@ -377,9 +380,9 @@ class ExitSearch:
 
     def _why_no_exit(self) -> str:
         for cell, way in self._openings(Verdict.UNCLEAR):
+            gap = describe((self._grid.on_map(cell), way))
             return (
-                f"The robot cannot tell whether the gap in {describe((self._grid.on_map(cell), way))} "
-                f"is the exit. Clear {CLEAR_MM / 1000:g} m or more round the exit, and run again, "
-                "or give a maze file."
+                f"The robot cannot tell whether the gap in {gap} is the exit. Clear "
+                f"{CLEAR_MM / 1000:g} m or more round the exit, and run again, or give a maze file."
             )
         return NO_EXIT

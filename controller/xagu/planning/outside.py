@@ -26,6 +26,11 @@ class Verdict(Enum):
     OUTSIDE = auto()
 
 
+def is_on_grid(cells: float) -> bool:
+    """Whether an echo from this far off a cell's centre may be a wall of the maze."""
+    return math.isfinite(cells) and abs(cells % 1 - 0.5) <= OFF_GRID
+
+
 @dataclass
 class Beyond:
     """What the robot has sensed within two moves of an opening at the edge of its map.
@@ -75,7 +80,7 @@ class Beyond:
 
     def add_echo(self, cells: float) -> None:
         """Note an echo from this far off a cell's centre. Only furniture answers off the grid."""
-        self._is_off_grid |= cells < GRID_REACH and abs(cells % 1 - 0.5) > OFF_GRID
+        self._is_off_grid |= cells < GRID_REACH and not is_on_grid(cells)
 
     def verdict(self, *, tried_all: bool = False) -> Verdict:
         """Judge the opening. `tried_all` says that no cell within two moves is left to try."""
@@ -87,7 +92,8 @@ class Beyond:
         if at_corners and lines > 1 and (is_near or len(walls) > 2):
             return Verdict.INSIDE
         if not tried_all:
-            return Verdict.LIKELY_OUTSIDE if self.is_open_ground and not walls else Verdict.UNCLEAR
+            is_likely = self.is_open_ground and lines <= 1 and not is_near
+            return Verdict.LIKELY_OUTSIDE if is_likely else Verdict.UNCLEAR
         if self.is_open_ground:
             return Verdict.OUTSIDE
         is_doorway = walls == {(1, -2), (1, 2)}
