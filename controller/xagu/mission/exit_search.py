@@ -253,7 +253,9 @@ class ExitSearch:
         def is_alongside(way: Heading) -> bool:
             return way != ways[0] and self._grid.is_inside(beyond.opening[0].step(way))
 
-        if beyond.has_walls and self._planner_type:  # it is likely inside, so the planner chooses first
+        if (
+            beyond.has_walls and self._planner_type
+        ):  # it is likely inside, so the planner chooses first
             self._mouse.look_around()
             self._plan = self._planned()
         wanted = self._plan[:1]

@@ -75,8 +75,7 @@ def _doubtful_walls(mouse: Mouse, target: Collection[Cell], faced: set[Side]) ->
     # Where the outer wall helps to close off the target, the size or the start may be wrong.
     if any(map(known.is_outer, product(far, HEADINGS))):
         for side in product(near, HEADINGS):
-            # A robot that has seen walls change or was disturbed will not say "no path" anyway.
-            in_trouble = mouse.map.changes or mouse.disturbances.noticed
-            is_checked = mouse.map.has_read(side) if in_trouble else side in faced
+            # A robot that doubts its place will not say "no path" anyway.
+            is_checked = mouse.map.has_read(side) if mouse.doubts_its_place else side in faced
             if known.is_outer(side) and not is_checked:
                 yield side

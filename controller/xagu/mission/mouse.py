@@ -4,7 +4,7 @@ import math
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import accumulate, pairwise
 
 from xagu.device.device import Device, Heard, Traffic
@@ -25,9 +25,9 @@ from xagu.mission.disturbances import DisturbanceDetector
 from xagu.mission.events import Began, Event, Listener, Moved, Phase
 from xagu.mission.map import Map
 from xagu.mission.map_matching import relocated
+from xagu.mission.sent_steps import SentSteps, Step
 from xagu.protocol.messages import (
     SEEN_ORDER,
-    STEP_QUEUE,
     TELLS_WALLS,
     Belief,
     Leg,
@@ -41,61 +41,8 @@ from xagu.robot.parts.ranger import Scan
 MAX_LOOKS = 6
 MAX_BLOCKS = 6  # at one side, without once driving through it
 NO_PROGRESS_S = 60.0
-LEGS_AHEAD = 3  # a lost robot drives these before it can be stopped
 LATE_UNITS = 20  # along a line, before the wheels usually feel a wall
 _NOTHING_SEEN = unpack_walls(0)
-
-
-@dataclass
-class _Step:
-    number: int
-    poses: Sequence[Pose]  # a leg's, from after its turn; or those that a segment enters
-    is_segment: bool
-    reached: int = 0  # the furthest of a leg's poses that the board has reported
-
-
-class _StepQueue:
-    """The steps that have been sent, until the board reports that they are behind the robot."""
-
-    def __init__(self) -> None:
-        self.steps: deque[_Step] = deque()
-        self._braking = False
-
-    def has_room(self, *, for_segment: bool) -> bool:
-        """One place in the board's queue may hold a reported step that is still running."""
-        legs = sum(not step.is_segment for step in self.steps)
-        return len(self.steps) < STEP_QUEUE - 1 and (for_segment or legs < LEGS_AHEAD)
-
-    def clear(self) -> None:
-        self.steps.clear()
-        self._braking = False
-
-    def passed_on_legs(self, state: State) -> list[Pose]:
-        """The poses up to the cell whose walls are reported. Earlier reports may have been lost."""
-        if not (leg := self._find(state.leg, is_segment=False)):
-            return []
-        leg.reached = min(max(leg.reached, state.cell), len(leg.poses) - 1)
-        if leg.reached == len(leg.poses) - 1:
-            return self._pop_through(leg)
-        earlier = self.steps.index(leg)
-        passed = self._pop_through(self.steps[earlier - 1]) if earlier else []
-        return [*passed, leg.poses[leg.reached]]
-
-    def passed_on_segments(self, state: State) -> list[Pose]:
-        """The poses up to the end of the last finished segment."""
-        if self._find(state.leg, is_segment=True):
-            self._braking = True  # for a wall, against which the wheels may slide on
-        segment = self._find(state.finished, is_segment=True)
-        return self._pop_through(segment) if segment and not self._braking else []
-
-    def _find(self, number: int, *, is_segment: bool) -> _Step | None:
-        steps = (s for s in self.steps if (s.number, s.is_segment) == (number, is_segment))
-        return next(steps, None)
-
-    def _pop_through(self, last: _Step) -> list[Pose]:
-        steps = [self.steps.popleft() for _ in range(self.steps.index(last) + 1)]
-        self._braking &= bool(self.steps)
-        return [pose for s in steps for pose in (s.poses if s.is_segment else s.poses[-1:])]
 
 
 def _cell_by_cell(legs: Iterable[tuple[Pose, Leg]]) -> Iterator[tuple[Pose, Leg]]:
@@ -128,7 +75,7 @@ class Mouse:
         self.start_cell: StartCell | None = None  # as the sensors measured it, if they can
         self._device, self._listener = device, listener
         self._began_s = self._progress_s = device.now_s
-        self._sent = _StepQueue()
+        self._sent = SentSteps()
         self._walls_current = False  # whether the reported walls are those of `pose`
         self._recent: deque[State] = deque(maxlen=100)
         self._blocks: Counter[Pose] = Counter()
@@ -146,6 +93,11 @@ class Mouse:
     def cell_mm(self) -> float:
         """The size of the maze's usual cell, as measured so far."""
         return self._device.cell_mm
+
+    @property
+    def doubts_its_place(self) -> bool:
+        """Whether a confirmed wall has changed, or the robot has been disturbed."""
+        return bool(self.map.changes or self.disturbances.noticed)
 
     @property
     def _blocked(self) -> bool:
@@ -304,7 +256,7 @@ class Mouse:
                 if self._blocked:
                     break
                 began_at[number := device.send(segment)] = start
-                self._sent.steps.append(_Step(number, poses[first:last], is_segment=True))
+                self._sent.steps.append(Step(number, poses[first:last], is_segment=True))
             self._await_room(for_segment=False)
             self._send_leg(Pose(route[-2], poses[-1].heading), Leg(Turn.NONE, 1, speed_mm_s))
             return route[-1:] if self._await_end() else []
@@ -333,7 +285,7 @@ class Mouse:
         poses = [Pose(cell.step(heading, n), heading) for n in range(leg.cells + 1)]
         if leg.cells and self._tells_walls:
             leg = replace(leg, speed_mm_s=TELLS_WALLS | pack_walls(self._sure_walls(poses[-1])))
-        self._sent.steps.append(_Step(self._device.send(leg), poses, is_segment=False))
+        self._sent.steps.append(Step(self._device.send(leg), poses, is_segment=False))
 
     def _sure_walls(self, pose: Pose) -> dict[Turn, Wall]:
         """The walls that the robot need not read when it comes to this pose."""

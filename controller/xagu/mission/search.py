@@ -111,5 +111,5 @@ class Search:
         # A robot that is askew in its start cell may find a wall wherever it turns.
         askew = len(mouse.trail) == 1 and mouse.map.contradictions
         reached_goal = self._result.to_goal_s is not None
-        if askew or reached_goal or mouse.map.changes or mouse.disturbances.noticed:
+        if askew or reached_goal or mouse.doubts_its_place:
             raise Misplaced("the robot is lost: it is walled in where it should not be")
