@@ -36,6 +36,7 @@ def planner(file):
         ("return 1 / 0", "line 5: ZeroDivisionError"),
         ("return [(3, 2)]", "no passage is known to be open from (0,0) to (3,2)"),
         ("self.known[pose.cell, Heading.EAST] = Wall.OPEN; return [(1, 0)]", "no passage"),
+        ("if self.known[pose]: pass", "line 5: TypeError: a Wall is neither true nor false"),
         ("return []", "no cell to enter"),
         ("return (", "SyntaxError"),
         ("raise GaveUp(Outcome.ARRIVED)", "arrives by returning a goal cell"),

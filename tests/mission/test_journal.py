@@ -9,6 +9,7 @@ import pytest
 
 from xagu.errors import BadInput
 from xagu.maze.formats import load
+from xagu.maze.walls import Wall
 from xagu.mission.journal import MAX_FILE_BYTES, Journal, Opening, read_journal
 
 
@@ -30,7 +31,7 @@ def test_it_holds_all_that_was_sensed_sent_and_decided(crashed):
 
 def test_the_map_survives_a_reset(xagu, crashed):
     recording, maze = read_journal(crashed), load("classroom")
-    known = [side for side in maze.walls.inner_sides() if recording.mapped.walls[side]]
+    known = [s for s in maze.walls.inner_sides() if recording.mapped.walls[s] is not Wall.UNKNOWN]
     assert len(known) > 50
     assert all(recording.mapped.walls[side] is maze.walls[side] for side in known)
     assert recording.header.robot.name == "ukmarsbot"

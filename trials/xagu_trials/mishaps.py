@@ -315,7 +315,7 @@ def suffer(
             if (cell := port.board.true_cell) != visited[-1]:
                 visited.append(cell)
                 unmoved += port.now() < scene.moment_s
-                if scene.alter_to and not scene.altered and len(visited) > alter_after:
+                if scene.alter_to is not None and not scene.altered and len(visited) > alter_after:
                     _alter_a_wall(scene, port, visited)
 
         return nullcontext(listen)
@@ -341,7 +341,7 @@ def suffer(
         result,
         false_claim,
         false_claim and misplaced and (too_late or _looks_as_told(scene, visited, unmoved, shift)),
-        scene.altered if scene.alter_to else not port.now() < scene.moment_s < math.inf,
+        scene.altered if scene.alter_to is not None else not port.now() < scene.moment_s < math.inf,
     )
 
 
@@ -361,7 +361,7 @@ def _alter_a_wall(scene: Scene, port: SimulatedPort, visited: list[Cell]) -> Non
         if near or maze.walls.is_outer((cell, way)) or maze.walls[cell, way] is scene.alter_to:
             continue
         walls = maze.walls.copy()
-        walls[cell, way] = scene.alter_to or Wall.OPEN
+        walls[cell, way] = Wall.OPEN if scene.alter_to is None else scene.alter_to
         if shortest_route(walls, Pose(cell, way), {cell.step(way)}):
             scene.maze, scene.altered = replace(maze, walls=walls), True
             port.board.rebuild(scene.maze)

@@ -3,16 +3,23 @@
 from collections.abc import Iterator
 from copy import deepcopy
 from enum import IntEnum
+from typing import NoReturn
 
 from xagu.maze.geometry import HEADINGS, Cell, Heading, Size, Turn
 
 
 class Wall(IntEnum):
-    """What is known of one wall."""
+    """What is known of one wall. It has three states, so it is neither true nor false."""
 
     UNKNOWN = 0
     OPEN = 1
     CLOSED = 2
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError(
+            "a Wall is neither true nor false, as it may be unknown; compare it, as in "
+            "`if known[cell, heading] is Wall.CLOSED:`, or with Wall.OPEN or Wall.UNKNOWN"
+        )
 
 
 _WALLS = tuple(Wall)

@@ -181,8 +181,8 @@ class ExitSearch:
             side, wall = (self._grid.from_map(near), way), known.physical((near, way))
             if side == self._entrance and known.is_outer((near, way)):
                 wall = Wall.CLOSED
-            if wall and wall is not self._view[side]:
-                agrees &= not self._view[side]
+            if wall not in (Wall.UNKNOWN, self._view[side]):
+                agrees &= self._view[side] is Wall.UNKNOWN
                 self._view[side] = wall
         return agrees
 

@@ -56,7 +56,7 @@ class Map:
         gaps: Mapping[Side, Wall] | None = None,
     ) -> None:
         self.known, self.first = known, known.copy()
-        unknown = [side for side in known.outer_sides() if not known.physical(side)]
+        unknown = [side for side in known.outer_sides() if known.physical(side) is Wall.UNKNOWN]
         self._gaps = {
             **dict.fromkeys(unknown, Wall.UNKNOWN),
             **(gaps or {}),
@@ -85,14 +85,16 @@ class Map:
     @property
     def seen(self) -> dict[Side, Wall]:
         """The walls that were read in this run, as the mouse has come to believe them."""
-        return {side: self.wall(side) for side in self._support if self.wall(side)}
+        walls = ((side, self.wall(side)) for side in self._support)
+        return {side: wall for side, wall in walls if wall is not Wall.UNKNOWN}
 
     @property
     def changed(self) -> list[Side]:
         """Where a wall has come or gone, since it was confirmed or since an earlier run."""
-        known = (side for side in self.first.differences(self.known) if self.first[side])
+        differing = self.first.differences(self.known)
+        known = (side for side in differing if self.first[side] is not Wall.UNKNOWN)
         sides = dict.fromkeys([*(self.history[at].side for at in self.changes), *known])
-        return [side for side in sides if self.wall(side)]
+        return [side for side in sides if self.wall(side) is not Wall.UNKNOWN]
 
     def wall(self, side: Side) -> Wall:
         """Return what a sensor is expected to find on this side, where a gap is open."""

@@ -351,7 +351,8 @@ class Mouse:
             cell, heading = self.pose
             for side, seen in self.seen.items():
                 if seen not in (Wall.UNKNOWN, earlier[side]):
-                    self.map.record((cell, heading.turned(side)), seen, revised=bool(earlier[side]))
+                    revised = earlier[side] is not Wall.UNKNOWN
+                    self.map.record((cell, heading.turned(side)), seen, revised=revised)
         if poses := self._sent.passed_on_segments(state):
             self._pass(poses)
             self._walls_current = False

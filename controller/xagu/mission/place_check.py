@@ -192,7 +192,7 @@ class PlaceCheck:
         known = maze_map.known
         for way in self._walled_ways(axis):
             line = [(cell.step(way, n), way) for n in range(math.ceil(self._mapped_range(way)))]
-            if all(known[side] for side in line):
+            if all(known[side] is not Wall.UNKNOWN for side in line):
                 return line[-1]
         sides = product([*reachable(cell, known.exits), *optimistic_distances(known, {cell})], axis)
         return next((side for side in sides if maze_map.wall(side) is Wall.CLOSED), None)

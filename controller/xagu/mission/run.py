@@ -129,7 +129,8 @@ class Mission:
             self._search.find_home()
             # A saved map must say whether there is an entrance, which only a robot facing it sees.
             behind = self._course.start.heading.turned(Turn.ABOUT)
-            if self._config.find_exit and not mouse.map.known.physical((mouse.pose.cell, behind)):
+            unseen = mouse.map.known.physical((mouse.pose.cell, behind)) is Wall.UNKNOWN
+            if self._config.find_exit and unseen:
                 mouse.face(behind)
         mouse.rest()
         result.explore_s = mouse.seconds - began_s
@@ -159,7 +160,7 @@ class Mission:
         result.differences = differences(maze_map.seen, drawn) if drawn else []
         changes = differences(maze_map.seen, maze_map.first)
         result.changes = [side for side in changes if not maze_map.known.is_outer(side)]
-        result.corrections = [side for side in maze_map.changed if not maze_map.first[side]]
+        result.corrections = [s for s in maze_map.changed if maze_map.first[s] is Wall.UNKNOWN]
         inner = [side for side in result.differences if not maze_map.known.is_outer(side)]
         if cells_misfit(self._evidence, len(inner)):
             raise RobotLost("the robot is lost: it may have miscounted the cells that it drove")

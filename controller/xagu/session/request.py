@@ -269,7 +269,7 @@ def _has_inner_walls(maze: Maze) -> bool:
 
 
 def _require_agreement(mapped: Walls, drawn: Walls, title: str, *, strictly: bool) -> None:
-    shared = [side for side in mapped.inner_sides() if mapped[side] and drawn[side]]
+    shared = [s for s in mapped.inner_sides() if Wall.UNKNOWN not in (mapped[s], drawn[s])]
     lacking = [side for side in shared if (mapped[side], drawn[side]) == (Wall.OPEN, Wall.CLOSED)]
     extra = [side for side in shared if (mapped[side], drawn[side]) == (Wall.CLOSED, Wall.OPEN)]
     if len(differing := lacking + extra) > FEW_WALLS + MISREAD_SHARE * len(shared):

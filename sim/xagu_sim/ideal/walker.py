@@ -19,7 +19,7 @@ MIN_SPEED_MM_S = 20
 def _needs_a_scan(leg: Leg) -> bool:
     """Whether a sonar on a servo must stop in the leg's last cell. It reads one side in passing."""
     known = unpack_walls(leg.speed_mm_s)
-    return not (leg.speed_mm_s & TELLS_WALLS and (known[Turn.LEFT] or known[Turn.RIGHT]))
+    return not leg.speed_mm_s & TELLS_WALLS or known[Turn.LEFT] is known[Turn.RIGHT] is Wall.UNKNOWN
 
 
 class Walker:
