@@ -6,7 +6,7 @@ import secrets
 import shlex
 import stat
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -118,21 +118,26 @@ def is_journal(path: Path) -> bool:
 
 
 def write_atomically(
-    path: Path, data: bytes, *, overwrite: bool, suffixes: Collection[str] = ()
+    path: Path, data: bytes | Iterable[bytes], *, overwrite: bool, suffixes: Collection[str] = ()
 ) -> None:
-    """Write the whole file or none of it, after the checks of `require_target`."""
+    """Write the whole file or none of it, after the checks of `require_target`.
+
+    `data` may come in pieces, so that a large file is never all in memory.
+    """
     require_target(path, overwrite=overwrite, suffixes=suffixes)
     target = path.resolve()
     draft = target.parent / f".{target.name}.{os.getpid()}.draft"
     try:
         with draft.open("wb") as file:
-            file.write(data)
+            file.writelines([data] if isinstance(data, bytes) else data)
+            file.flush()
             os.fsync(file.fileno())
         draft.replace(target)
     except OSError as error:
+        raise BadInput(f"cannot write {path}: {error.strerror}") from error
+    finally:
         with suppress(OSError):
             draft.unlink()
-        raise BadInput(f"cannot write {path}: {error.strerror}") from error
 
 
 def require_editable(path: Path) -> None:

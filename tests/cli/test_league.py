@@ -113,7 +113,7 @@ def test_ctrl_c_keeps_every_run_that_had_finished(xagu, file, tmp_path, monkeypa
     result = xagu("bench", "tabletop", "--planner", tmp_path, *options)
     assert (result.status, "1 of 2 runs" in result.err) == (130, True)
     assert "quick" in result.out and '"1","quick","1","1"' in table.read_text("utf-8-sig")
-    assert read_journal(next(journals.glob("*quick*"))).events[-1]["outcome"] == "arrived"
+    assert read_journal(next(journals.glob("*quick*"))).last_event["outcome"] == "arrived"
     assert active_children() == []
 
 

@@ -161,7 +161,7 @@ def test_the_map_and_the_ending_are_saved_when_a_planner_raises(xagu, file, tmp_
     planner = f"{file(FAILS_LATE, 'p.py')}:P"
     xagu("run", "tabletop", "--planner", planner, "--save-map", "m.txt", "--journal", "j.jsonl")
     assert known_sides(load("m.txt").walls)
-    assert "ZeroDivisionError" in read_journal(tmp_path / "j.jsonl").events[-1]["fault"]
+    assert "ZeroDivisionError" in read_journal(tmp_path / "j.jsonl").last_event["fault"]
 
 
 @pytest.mark.posix

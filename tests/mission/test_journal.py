@@ -54,7 +54,7 @@ def test_a_torn_journal_can_be_continued_and_is_only_added_to(xagu, crashed):
     assert "already exists" in xagu("run", "--journal", crashed).refusal
     assert xagu("run", "--resume", crashed, "--journal", crashed).status == 0
     assert crashed.read_bytes().startswith(torn)
-    assert read_journal(crashed).events[-1]["outcome"] == "arrived"
+    assert read_journal(crashed).last_event["outcome"] == "arrived"
 
 
 def test_the_map_of_another_maze_is_refused(xagu, crashed, tmp_path):

@@ -136,7 +136,7 @@ def test_a_race_by_half_steps_is_driven_as_a_diagonal(program, file, tmp_path, s
     report = program(SEARCH_AND_RACE, *options, maze=file(STAIRS)).json
     assert (report["outcome"], report["contacts"]) == ("arrived", 0)
     assert report["trail"][-7:] == report["route"]
-    events = read_journal(journal).events
+    events = list(read_journal(journal).events)
     last = max(n for n, e in enumerate(events) if e["event"] == "decided")
     sent = [e["command"]["type"] for e in events[last:] if e["event"] == "sent"]
     assert sent[:3] == ["Leg", "Segment", "Segment"]

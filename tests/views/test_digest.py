@@ -36,16 +36,17 @@ def cell_at(rows, seconds):
 def test_the_stack_shrinks_as_the_mouse_retreats_and_stays_at_the_goal(digested, xagu, tmp_path):
     xagu("maze", "new", tmp_path / "maze.txt", "--size", "12x12", "--seed", 3)
     run = digested(tmp_path / "maze.txt")
-    stacks = list(stacks_of(run["rows"]))
+    *stacks, (cleared_s, cleared) = stacks_of(run["rows"])
     assert {len(b) - len(a) for (_, a), (_, b) in pairwise(stacks)} == {1, -1}
     assert all(stack[-1] == cell_at(run["rows"], seconds) for seconds, stack in stacks)
     assert stacks[-1][1][-1] in run["goal"]
+    assert (cleared, math.dist(cell_at(run["rows"], cleared_s), stacks[-1][1][-1])) == ([], 1)
 
 
 @pytest.mark.slow
 def test_after_a_correction_of_the_map_the_stack_is_still_a_path(digested):
     rows = digested("contest", "--fault", "false-walls=0.05")["rows"]
-    stacks = [stack for _, stack in stacks_of(rows)]
+    stacks = [stack for _, stack in stacks_of(rows) if stack]
     assert len({stack[0] for stack in stacks}) > 1
     assert {math.dist(*pair) for stack in stacks for pair in pairwise(stack)} == {1}
 
@@ -65,9 +66,9 @@ def test_what_is_not_known_is_not_plotted_as_a_number(digested):
     rows = digested("--robot", "basic", "--sim", "physics", "--world", "cardboard")["rows"]
     assert 100 < np.median([speed for _, speed in rows["speed"]]) < 400
     ranges = {mm for name in ("left", "front") for _, mm in rows[f"sensor {name}"]}
-    assert (None in ranges, 0 in ranges) == (True, False)
+    assert ("no echo" in ranges, 0 in ranges) == (True, False)
     seconds, delay = digested("--fault", "cut@5")["rows"]["delay"][-1]
-    assert (delay, seconds < 6) == (None, True)
+    assert (delay, seconds < 6) == ("link lost", True)
 
 
 def test_the_route_is_the_one_that_was_driven(digested, file):

@@ -63,7 +63,7 @@ def test_a_physics_run_plays_steps_and_scrubs(page, report):
     seconds = float(page.get_by_label("Time").input_value())
     assert drawn(page, "visited").count("M") > 5
     cursors = [c.get_attribute("d") for c in page.locator(".cursor").all()]
-    assert [float(d[1:].split(",")[0]) for d in cursors] == pytest.approx([seconds] * 4)
+    assert [float(d[1:].split(",")[0]) for d in cursors] == pytest.approx([seconds] * 8)
 
     page.get_by_role("button", name=re.compile(r"racing, \d+\.\d\d s")).click()
     assert page.inner_text(".moment").endswith("racing, at (0,0)")

@@ -4,9 +4,12 @@ import json
 import operator
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, fields, is_dataclass, replace
 from enum import Enum, auto
+from functools import partial
+from io import TextIOWrapper
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any, BinaryIO
 
@@ -14,7 +17,6 @@ from pydantic import BaseModel, Field, ValidationError
 
 from xagu.device.device import Polled
 from xagu.errors import BadInput, RobotFault
-from xagu.files import decode, read_bytes
 from xagu.maze.formats import parse
 from xagu.maze.geometry import Cell, Heading, Size
 from xagu.maze.model import Maze
@@ -35,11 +37,14 @@ from xagu.planning.planner import Outcome
 from xagu.robot.profile import Profile
 
 FORMAT = 2
-MAX_FILE_BYTES = 256 * 1024 * 1024
-LOCKED_BYTE = 4 * MAX_FILE_BYTES
+MAX_FILE_BYTES = 1_000_000_000
+MAX_LINE_CHARACTERS = 32 * 1024 * 1024  # the first line holds two drawings of the maze
+LOCKED_BYTE = 1024**3
 LINK_PERIOD_S = 0.25
 UNMEASURED_SIGMA_MM = 8  # of a cell that its owner gave the size of
 Echo = Callable[[str], object]  # is called with each line as it is written
+Record = dict[str, Any]  # one line, parsed
+_MAP_EVENTS = ("mapped", "resized", "found", "measured", "began")
 
 
 class Header(BaseModel):
@@ -106,7 +111,7 @@ class Journal:
             body = _plain(event)
         self.write({"t": round(seconds, 3), "event": type(event).__name__.lower(), **body})
 
-    def write(self, record: dict[str, Any]) -> None:
+    def write(self, record: Record) -> None:
         line = json.dumps(record, separators=(",", ":"))
         self._echo(line)
         try:
@@ -136,11 +141,24 @@ def _lock(file: BinaryIO) -> None:
 
 
 @dataclass(frozen=True)
+class Events:
+    """A run's events. Each loop over them reads the journal again, one line at a time."""
+
+    lines: Callable[[], Iterable[str]]
+    numbers: range  # of the run's lines after its first, counted from 0
+
+    def __iter__(self) -> Iterator[Record]:
+        lines = islice(self.lines(), self.numbers.start, self.numbers.stop)
+        return filter(None, map(_parsed, lines))
+
+
+@dataclass(frozen=True)
 class Recording:
     """The last run of a journal."""
 
     header: Header
-    events: list[dict[str, Any]]
+    events: Events
+    last_event: Record  # empty if there is none
     first_map: Maze
     mapped: Maze  # what that run left for the next
     true_maze: Maze | None
@@ -148,17 +166,38 @@ class Recording:
 
 
 def read_journal(path: Path) -> Recording:
-    """Read the last run of a journal file."""
-    data = read_bytes(path, MAX_FILE_BYTES)
+    """Read the last run of a journal file. Only its map is held in memory."""
     try:
-        return recording_of(decode(data).splitlines())
+        return _last_run(partial(_lines_of, path))
     except BadInput as error:
         raise BadInput(f"{path}: {error}") from error
 
 
 def recording_of(lines: list[str]) -> Recording:
     """Parse the last run of a journal's lines."""
-    return _replay(_last_run(lines))
+    return _last_run(lambda: lines)
+
+
+def _lines_of(path: Path) -> Iterator[str]:
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise BadInput(f"it is larger than the limit of {MAX_FILE_BYTES // 10**6} MB")
+        if not path.is_file():  # a pipe could be read only once
+            raise BadInput("this is not a file; name the journal's .jsonl file")
+        with path.open("rb") as file:
+            text = TextIOWrapper(file, json.detect_encoding(file.peek(4)), errors="replace")
+            yield from iter(partial(text.readline, MAX_LINE_CHARACTERS), "")
+    except OSError as error:
+        raise BadInput(f"cannot read it: {error.strerror}") from error
+
+
+def _parsed(line: str) -> Record | None:
+    """Return a line's record, or None if the line is blank or damaged."""
+    try:
+        record = json.loads(line)
+    except (ValueError, RecursionError):
+        return None
+    return record if isinstance(record, dict) and "event" in record else None
 
 
 def _plain(value: Any) -> Any:
@@ -172,39 +211,40 @@ def _plain(value: Any) -> Any:
     return round(value, 4) if isinstance(value, float) else value
 
 
-def _last_run(lines: list[str]) -> list[tuple[int, dict[str, Any]]]:
-    run: list[tuple[int, dict[str, Any]]] = []
-    torn = None
-    for number, line in enumerate(lines, 1):
-        if not line.strip("\0 \t"):
+def _last_run(lines: Callable[[], Iterable[str]]) -> Recording:
+    """Check every line, and keep those of the last run that its map depends on."""
+    kept: list[tuple[int, Record]] = []
+    last: Record = {}
+    torn = last_number = 0
+    for number, line in enumerate(lines(), 1):
+        record = _parsed(line)
+        if not (record or line.strip("\0 \t\r\n")):
             continue
-        try:
-            record = json.loads(line)
-            begins_run = record["event"] == "run"
-        except (ValueError, TypeError, KeyError, RecursionError):
-            record, begins_run = None, False
-        if not (run or begins_run):
+        if record and record["event"] == "run":
+            kept, last, torn, last_number = [(number, record)], {}, 0, number
+        elif not kept:
             raise BadInput(
                 "this is not a Xagu journal, or its first line is damaged; a journal is the .jsonl "
                 "file that `xagu run --journal` writes"
             )
-        # Only the last line of a run can have been torn by a crash.
-        if torn and not begins_run:
+        elif torn:  # only the last line of a run can have been torn by a crash
             raise BadInput(
                 f"line {torn} is damaged; delete the lines from there on to use the rest"
             )
-        torn = None if record else number
-        if begins_run:
-            run = []
-        if record:
-            run.append((number, record))
-    if not run:
+        elif not record:
+            torn = number
+        else:
+            last, last_number = record, number
+            if record["event"] in _MAP_EVENTS:
+                kept.append((number, record))
+    if not kept:
         raise BadInput("the file is empty")
-    return run
+    # The events end here, even if a run that is under way adds to the file.
+    return _replay(kept, last, Events(lines, range(kept[0][0], last_number)))
 
 
-def _replay(run: list[tuple[int, dict[str, Any]]]) -> Recording:
-    (number, first), *rest = run
+def _replay(kept: list[tuple[int, Record]], end: Record, events: Events) -> Recording:
+    (number, first), *rest = kept
     if isinstance(first.get("format"), int) and first["format"] > FORMAT:
         raise BadInput(f"its format is {first['format']}, from a newer Xagu; upgrade Xagu")
     try:
@@ -231,21 +271,20 @@ def _replay(run: list[tuple[int, dict[str, Any]]]) -> Recording:
                 raise BadInput(f"line {number} gives no size of a cell") from error
         elif record["event"] == "began" and record.get("phase") == Phase.RACE:
             keeper(0, Began(Phase.RACE))
-    end = rest[-1][1] if rest else {}
     outcome = Outcome.ARRIVED if end.get("outcome") == "arrived" else Outcome.FAULT
     causes = end["causes"] if isinstance(end.get("causes"), list) else []
     keeper(0, Ended(outcome, None, bool(end.get("lost")), None, causes))
-    kept, true_maze = keeper.maze, None
+    mapped, true_maze = keeper.maze, None
     if header.maze:
         true_maze = parse("\n".join(header.maze).encode())
         # The map of a search for the exit has the maze's coordinates only once it is whole.
-        if kept.marked_goal and kept.size == true_maze.size:
-            true_maze = true_maze.with_ends(kept.start.cell, kept.marked_goal)
+        if mapped.marked_goal and mapped.size == true_maze.size:
+            true_maze = true_maze.with_ends(mapped.start.cell, mapped.marked_goal)
         true_maze = true_maze.facing(facing)
-    return Recording(header, [record for _, record in rest], first_map, kept, true_maze, cell)
+    return Recording(header, events, end, first_map, mapped, true_maze, cell)
 
 
-def _change(size: Size, record: dict[str, Any]) -> Mapped | Resized | Found:
+def _change(size: Size, record: Record) -> Mapped | Resized | Found:
     """Parse a line that changes a map of this size."""
 
     def pair(values: Any) -> Cell:

@@ -148,7 +148,7 @@ def _replay(folder: Folder, form: forms.Named) -> bytes:
 
 
 def _telemetry(folder: Folder, form: forms.Named) -> bytes:
-    return telemetry_csv(read_journal(folder.journal(form.name)))
+    return b"".join(telemetry_csv(read_journal(folder.journal(form.name))))
 
 
 def _report(folder: Folder, form: forms.Named) -> bytes:

@@ -3,8 +3,9 @@
 /**
  * @typedef {number[]} Point x and y in cells from the south-west corner; a pose adds a heading
  * @typedef {number[]} Bounds the south-west cell's x and y, then the width and the height
- * @typedef {[seconds: number, value: number | null]} Sample null is a gap in the data
- * @typedef {{title: string, unit: string, lines: Record<string, string>, missing: string}} PlotSpec
+ * @typedef {[seconds: number, value: number | string]} Sample a string says why there is no number
+ * @typedef {("now" | "run")[]} Spans whether a plot is of the present moment, the whole run or both
+ * @typedef {{title: string, unit: string, lines: Record<string, string>, spans: Spans}} PlotSpec
  * @typedef {{headline: string, words: string, causes: string[]}} Ending
  */
 
@@ -25,6 +26,7 @@
  * @property {number[][]} outline the body's corners, in mm ahead and to the left
  * @property {number[][]} sensors each in mm ahead, mm to the left, and degrees
  * @property {PlotSpec[]} plots
+ * @property {number} [thinnedS] in a long run, the interval of which only the extremes are plotted
  */
 
 /**
@@ -41,6 +43,7 @@
  * @property {[seconds: number, kind: "planned" | "driven", cells: Point[]][]} routes
  * @property {[seconds: number, x: number, y: number, kind: string, value: string | null][]} notes
  * @property {[seconds: number, xMm: number, yMm: number, radians: number][]} track
+ * @property {[seconds: number, x: number, y: number][]} cells each that the track enters
  */
 
 /**
@@ -73,6 +76,7 @@ export function emptyRun(header) {
       routes: [],
       notes: [],
       track: [],
+      cells: [],
     },
     samples: Object.fromEntries(lineNames.map((name) => [name, []])),
   };

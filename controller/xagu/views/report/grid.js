@@ -79,9 +79,7 @@ export class Grid {
     const [padX, padY] = [width, height].map((cells) => (grows ? (side - cells) * CELL : 0));
     this.box = [-7 - padX / 2, -2 - padY / 2, width * CELL + 9 + padX, height * CELL + 9 + padY];
     this.frame.style.aspectRatio = `${this.box[2]}/${this.box[3]}`;
-    for (const layer of [this.shapeLayer, this.textLayer]) {
-      layer.setAttribute("viewBox", this.box.join(" "));
-    }
+    for (const layer of this.canvas.children) layer.setAttribute("viewBox", this.box.join(" "));
     this.axes.replaceChildren();
     const every = Math.ceil(Math.max(width, height) / 32);
     for (let x = 0; x < width; x += every) {

@@ -3,7 +3,17 @@
 /** @import { Point, Rows, Run } from "#report/digest.js" */
 import { countUntil, hasFaulted } from "#report/digest.js";
 import { addSvg, setPath } from "#report/dom.js";
-import { CLOSED, centre, Grid, OPEN, offset, STEPS, sameCell, UNKNOWN } from "#report/grid.js";
+import {
+  CLOSED,
+  cellName,
+  centre,
+  Grid,
+  OPEN,
+  offset,
+  STEPS,
+  sameCell,
+  UNKNOWN,
+} from "#report/grid.js";
 
 /** @type {Record<string, string>} the colours that an mms program can give a cell */
 const MMS_COLOURS = {
@@ -24,6 +34,7 @@ const MMS_COLOURS = {
   Y: "#880",
 };
 const TRAIL_PIECE_POINTS = 60; // the trail is in pieces, so that a frame redraws only the last
+const MOST_TRAIL_PIECES = 200; // older ones are left out, as a browser paints them slowly
 const MAX_NUMBERED_CELLS = 64 * 64;
 
 /** Draws a run on a grid, and redraws only the layers that a change of time affects. */
@@ -41,6 +52,10 @@ export class RunMap {
   /** @type {Point[]} */
   stack = [];
   trailIsTracked = false;
+  /** @type {Map<string, number[]>} what `firstVisits` has found, by the name of the cell */
+  visits = new Map();
+  posesScanned = 0;
+  oldestPiece = 0;
 
   /**
    * @param {Element} parent
@@ -55,10 +70,12 @@ export class RunMap {
     this.colours = addSvg(grid.shapeLayer, "g", { class: "colours" });
     Object.assign(this.paths, grid.addPaths(["unknown", "unseen", "stack"]));
     this.trail = addSvg(grid.shapeLayer, "g");
-    Object.assign(
-      this.paths,
-      grid.addPaths(["planned", "route", "walls", "beams", "body", "mouse", "fault"]),
-    );
+    Object.assign(this.paths, grid.addPaths(["planned", "route", "walls", "beams"]));
+    // The mouse is above the text, so that a cell's number does not hide it.
+    const topLayer = addSvg(grid.canvas, "svg", { class: "top-layer" });
+    for (const name of ["body", "mouse", "fault"]) {
+      this.paths[name] = addSvg(topLayer, "path", { class: name });
+    }
     this.labelGroup = addSvg(grid.textLayer, "g", { class: "texts" });
     this.letters = addSvg(grid.textLayer, "g", { class: "letters" });
   }
@@ -74,6 +91,7 @@ export class RunMap {
     if (this.seek("stacks", seconds) || wallsChanged) this.drawStack();
     if (this.seek("poses", seconds)) this.drawVisited();
     if (this.seek("routes", seconds)) this.drawRoutes();
+    this.seek("cells", seconds);
     this.drawTrail(seconds);
     this.drawMouse(seconds);
   }
@@ -96,6 +114,14 @@ export class RunMap {
    */
   past(kind) {
     return /** @type {Rows[Kind]} */ (this.run.rows[kind].slice(0, this.counts[kind]));
+  }
+
+  /** The cell that holds the mouse as it is drawn. A lost robot has counted another, its `pose`. */
+  get cell() {
+    const { start, rows } = this.run;
+    if (!rows.track.length) return this.pose;
+    const [, ...cell] = rows.cells[(this.counts.cells ?? 0) - 1] ?? [0, ...start];
+    return cell;
   }
 
   /** The map as it was when its size last changed. */
@@ -149,11 +175,24 @@ export class RunMap {
 
   drawVisited() {
     const { grid } = this;
-    const poses = [this.run.start, ...this.past("poses").map(([, ...pose]) => pose)];
-    const inside = poses.filter((cell) => grid.contains(cell));
-    const distinct = new Map(inside.map((cell) => [grid.sideIndex(cell, 0), cell]));
-    setPath(this.paths.visited, grid.squares([...distinct.values()]));
-    this.pose = poses[poses.length - 1];
+    const { start, rows } = this.run;
+    const count = this.counts.poses ?? 0;
+    const visited = this.firstVisits().filter(([index]) => index < count);
+    const cells = [start, ...visited.map(([, ...cell]) => cell)];
+    setPath(this.paths.visited, grid.squares(cells.filter((cell) => grid.contains(cell))));
+    const [, ...pose] = rows.poses[count - 1] ?? [0, ...start];
+    this.pose = pose;
+  }
+
+  /** Returns each cell but the start that the mouse ever enters, after the index of that pose. */
+  firstVisits() {
+    const { start, rows } = this.run;
+    for (; this.posesScanned < rows.poses.length; this.posesScanned++) {
+      const [, ...cell] = rows.poses[this.posesScanned];
+      if (sameCell(cell, start) || this.visits.has(cellName(cell))) continue;
+      this.visits.set(cellName(cell), [this.posesScanned, ...cell]);
+    }
+    return [...this.visits.values()];
   }
 
   drawRoutes() {
@@ -172,7 +211,11 @@ export class RunMap {
     const { grid } = this;
     /** @type {Point[]} */
     const stack = [];
-    for (const [, kept, pushed] of this.past("stacks")) stack.splice(kept, Infinity, ...pushed);
+    const changes = this.past("stacks");
+    const lastEmptied = changes.findLastIndex(([, kept]) => kept === 0);
+    for (const [, kept, pushed] of changes.slice(Math.max(0, lastEmptied))) {
+      stack.splice(kept, Infinity, ...pushed);
+    }
     this.stack = stack.filter((cell) => grid.contains(cell)); // less any that were the outside
     const pieces = this.stack.map((cell, index) => {
       const previous = this.stack[index - 1] ?? cell;
@@ -238,13 +281,16 @@ export class RunMap {
     const pieces = Math.ceil(count / TRAIL_PIECE_POINTS);
     if (isTracked !== this.trailIsTracked) trail.replaceChildren();
     this.trailIsTracked = isTracked;
-    while (trail.childElementCount > pieces) trail.lastChild?.remove();
-    for (let piece = Math.max(0, trail.childElementCount - 1); piece < pieces; piece++) {
+    const oldest = Math.max(0, pieces - MOST_TRAIL_PIECES);
+    if (oldest !== this.oldestPiece) trail.replaceChildren();
+    this.oldestPiece = oldest;
+    while (trail.childElementCount > pieces - oldest) trail.lastChild?.remove();
+    for (let piece = oldest + Math.max(0, trail.childElementCount - 1); piece < pieces; piece++) {
       const first = piece * TRAIL_PIECE_POINTS;
       const end = Math.min(count, first + TRAIL_PIECE_POINTS);
       const points = rows.slice(Math.max(0, first - 1), end).map(pointOf);
       if (!piece && !isTracked) points.unshift(centre(run.start));
-      const path = trail.children[piece] ?? addSvg(trail, "path", { class: "trail" });
+      const path = trail.children[piece - oldest] ?? addSvg(trail, "path", { class: "trail" });
       setPath(path, grid.line(points));
     }
   }

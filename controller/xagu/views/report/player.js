@@ -38,7 +38,7 @@ export class Player {
     };
     for (const view of views) view.finish((seconds) => this.seek(seconds));
     this.stepTimes = views
-      .flatMap((view) => view.cellEntries().map(([seconds]) => seconds))
+      .flatMap((view) => view.visits().map(([seconds]) => seconds))
       .sort((a, b) => a - b);
     this.show(this.endS);
   }

@@ -5,9 +5,11 @@ import { countUntil, emptyRun, extendRun, hasFaulted } from "#report/digest.js";
 import { add, addButton, addLegend, setText } from "#report/dom.js";
 import { cellName, offset, sameCell } from "#report/grid.js";
 import { RunMap } from "#report/map.js";
-import { Plot } from "#report/plots.js";
+import { addWholeRunPlots, Plot } from "#report/plots.js";
 
 const STACK_CELLS_SHOWN = 24;
+const MOST_PHASE_BUTTONS = 30;
+const LANDING_S = 0.7; // at most, from entering a cell to the moment that shows the visit
 const LEGEND = { trail: "trail", stack: "stack", planned: "planned race", route: "cells raced" };
 const FLOOD_LEGEND =
   "Numbers: moves to the goal, if no unseen wall is in the way. Zoom in if none shows.";
@@ -15,6 +17,7 @@ const FLOOD_LEGEND =
 /** Shows a run at one moment. A live run's rows are appended to `run` as they arrive. */
 export class RunView {
   seconds = 0;
+  isFinished = false;
 
   /**
    * @param {Element} parent
@@ -34,7 +37,9 @@ export class RunView {
     this.moment = add(side, "p", { class: "moment" });
     this.phases = add(side, "div", { class: "bar phases" });
     this.stack = add(side, "p", { class: "stack-list" });
-    this.plots = run.plots.map((spec) => new Plot(side, run, spec));
+    this.plots = run.plots
+      .filter(({ spans }) => spans.includes("now"))
+      .map((spec) => new Plot(side, run, spec));
     const legend = addLegend(
       side,
       run.trueWalls ? { ...LEGEND, unseen: "wall not yet seen" } : LEGEND,
@@ -65,12 +70,27 @@ export class RunView {
   finish(seek) {
     this.showOutcome();
     const { phases, races } = this.run.rows;
-    for (const [seconds, phase] of phases) {
-      const durationS = races.find(([startS]) => startS === seconds)?.[1];
-      const label = durationS ? `${phase}, ${durationS.toFixed(2)} s` : phase;
-      addButton(this.phases, label, () => seek(seconds));
+    const durations = new Map(races);
+    const labels = phases.map(([seconds, phase]) => {
+      const durationS = durations.get(seconds);
+      return durationS ? `${phase}, ${durationS.toFixed(2)} s` : phase;
+    });
+    if (phases.length > MOST_PHASE_BUTTONS) {
+      const menu = add(this.phases, "select", { "aria-label": "Go to a phase" });
+      add(menu, "option", { hidden: true }, "Go to a phase");
+      phases.forEach(([seconds], index) => {
+        add(menu, "option", { value: seconds }, `${seconds.toFixed(0)} s: ${labels[index]}`);
+      });
+      menu.onchange = () => seek(Number(menu.value));
+    } else {
+      phases.forEach(([seconds], index) => {
+        addButton(this.phases, labels[index], () => seek(seconds));
+      });
     }
     this.addCellSearch(seek);
+    const seekOrStay = (seconds = this.seconds) => seek(seconds);
+    this.plots.push(...addWholeRunPlots(this.root, this.run, seekOrStay));
+    this.isFinished = true;
   }
 
   showOutcome() {
@@ -94,7 +114,7 @@ export class RunView {
     const { grid } = this.map;
     /** @param {Point} cell */
     const seekVisit = (cell) => {
-      const visits = this.cellEntries().filter(([, ...entered]) => sameCell(entered, cell));
+      const visits = this.visits().filter(([, ...entered]) => sameCell(entered, cell));
       const visit = visits.find(([seconds]) => seconds > this.seconds) ?? visits[0];
       if (visit) seek(visit[0]);
       else this.moment.textContent = `The mouse never entered ${cellName(grid.numbered(cell))}.`;
@@ -121,6 +141,17 @@ export class RunView {
     );
   }
 
+  /** Returns each visit of the mouse to a cell: a time at which it is well inside, and the cell. */
+  visits() {
+    const { start, rows, seconds: endS } = this.run;
+    if (!rows.track.length) return this.cellEntries();
+    const visits = rows.cells.map(([enteredS, ...cell], index) => {
+      const leftS = rows.cells[index + 1]?.[0] ?? endS;
+      return [Math.min((enteredS + leftS) / 2, enteredS + LANDING_S), ...cell];
+    });
+    return [[0, ...start], ...visits];
+  }
+
   /** @param {number} wantedS */
   show(wantedS) {
     const { run, map } = this;
@@ -131,8 +162,11 @@ export class RunView {
     const phase = run.rows.phases[countUntil(run.rows.phases, seconds) - 1]?.[1] ?? "connecting";
     /** @param {Point} cell */
     const name = (cell) => cellName(map.grid.numbered(cell));
-    const at = hasFaulted(run, seconds) ? "last counted at" : "at";
-    setText(this.moment, `${seconds.toFixed(1)} s, ${phase}, ${at} ${name(map.pose)}`);
+    let place = `at ${name(map.cell)}`;
+    // In a live run the two also differ while a report is on its way.
+    if (this.isFinished && !sameCell(map.cell, map.pose)) place += `, counted as ${name(map.pose)}`;
+    if (hasFaulted(run, seconds)) place = `last counted at ${name(map.pose)}`;
+    setText(this.moment, `${seconds.toFixed(1)} s, ${phase}, ${place}`);
     const top = map.stack.slice(-STACK_CELLS_SHOWN).reverse().map(name).join(" ");
     const more = map.stack.length > STACK_CELLS_SHOWN ? " …" : "";
     setText(this.stack, top && `Stack of ${map.stack.length}, top first: ${top}${more}`);

@@ -1,0 +1,168 @@
+"""Gives a replay the mouse's moves and the planner's stack, each at the time that it was true."""
+
+import math
+from collections import deque
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from xagu.maze.geometry import Cell, Heading
+from xagu.views.report.telemetry import Rows
+
+_MOVE_GAP_S = 0.001  # between moves reported together, so that a replay can stop at each
+_MOST_LEAD_S = 3  # by which a robot reports a cell before it is there
+_MOST_LAG_CELLS = 8  # by which its reports trail it on a racing line
+
+
+class _Move(NamedTuple):
+    seconds: float
+    cell: Cell
+    heading: Heading
+
+
+class _Decision(NamedTuple):
+    seconds: float
+    cells: list[Cell]  # to drive through; none if the stack is only cleared
+    kept: int
+    top: list[Cell]
+
+
+class Moves:
+    """Writes the rows `poses`, `stacks` and `cells`.
+
+    A robot reports a cell once it has read the walls there, which may be before or after it
+    enters. A simulator's replay draws the mouse on its true track, so there each move is given
+    the time at which the track entered that cell. `cells` lists those entries.
+    """
+
+    def __init__(self, rows: Rows, start: Cell, track_origin: Cell, cell_mm: float) -> None:
+        self.moved_s = 0.0
+        self._rows, self._cell = rows, start
+        self._origin, self._cell_mm = track_origin, cell_mm
+        self._stack = _ShownStack()
+        self._waiting: deque[_Move | _Decision] = deque()
+        self._point: tuple[float, float, float] | None = None  # the track's last, in cells
+        self._true_cell = start
+        self._entries: deque[tuple[float, Cell]] = deque(maxlen=_MOST_LAG_CELLS)  # not yet reported
+
+    def move(self, t: float, cell: Cell, heading: Heading) -> None:
+        self._waiting.append(_Move(t, cell, heading))
+        self._release(t)
+
+    def decide(self, t: float, cells: list[Cell], kept: int, top: list[Cell]) -> None:
+        self._waiting.append(_Decision(t, cells, kept, top))
+        self._release(t)
+
+    def clear_stack(self, t: float) -> None:
+        self.decide(t, [], 0, [])
+
+    def track(self, t: float, points: Sequence[Sequence[float]]) -> None:
+        """Follow the true track through more of its points."""
+        for seconds, x_mm, y_mm, _ in points:
+            x, y = x_mm / self._cell_mm + self._origin.x, y_mm / self._cell_mm + self._origin.y
+            before, self._point = self._point, (seconds, x, y)
+            if (math.floor(x), math.floor(y)) != self._true_cell:
+                self._cross(before or self._point, self._point)
+        self._release(t)
+
+    def finish(self) -> None:
+        """Write the moves that still wait for the track, as the run is over."""
+        self._release(math.inf)
+
+    def _cross(self, before: Sequence[float], after: Sequence[float]) -> None:
+        """Note each side of a cell that the track crosses from one point to the next."""
+        cell, crossings = list(self._true_cell), []
+        for axis, (old, new) in enumerate(zip(before[1:], after[1:], strict=True)):
+            if (index := math.floor(new)) != cell[axis]:
+                side = index + (new < old)
+                crossings.append(((side - old) / (new - old) if new != old else 0, axis, index))
+        for share, axis, index in sorted(crossings):
+            cell[axis] = index
+            seconds = math.floor(1000 * (before[0] + share * (after[0] - before[0])) + 1) / 1000
+            self._true_cell = Cell(*cell)
+            self._entries.append((seconds, self._true_cell))
+            self._rows["cells"].append([seconds, *cell])
+
+    def _release(self, now_s: float) -> None:
+        waiting = self._waiting
+        while waiting:
+            if isinstance(first := waiting[0], _Decision):
+                t = max(first.seconds, self.moved_s)
+                changes = self._stack.decide(self._cell, first.cells, first.kept, first.top)
+            elif (true_s := self._true_time(first, now_s)) is None:
+                return
+            else:
+                t = self.moved_s = round(max(true_s, self.moved_s + _MOVE_GAP_S), 3)
+                self._rows["poses"].append([t, *first.cell, first.heading])
+                changes = self._enter(first.cell) if first.cell != self._cell else []
+            for change in changes:
+                self._rows["stacks"].append([t, *change])
+            waiting.popleft()
+
+    def _true_time(self, move: _Move, now_s: float) -> float | None:
+        """Return when the first waiting move was made, or None if the track has yet to show it."""
+        if self._point is None:
+            return move.seconds
+        if move.cell == self._cell:
+            # A turn is often reported with the move after it, and must not hold that move back.
+            if len(self._waiting) == 1 and now_s == move.seconds:
+                return None
+            return min([move.seconds, *(t - _MOVE_GAP_S for t, _ in self._entries)][:2])
+        entered_s = next((t for t, cell in self._entries if cell == move.cell), None)
+        # A robot that is lost counts cells that it never enters.
+        is_lost = entered_s is None and now_s > move.seconds + _MOST_LEAD_S
+        return move.seconds if is_lost else entered_s
+
+    def _enter(self, cell: Cell) -> list[Any]:
+        self._cell = cell
+        while self._entries and self._entries.popleft()[1] != cell:
+            pass
+        return self._stack.enter(cell)
+
+
+class _ShownStack:
+    """The backtracker's stack, delayed to keep pace with the mouse.
+
+    The planner pops all the way back before the mouse moves, but a replay pops a cell at each move.
+    Both methods return changes: how many cells are kept, and the cells that go on top of them.
+    """
+
+    def __init__(self) -> None:
+        self._planned: list[Cell] = []
+        self._shown: list[Cell] = []
+        self._shared = 0  # how many cells at the bottom of both stacks are the same
+        self._destination: Cell | None = None
+
+    def decide(self, here: Cell, cells: list[Cell], kept: int, top: list[Cell]) -> list[Any]:
+        planned, shown = self._planned, self._shown
+        planned[kept:] = top
+        # A fresh planner's stack begins where the mouse is. Older journals left out that cell.
+        if len(planned) == 2 and cells == planned[1:]:
+            planned[0], kept = here, 0
+        self._shared = min(self._shared, kept)
+        depth = min(len(planned), len(shown))
+        while self._shared < depth and planned[self._shared] == shown[self._shared]:
+            self._shared += 1
+        self._destination = cells[-1] if cells else None
+        if planned and not self._shared:
+            self._shown = planned[:-1] or planned[:]
+            self._shared = len(self._shown)
+            return [(0, self._shown[:])]
+        # When a search ends, its last stack stays until the mouse leaves the cell.
+        return [] if cells else self._pop_to(self._shared)
+
+    def enter(self, cell: Cell) -> list[Any]:
+        shared, shown = self._shared, self._shown
+        if self._planned and cell == self._destination:
+            shown[shared:] = self._planned[shared:]
+            self._shared, self._destination = len(shown), None
+            return [(shared, shown[shared:])]
+        if self._planned and cell in shown[shared:]:
+            return self._pop_to(shown.index(cell, shared) + 1)
+        # The mouse is back at the fork, or has left the stack to reach it sooner through a loop.
+        return self._pop_to(shared)
+
+    def _pop_to(self, depth: int) -> list[Any]:
+        if depth >= len(self._shown):
+            return []
+        del self._shown[depth:]
+        return [(depth, [])]
