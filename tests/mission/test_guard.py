@@ -71,6 +71,45 @@ def test_a_class_given_in_python_is_guarded_too():
         api.run("ideal", planner=Boaster)
 
 
+@pytest.mark.parametrize("command", ["run", "solve"])
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        ("def towards_goal(self, pose): pass", ", line 3: P has a method towards_goal, which"),
+        ("def towardGoal(self, pose): pass", ", line 3: P has a method towardGoal, which"),
+        ("pass\ndef toward_goal(self, pose): pass", ": P has no method toward_goal; write"),
+        ("def toward_home(self, pose): pass", ": P has no method toward_goal; write"),
+        (
+            "def toward_goal(self, pose): pass\n  def towards_home(self, pose): pass",
+            ", line 4: P has a method towards_home, which Xagu never calls; name it toward_home",
+        ),
+    ],
+)
+def test_a_misspelt_method_is_named_in_the_pupils_file(xagu, file, command, body, words):
+    path = file(f"from xagu.api import Planner\nclass P(Planner):\n  {body}", "ann.py")
+    assert xagu(command, "tabletop", "--planner", path).refusal.startswith(f"xagu: {path}{words}")
+
+
+def test_a_misspelt_method_of_a_class_in_python_is_named_too():
+    class Typo(api.Planner):
+        def toward_gaol(self, pose):
+            return []
+
+    with pytest.raises(api.BadInput, match=r"test_guard.py, line \d+: .* name it toward_goal"):
+        api.solve("tabletop", Typo)
+
+
+def test_a_helper_with_a_near_name_is_no_mistake():
+    class Helped(api.Planner):
+        def toward_goal(self, pose):
+            return self._toward_home(pose)
+
+        def _toward_home(self, pose):
+            return [random.choice(self.known.exits(pose.cell))]
+
+    assert api.solve("tabletop", Helped).outcome == "arrived"
+
+
 def test_space_is_heard_while_a_planner_hangs(planner, tmp_path):
     mark, maze = tmp_path / "thinking", api.load_maze("tabletop")
     hanging = planner_named(planner(f"open({str(mark)!r}, 'w').close(); time.sleep(30)"))

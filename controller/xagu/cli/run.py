@@ -35,6 +35,7 @@ from xagu.link.port import Port
 from xagu.maze.geometry import Size
 from xagu.maze.model import Course, Maze
 from xagu.maze.routes import shortest_route
+from xagu.mission.debugging import holding_terminal
 from xagu.mission.events import Event, Listener
 from xagu.mission.result import MISLED
 from xagu.mms.mission import steered_by
@@ -148,20 +149,29 @@ def _supervise(words: str | None, asking: bool, port: Port) -> Iterator[Listener
 @contextmanager
 def _watch(view: RunView, pace: float | None, port: Port) -> Iterator[Listener]:
     """Draw the run live. `pace` is robot seconds for each real second, or None on a port."""
-    with Live(view, console=out, auto_refresh=False) as live:
-        began_s = drawn_s = time.monotonic()
+    live: Live
+    began_s: float | None = None
+    drawn_s = time.monotonic()
 
-        def listen(seconds: float, event: Event) -> None:
-            nonlocal drawn_s
-            view(seconds, event)
-            # Drawing waits until the mission does, so that it does not delay a decision.
-            if isinstance(event, Polled):
-                if pace:
-                    time.sleep(max(0.0, began_s + seconds / pace - time.monotonic()))
-                if time.monotonic() > drawn_s + FRAME_S:
-                    live.refresh()
-                    drawn_s = time.monotonic()
+    def show() -> Live:
+        """Begin below what the terminal shows, and keep the pace from now, as after a prompt."""
+        nonlocal live, began_s
+        live, began_s = Live(view, console=out, auto_refresh=False), None
+        return live
 
+    def listen(seconds: float, event: Event) -> None:
+        nonlocal began_s, drawn_s
+        view(seconds, event)
+        # Drawing waits until the mission does, so that it does not delay a decision.
+        if isinstance(event, Polled) and live.is_started:
+            if pace:
+                began_s = began_s or time.monotonic() - seconds / pace
+                time.sleep(max(0.0, began_s + seconds / pace - time.monotonic()))
+            if time.monotonic() > drawn_s + FRAME_S:
+                live.refresh()
+                drawn_s = time.monotonic()
+
+    with holding_terminal(show):
         yield listen
 
 

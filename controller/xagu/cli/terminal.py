@@ -14,6 +14,7 @@ from rich.table import Table
 from rich.text import Text
 
 from xagu.errors import BadInput
+from xagu.mission.debugging import holding_terminal
 
 BAD_INPUT = 2
 FAULT = 3
@@ -142,7 +143,7 @@ def keys() -> Iterator[Callable[[], str]]:
     if not at_terminal():
         yield lambda: ""
         return
-    with _typed_keys() as typed:
+    with holding_terminal(_typed_keys) as typed:
 
         def take() -> str:
             text = typed()

@@ -52,7 +52,7 @@ class ExitSearch:
         self._checked: Cell | None = None
         self._retried: set[Side] = set()
         self._faced: set[Side] = set()
-        self._planner_type: type[Planner] | None = guarded(config.planner, mouse.idle)
+        self._planner_type: type[Planner] | None = guarded(config.planner, mouse)
         self._planner: Planner | None = None
         self._view = Walls(GRID)
         self._plan: list[Cell] = []  # what the planner has asked for, and not yet had

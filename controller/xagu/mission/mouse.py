@@ -207,6 +207,15 @@ class Mouse:
     def rest(self) -> None:
         self._wait_until(lambda: self._device.state.mode is not Mode.MOVING)
 
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Bring the robot to rest, so that the user may leave its link silent for any time."""
+        self.rest()
+        try:
+            yield
+        finally:
+            self._device.link.wake()
+
     def idle(self) -> None:
         """Keep the link alive for a moment."""
         for before, state in pairwise([self._device.state, *self._device.poll()]):

@@ -27,7 +27,7 @@ class Search:
     def __init__(self, mouse: Mouse, config: MissionConfig, result: Result) -> None:
         self._mouse, self._drawn, self._result = mouse, config.drawn, result
         self._course, self._known = config.course, config.known
-        self._planner = guarded(config.planner, mouse.idle)
+        self._planner = guarded(config.planner, mouse)
 
     def find_goal(self) -> None:
         goal = self._course.goal

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from xagu.errors import BadCode, BadInput
 from xagu.maze.model import Maze
-from xagu.mission.guard import call_blaming, guarded
+from xagu.mission.guard import call_blaming, file_of, guarded, require_methods
 from xagu.planning import PLANNERS, offline
 from xagu.planning.planner import GaveUp, Planner
 
@@ -25,7 +25,10 @@ def planner_named(name: str | type[Planner] | None) -> type[Planner]:
     """
     name = name or DEFAULT_PLANNER
     if isinstance(name, type) and issubclass(name, Planner):
+        require_methods(name, file_of(name))
         return name
+    if not isinstance(name, str | Path):
+        raise BadInput(f"a planner is a subclass of Planner, a name or a file, not {name!r}")
     if name in PLANNERS:
         return PLANNERS[name]
     file, class_name = split_name(str(name))
@@ -47,10 +50,13 @@ def planner_named(name: str | type[Planner] | None) -> type[Planner]:
         sys.argv = arguments
     found = {n: v for n, v in names.items() if isinstance(v, type) and issubclass(v, Planner)}
     if not class_name:
-        return _only_planner(file, {kind for kind in found.values() if kind.__module__ == RUN_NAME})
-    if class_name not in found:
+        theirs = _only_planner(file, {k for k in found.values() if k.__module__ == RUN_NAME})
+    elif class_name in found:
+        theirs = found[class_name]
+    else:
         raise BadCode(f"{file} has no subclass of xagu.api.Planner called {class_name}")
-    return found[class_name]
+    require_methods(theirs, file)
+    return theirs
 
 
 def _only_planner(file: str, own: set[type[Planner]]) -> type[Planner]:
