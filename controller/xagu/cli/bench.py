@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -27,11 +26,11 @@ from xagu.cli.terminal import (
 from xagu.errors import BadInput
 from xagu.files import require_target, write_atomically
 from xagu.maze.model import Maze
-from xagu.mms.mission import steered_by
+from xagu.mms.program import mms_program
 from xagu.planning import PLANNERS
 from xagu.session.bench import Job, as_finished, maze_files, simulators_only, with_journals
 from xagu.session.planners import DEFAULT_PLANNER, planner_named, planners_in
-from xagu.session.request import Program, RunRequest
+from xagu.session.request import RunRequest
 from xagu.session.robots import DEFAULT_ROBOT
 from xagu.views.bench_tables import (
     RANKED_BY,
@@ -104,8 +103,7 @@ def bench(
             statuses.append(BAD_INPUT)
     entries = [replace(request, planner=planner) for planner in dict.fromkeys(entrants)]
     if algorithm:  # a program does its own racing
-        program = Program(algorithm, partial(steered_by, algorithm, log))
-        entries.append(replace(request, program=program, races=1))
+        entries.append(replace(request, program=mms_program(algorithm, log), races=1))
     for name in maze_files(paths):
         try:
             mazes.append((name, _load(replace(request, maze=name))))

@@ -57,6 +57,7 @@ Races = Annotated[
 Algorithm = Annotated[
     str | None, typer.Option(metavar='"COMMAND"', help="An mms program, instead of a planner.")
 ]
+PROGRAM_HELP = "A learner's program, with the commands of Karel or Reeborg."
 MazeSize = Annotated[
     str | None,
     typer.Option(

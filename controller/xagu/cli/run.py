@@ -1,15 +1,11 @@
 """`xagu run`: making a run, showing it live, and telling how it ended."""
 
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated, NoReturn
 
 import typer
-from rich.live import Live
 
 from xagu.cli import options as opt
 from xagu.cli.target import Pace, run_options, takes
@@ -18,30 +14,23 @@ from xagu.cli.terminal import (
     STATUS,
     at_terminal,
     complain,
-    err,
-    keys,
     log,
     out,
     print_json,
     print_picture,
     printable,
     say,
-    wait_for_go,
 )
-from xagu.device.device import Polled
+from xagu.cli.watching import ask, supervise, watch, watchable_pace
 from xagu.errors import BadInput, Cause, Interrupted
 from xagu.files import quoted
-from xagu.link.port import Port
-from xagu.maze.geometry import Size
 from xagu.maze.model import Course, Maze
 from xagu.maze.routes import shortest_route
-from xagu.mission.debugging import holding_terminal
-from xagu.mission.events import Event, Listener
 from xagu.mission.result import MISLED
-from xagu.mms.mission import steered_by
+from xagu.mms.program import mms_program
 from xagu.planning.planner import Outcome
-from xagu.robot.profile import Profile
-from xagu.session.request import Program, RunRequest
+from xagu.programs.learner import learners_program
+from xagu.session.request import RunRequest
 from xagu.session.running import Run
 from xagu.views.briefings import briefing, exit_briefing
 from xagu.views.live import RunView
@@ -56,8 +45,6 @@ from xagu.views.results import (
 )
 from xagu.views.text_maze import maze_picture
 
-WATCHED_CELLS_PER_S = 8
-FRAME_S = 1 / 15
 JOURNALS = "Journals and maps"
 
 
@@ -69,12 +56,11 @@ def _file(words: str) -> object:
 def run(
     request: RunRequest,
     planner: opt.PlannerName = None,
+    program: Annotated[Path | None, typer.Option(metavar="FILE", help=opt.PROGRAM_HELP)] = None,
     algorithm: opt.Algorithm = None,
     past_goal: Annotated[
         bool,
-        typer.Option(
-            "--past-goal", help="Let the mms program go on until it exits, or waits for a reset."
-        ),
+        typer.Option("--past-goal", help="Let a program drive on from the goal, until it ends."),
     ] = False,
     find_exit: Annotated[
         bool,
@@ -110,75 +96,31 @@ def run(
         raise BadInput(f"--race takes a journal or a map; for {race} races, use --races {race}")
     if race and resume:
         raise BadInput("give --race or --resume, not both")
-    program = None
-    if algorithm is not None:
-        program = Program(algorithm, partial(steered_by, algorithm, log, past_goal=past_goal))
-    request = replace(request, planner=planner, program=program)
+    if program and algorithm is not None:
+        raise BadInput("give --program or --algorithm, not both")
+    request = replace(request, planner=planner)
+    if program:
+        request = replace(request, program=learners_program(program, ask=ask, past_goal=past_goal))
+    elif algorithm is not None:
+        request = replace(request, program=mms_program(algorithm, log, past_goal=past_goal))
     request = replace(request, map_file=race or resume, explore=not race)
     request = replace(request, journal=journal, save_map=save_map, force=force, find_exit=find_exit)
     profile, maze = request.profile, opt.remarked(request.maze_name, request.chosen_maze)
     told = exit_briefing(profile) if find_exit else briefing(profile, maze)
     words = printable(told) if on_port else None
-    supervisor, viewer = partial(_supervise, words, at_terminal() and not (yes or as_json)), None
-    if out.is_terminal and not as_json:
+    is_live, viewer = out.is_terminal and not as_json, None
+    asking = at_terminal() and not (yes or as_json)
+    supervisor = partial(
+        supervise, words, asking=asking, reads_keys=not is_live, beside_json=as_json
+    )
+    if is_live:
         title = f"{request.maze_name}: {profile.name} with {request.planner_name}, on {target}"
         first = request.first_map
         course = Course(first.size, first.start, first.marked_goal)
         view = RunView(printable(title), course, first.walls)
-        pace = None if on_port else pace or _watchable_pace(profile, maze.size)
-        viewer = partial(_watch, view, pace)
-    _finish(request, *request.execute(supervisor, viewer), as_json=as_json, shown=bool(viewer))
-
-
-@contextmanager
-def _supervise(words: str | None, asking: bool, port: Port) -> Iterator[Listener]:
-    """Brief the user, wait for their go if `asking`, and let the space bar stop the robot."""
-    if words and asking:
-        wait_for_go(words)
-    elif words:
-        err.print(words)
-    with keys() as typed:
-
-        def listen(seconds: float, event: Event) -> None:
-            if isinstance(event, Polled):
-                typed()
-
-        yield listen
-
-
-@contextmanager
-def _watch(view: RunView, pace: float | None, port: Port) -> Iterator[Listener]:
-    """Draw the run live. `pace` is robot seconds for each real second, or None on a port."""
-    live: Live
-    began_s: float | None = None
-    drawn_s = time.monotonic()
-
-    def show() -> Live:
-        """Begin below what the terminal shows, and keep the pace from now, as after a prompt."""
-        nonlocal live, began_s
-        live, began_s = Live(view, console=out, auto_refresh=False), None
-        return live
-
-    def listen(seconds: float, event: Event) -> None:
-        nonlocal began_s, drawn_s
-        view(seconds, event)
-        # Drawing waits until the mission does, so that it does not delay a decision.
-        if isinstance(event, Polled) and live.is_started:
-            if pace:
-                began_s = began_s or time.monotonic() - seconds / pace
-                time.sleep(max(0.0, began_s + seconds / pace - time.monotonic()))
-            if time.monotonic() > drawn_s + FRAME_S:
-                live.refresh()
-                drawn_s = time.monotonic()
-
-    with holding_terminal(show):
-        yield listen
-
-
-def _watchable_pace(profile: Profile, size: Size) -> float:
-    """Return a simulator's pace. A large maze is shown faster, to take about a minute."""
-    cells_per_s = max(WATCHED_CELLS_PER_S, size.width * size.height / 12)
-    return cells_per_s * profile.maze.cell_mm / profile.motion.search_mm_s
+        pace = pace or watchable_pace(profile, maze.size, shows_source=bool(program))
+        viewer = partial(watch, view, None if on_port else pace)
+    _finish(request, *request.execute(supervisor, viewer), as_json=as_json, shown=is_live)
 
 
 def _finish(
@@ -191,7 +133,7 @@ def _finish(
     has_goal = bool(result.exits) or not request.find_exit
     if as_json:
         print_json(run_json(result, contacts) | {"journal": journal and str(journal)})
-    elif not shown and len(result.trail) > 1:
+    elif not shown and (len(result.trail) > 1 or result.explore_s is not None):
         mapped = Maze(result.known, maze.start, maze.marked_goal)
         print_picture(maze_picture(mapped, result.trail, result.route or (), has_goal=has_goal))
     if result.exits and not as_json:
@@ -214,7 +156,9 @@ def _finish(
         going_on = f"The map is saved. To go on from the start cell, add --resume {path}"
         if shortest_route(result.known, maze.start, maze.goal):
             going_on += f"\nTo race by the route found so far, add --race {path}"
-        resumable = has_goal and result.fault and result.causes[0] not in (*MISLED, Cause.MAZE_SIZE)
+        is_own = request.program and result.causes == [Cause.OTHER]  # the program's own mistake
+        has_map = has_goal and result.fault and not is_own
+        resumable = has_map and result.causes[0] not in (*MISLED, Cause.MAZE_SIZE)
         out.print(going_on if resumable else f"Journal: {path}")
     raise typer.Exit(
         INTERRUPTED if isinstance(result.failure, Interrupted) else STATUS[result.outcome]

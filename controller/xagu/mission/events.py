@@ -100,11 +100,33 @@ class Found:
 
 @dataclass(frozen=True)
 class Noted:
-    """An mms program marked a cell."""
+    """A user's program marked a cell."""
 
     cell: Cell
     kind: str  # "color" or "text"
     value: str  # empty to clear it
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """A learner's program is about to run."""
+
+    name: str
+    source: str
+
+
+@dataclass(frozen=True)
+class Stepped:
+    """A learner's program came to a line of its source, counted from 1."""
+
+    line: int
+
+
+@dataclass(frozen=True)
+class Printed:
+    """A learner's program printed a line."""
+
+    text: str
 
 
 @dataclass(frozen=True)
@@ -120,6 +142,19 @@ class Ended:
 
 
 Event = (
-    Began | Measured | Raced | Decided | Moved | Mapped | Resized | Found | Noted | Ended | Traffic
+    Began
+    | Measured
+    | Raced
+    | Decided
+    | Moved
+    | Mapped
+    | Resized
+    | Found
+    | Noted
+    | Loaded
+    | Stepped
+    | Printed
+    | Ended
+    | Traffic
 )
 Listener = Callable[[float, Event], None]  # seconds since the run began, and what happened

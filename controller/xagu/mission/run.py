@@ -123,7 +123,7 @@ class Mission:
             if self._exit_search:
                 self._find_exit(self._exit_search)
             else:
-                self._search.find_goal()
+                self._find_goal()
                 result.to_goal_s = mouse.seconds - began_s
             mouse.tell(Began(Phase.HOME))
             self._search.find_home()
@@ -137,6 +137,9 @@ class Mission:
         result.trail = list(mouse.trail)
         if self._config.explore:
             self._search.confirm_proof()
+
+    def _find_goal(self) -> None:
+        self._search.find_goal()
 
     def _find_exit(self, search: ExitSearch) -> None:
         """Search for the exit. However that ends, the course becomes the maze that was mapped."""

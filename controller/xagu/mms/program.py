@@ -1,27 +1,45 @@
-"""Runs a user's mms program as a child process."""
+"""A user's mms program as the pilot of a run."""
 
-import os
 import shlex
-import signal
-import subprocess
 import sys
-from collections.abc import Callable
-from contextlib import suppress
-from queue import Empty, Queue
-from threading import Thread
-from typing import IO
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from functools import partial
 
-from xagu.errors import BadCode, BadInput, Cause, RobotFault
+from xagu.device.device import Device
+from xagu.errors import BadInput
+from xagu.maze.model import Course
+from xagu.mission.mouse import Mouse
+from xagu.mms.server import Server
+from xagu.planning.planner import GaveUp, Outcome
+from xagu.programs.mission import ProgramMission
+from xagu.programs.process import Process
+from xagu.session.request import Program
+from xagu.session.running import MissionType
 
-_MAX_LINE_BYTES = 4096
-_MAX_WAITING_LINES = 10_000
+_WAITED = "waited for mms's reset button (wasReset), which a robot lacks"
 
 
-class AlgorithmFault(RobotFault):
-    """The user's program ended the run, so there is no fault of the robot to diagnose."""
+def mms_program(command: str, log: Callable[[str], None], *, past_goal: bool = False) -> Program:
+    """Return the program that `command` starts, for a `RunRequest`."""
+    return Program(command, partial(_started, command, log, past_goal))
 
-    def __init__(self, message: str) -> None:
-        super().__init__(message, Cause.OTHER)
+
+@contextmanager
+def _started(command: str, log: Callable[[str], None], past_goal: bool) -> Iterator[MissionType]:
+    with closing(Process(_split_command(command), log)) as process:
+
+        def steer(device: Device, mouse: Mouse, course: Course) -> str | None:
+            server = Server(process, mouse, course, device.profile)
+            server.run(past_goal=past_goal)
+            if course.goal.isdisjoint(mouse.trail):
+                end = f"{_WAITED}," if server.awaits_reset else "ended"
+                raise GaveUp(Outcome.NO_PATH, f"The algorithm {end} before it reached the goal.")
+            if server.awaits_reset:
+                return f"Arrived. Then the algorithm {_WAITED}, so the run ended."
+            return None
+
+        yield partial(ProgramMission, steer=steer)
 
 
 def _split_command(command: str) -> list[str]:
@@ -33,65 +51,3 @@ def _split_command(command: str) -> list[str]:
     if not words:
         raise BadInput("--algorithm is empty")
     return words
-
-
-class Algorithm:
-    """A running program. Threads serve its pipes, so that it can never block the robot's link."""
-
-    def __init__(self, command: str, log: Callable[[str], None]) -> None:
-        words, pipe = _split_command(command), subprocess.PIPE
-        try:
-            self._process = subprocess.Popen(
-                words, stdin=pipe, stdout=pipe, stderr=pipe, bufsize=0, start_new_session=True
-            )
-        except OSError as error:
-            hint = f'; give the whole command, as "python {words[0]}"' * words[0].endswith(".py")
-            raise BadCode(f"cannot start {words[0]}: {error.strerror}{hint}") from error
-        self._commands: Queue[str | None] = Queue(_MAX_WAITING_LINES)
-        self._answers: Queue[str] = Queue(_MAX_WAITING_LINES)
-        self._logger = Thread(target=_read, args=(self._process.stderr, log), daemon=True)
-        self._logger.start()
-        Thread(target=self._listen, daemon=True).start()
-        Thread(target=self._reply, daemon=True).start()
-
-    def next_command(self, timeout_s: float) -> str | None:
-        """Return the next command, "" if none came in time, or None after a normal exit."""
-        try:
-            command = self._commands.get(timeout=timeout_s)
-        except Empty:
-            return ""
-        if command is None and (status := self._process.returncode):
-            raise AlgorithmFault(f"the algorithm died with exit status {status}")
-        return command
-
-    def answer(self, line: str) -> None:
-        if not self._answers.full():
-            self._answers.put(line)
-
-    def close(self) -> None:
-        with suppress(OSError):
-            if sys.platform == "win32":
-                self._process.kill()
-            else:
-                os.killpg(self._process.pid, signal.SIGKILL)
-        self._process.wait()
-        self._logger.join(1)
-        self.answer("")
-
-    def _listen(self) -> None:
-        assert self._process.stdout
-        _read(self._process.stdout, self._commands.put)
-        self._process.wait()
-        self._commands.put(None)
-
-    def _reply(self) -> None:
-        assert self._process.stdin
-        with suppress(OSError), self._process.stdin as pipe:
-            while line := self._answers.get():
-                pipe.write(f"{line}\n".encode())
-
-
-def _read(pipe: IO[bytes], take: Callable[[str], None]) -> None:
-    with pipe:
-        while line := pipe.readline(_MAX_LINE_BYTES):
-            take(line.decode(errors="replace").rstrip("\r\n"))

@@ -10,14 +10,12 @@ from xagu.maze.walls import Side, Wall, describe
 from xagu.mission.events import Decided, Noted
 from xagu.mission.go_to import travel
 from xagu.mission.mouse import Mouse
-from xagu.mms.program import Algorithm, AlgorithmFault
 from xagu.planning.planner import GaveUp, Outcome, most_moves
+from xagu.programs.process import POLL_S, THINKING_S, Process, ProgramFault
 from xagu.robot.profile import Profile
 from xagu.robot.settings import shape_of
 
 HANG_S = 10.0
-THINKING_S = 0.2  # the robot stops if a program takes longer than this over a command
-_POLL_S = 0.02
 _MAX_POLLS_PER_MOVE = 3  # a program that asks `wasReset` more often than this is waiting for it
 _MAX_TEXT = 10
 # In eighths of a turn, clockwise.
@@ -139,7 +137,7 @@ class Server:
     can be an arc, and moves over known ground are gathered into one racing line.
     """
 
-    def __init__(self, program: Algorithm, mouse: Mouse, course: Course, profile: Profile) -> None:
+    def __init__(self, program: Process, mouse: Mouse, course: Course, profile: Profile) -> None:
         self._program, self._mouse, self._course = program, mouse, course
         self._profile = profile
         self._pose = _HalfPose.of(course.start)
@@ -157,7 +155,7 @@ class Server:
         while past_goal or self._course.goal.isdisjoint(mouse.trail[checked:] + self._pending):
             checked = len(mouse.trail) - 1
             # A simulator's clock waits for the program. A real robot needs its heartbeat.
-            command = self._program.next_command(_POLL_S)
+            command = self._program.next_command(POLL_S)
             if command is None:
                 break
             if command:
@@ -175,12 +173,12 @@ class Server:
                 if self.awaits_reset:
                     break
                 if heard_s > moved_s + HANG_S / 2:
-                    raise AlgorithmFault(
+                    raise ProgramFault(
                         f"the algorithm keeps asking and never moves: after {HANG_S:.0f} s in one "
                         f"cell it is still sending commands such as {heard[:40]!r}; look for a "
                         "loop that never gets to moveForward"
                     )
-                raise AlgorithmFault(
+                raise ProgramFault(
                     f"the algorithm hung: it has not moved for {HANG_S:.0f} s; "
                     "does it flush each command that it prints?"
                 )
@@ -222,7 +220,7 @@ class Server:
             self._polls, self._polled_s = self._polls + 1, time.monotonic()
             if self._polls > _MAX_POLLS_PER_MOVE:  # such a loop leaves no pause for the heartbeat
                 self._settle()
-                time.sleep(_POLL_S)
+                time.sleep(POLL_S)
             return "false"
         if name == "ackReset":
             self._catch_up(rolls_on=False)
@@ -256,7 +254,7 @@ class Server:
         if not self._pending:
             mouse.look_around()
         if mouse.map.known[side] is Wall.UNKNOWN:
-            raise AlgorithmFault(
+            raise ProgramFault(
                 f"the algorithm asked about {describe(side)}, which is out of sight; a robot sees "
                 "only the walls of the cell that it is in"
             )
@@ -312,13 +310,13 @@ class Server:
         profile, shape = self._profile, shape_of(self._profile)
         asked = "the algorithm asked for a diagonal move, but"
         if shape.width_mm > shape.widest_on_diagonals_mm:
-            raise AlgorithmFault(
+            raise ProgramFault(
                 f"{asked} {profile.name} is {shape.width_mm:.0f} mm wide, and only "
                 f"{shape.widest_on_diagonals_mm:.0f} mm fits between the posts of "
                 f"{shape.cell_mm:g} mm cells; use square turns, or larger cells"
             )
         if not profile.cornering_mm_s2:
-            raise AlgorithmFault(
+            raise ProgramFault(
                 f"{asked} {profile.name} stops to turn, and cannot drive one; diagonals need "
                 "infrared sensors, and motion.cornering_mm_s2 above 0"
             )

@@ -35,10 +35,11 @@ MISREAD_SHARE = 0.05
 
 
 class Program(NamedTuple):
-    """A user's program that steers the whole run, in place of a planner."""
+    """A user's program that steers the robot, in place of a planner."""
 
-    command: str
+    command: str  # or a learner's file
     start: Callable[[], AbstractContextManager[MissionType]]
+    then_races: bool = False  # or else the run ends with the program
 
 
 class SavedMap(NamedTuple):
@@ -83,15 +84,18 @@ class RunRequest:
             raise BadInput(f"races must be from 1 to {MOST_RACES}, not {self.races}")
         if self.journal and self.save_map and self.journal.resolve() == self.save_map.resolve():
             raise BadInput("--journal and --save-map name the same file")
-        if self.program and (self.planner or not self.explore or self.races > 1):
-            other = "--races" if self.races > 1 else "--planner or --race"
-            raise BadInput(f"--algorithm steers the whole run, so it cannot go with {other}")
+        if self.program and (self.planner or not self.explore):
+            raise BadInput("a program steers the robot, so it cannot go with --planner or --race")
+        if self.program and self.races > 1 and not self.program.then_races:
+            raise BadInput("a program steers the whole run, so it cannot go with --races")
         if self.find_exit:
             self._refuse_what_finding_replaces()
 
     def _refuse_what_finding_replaces(self) -> None:
         if self.program:
-            raise BadInput("--algorithm needs the maze's size, so it cannot go with --find-exit")
+            raise BadInput(
+                "a program needs the maze's size and goal, so it cannot go with --find-exit"
+            )
         if self.map_file:
             raise BadInput("--resume and --race use the exit on their map; leave out --find-exit")
         if self.goal:

@@ -4,16 +4,30 @@ from collections.abc import Sequence
 
 import numpy as np
 from rich.console import Console, ConsoleOptions, RenderResult
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from xagu.device.device import Device, Heard, Polled, Sent
 from xagu.maze.geometry import Cell
 from xagu.maze.model import Course, Maze
 from xagu.maze.walls import Walls
-from xagu.mission.events import Began, Decided, Event, Found, Mapped, Moved, Noted, Phase, Resized
+from xagu.mission.events import (
+    Began,
+    Decided,
+    Event,
+    Found,
+    Loaded,
+    Mapped,
+    Moved,
+    Noted,
+    Phase,
+    Printed,
+    Resized,
+    Stepped,
+)
 from xagu.protocol.messages import State, unpack_walls
 from xagu.views.results import count
+from xagu.views.source import SourceView
 from xagu.views.text_maze import ARROWS, VISITED, Mark, end_marks, fitted_map, route_marks
 
 _BAR_CHARACTERS = 40
@@ -41,11 +55,13 @@ def dashboard(device: Device, *, blocked: bool) -> Table:
 
 
 _STATUS_LINES = 3
+_SOURCE_COLUMNS, _SOURCE_LINES = 32, 6  # the least that a program gets, beside the map or under it
 _SILENT_WARNING_S = 0.5
 _MMS_COLOURS = {
     **{"k": "black", "b": "bright_blue", "a": "grey62", "c": "bright_cyan", "g": "bright_green"},
     **{"o": "orange1", "r": "bright_red", "w": "bright_white", "y": "bright_yellow", "B": "blue"},
     **{"C": "cyan", "A": "grey35", "G": "green", "R": "red", "Y": "yellow"},
+    **{"m": "bright_magenta", "p": "pink1"},  # only Karel has these
 }
 
 
@@ -67,6 +83,8 @@ class RunView:
         self._commands = 0
         self._battery_mv = 0
         self._seconds = 0.0
+        self._source: SourceView | None = None
+        self.can_step = self.is_stepping = False  # through a program's lines, by the keys
 
     def __call__(self, seconds: float, event: Event) -> None:
         self._seconds = seconds
@@ -93,6 +111,12 @@ class RunView:
                 self._course = self._course._replace(goal=frozenset(goal))
             case Noted(cell, kind, value):
                 self._notes[kind][cell] = value
+            case Loaded(_, source):
+                self._source = SourceView(source)
+            case Stepped(line) if self._source:
+                self._source.line = line
+            case Printed(text) if self._source:
+                self._source.prints.append(text)
             case Began(phase, estimate_s):
                 self._phase, self._estimate_s = phase, estimate_s
             case Decided(cells, stack):
@@ -111,11 +135,33 @@ class RunView:
             if code:
                 marks[cell] = Mark(marks.get(cell, VISITED).letter, f"reverse {_MMS_COLOURS[code]}")
         marks[self._pose.cell] = Mark(ARROWS[self._pose.heading], "bold reverse magenta")
-        room = options.max_width, console.height - _STATUS_LINES - 1
+        columns, lines = options.max_width, console.height - _STATUS_LINES - 1
         yield _one_line((self._title, "bold"))
-        yield fitted_map(self._known, marks, self._pose.cell, *room)
-        yield self._progress(options.max_width)
+        if self._source:
+            yield from self._with_source(self._source, marks, columns, lines - 1)
+        else:
+            yield fitted_map(self._known, marks, self._pose.cell, columns, lines)
+        yield self._progress(columns)
         yield self._link_state()
+
+    def _with_source(
+        self, source: SourceView, marks: dict[Cell, Mark], columns: int, lines: int
+    ) -> RenderResult:
+        """Draw the map with a program beside it, or under it on a narrow screen."""
+        picture = fitted_map(self._known, marks, self._pose.cell, columns, lines)
+        if columns - (width := max(map(len, picture.split()))) > _SOURCE_COLUMNS:
+            both = Table.grid(Column(width=width + 2), Column(width=columns - width - 2))
+            both.add_row(picture, source.drawn(lines))
+            yield both
+        else:
+            picture = fitted_map(
+                self._known, marks, self._pose.cell, columns, lines - _SOURCE_LINES
+            )
+            yield picture
+            yield source.drawn(max(1, lines - len(picture.split())))
+        if self.can_step:
+            step = "Enter: next line   C: continue" if self.is_stepping else "Enter: step by line"
+            yield _one_line((f"{step}   Space: stop", "dim"))
 
     def _progress(self, columns: int) -> Text:
         line = _one_line(

@@ -1,0 +1,93 @@
+"""Finds the mistakes in a learner's program, and explains each in a pupil's words."""
+
+import ast
+import builtins
+import re
+from collections.abc import Collection, Iterator
+from difflib import get_close_matches
+
+from xagu import karel
+
+_REPEAT = re.compile(r"^([ \t]*)repeat\b *([^=:\n#]+):", re.MULTILINE)
+_COMMANDS = {name for name in karel.__all__ if name.islower()}
+# Other robots' words for a command, which no spelling would lead to.
+_SYNONYMS = {
+    **dict.fromkeys(("forward", "move_forward", "step", "go", "walk"), "move"),
+    **{"left": "turn_left", "right": "turn_right", "stop": "done"},
+    **{"put": "put_beeper", "take": "pick_beeper", "object_here": "beepers_present"},
+}
+_SYNTAX_ADVICE = {
+    "expected ':'": "This line needs a colon (:) at its end.",
+    "expected an indented block": "This line must be indented, as it follows a colon.",
+    "unexpected indent": "This line is indented further than it should be.",
+    "unindent does not match": "This line's indent does not match any line above it.",
+    "inconsistent use of tabs": "The indents mix tabs and spaces. Use only spaces.",
+}
+
+
+def parse(source: str) -> ast.Module:
+    """Parse a program, or raise SyntaxError. Reeborg's `repeat 3:` is a loop."""
+    # Web pages and word processors indent with no-break spaces.
+    source = _REPEAT.sub(r"\1for _repeat in range(\2):", source.replace("\xa0", " "))
+    compile(tree := ast.parse(source), "", "exec")  # which finds a stray `return` or `break`
+    return tree
+
+
+def explain_syntax(error: SyntaxError) -> str:
+    """Say what Python could not read."""
+    advice = (words for start, words in _SYNTAX_ADVICE.items() if error.msg.startswith(start))
+    return next(advice, f"Python cannot read this line: {error.msg.rstrip('.')}.")
+
+
+def explain(error: BaseException, names: Collection[str]) -> str:
+    """Say why a program stopped. `names` are those that it had defined."""
+    if isinstance(error, karel.Mistake):
+        return str(error)
+    if isinstance(error, RecursionError):
+        return "This function keeps calling itself, and never returns."
+    if type(error) is NameError and error.name:
+        return _unknown_name(error.name, names)
+    if isinstance(error, TypeError) and str(error).startswith("move() takes 0"):
+        return "move() drives one cell, and takes no number. Repeat it, or put it in a loop."
+    return f"{type(error).__name__}: {error}".rstrip(": ")
+
+
+def _unknown_name(name: str, names: Collection[str]) -> str:
+    known = {each.lower(): each for each in (*dir(builtins), *names) if each[0] != "_"}
+    nearest = get_close_matches(name.lower(), known, 1, 0.7)
+    if meant := _SYNONYMS.get(name) or (nearest and known[nearest[0]]):
+        return f"There is nothing called {name}. Did you mean {meant}?"
+    return f"There is nothing called {name}. Check its spelling, and define it above this line."
+
+
+def uncalled_functions(tree: ast.Module) -> dict[int, str]:
+    """Return a message for each line that names a function where it must call it."""
+    nodes = list(ast.walk(tree))
+    functions = _COMMANDS | {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
+    functions -= {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+    functions -= {node.arg for node in nodes if isinstance(node, ast.arg)}
+    return {
+        name.lineno: f"{name.id} is named but not called. Add brackets: {name.id}()"
+        for node in nodes
+        for name in _used_as_values(node)
+        if isinstance(name, ast.Name) and name.id in functions
+    }
+
+
+def _used_as_values(node: ast.AST) -> Iterator[ast.expr]:
+    """Yield the parts of a node in which a function itself can be of no use."""
+    match node:
+        case ast.Expr(value) | ast.UnaryOp(operand=value):
+            yield value
+        case ast.If(test) | ast.While(test) | ast.IfExp(test):
+            yield test
+            yield from test.values if isinstance(test, ast.BoolOp) else ()
+        case ast.Compare(left, comparators=[ast.Constant(bool())]):
+            yield left
+
+
+def unused_functions(tree: ast.Module) -> list[str]:
+    """Return the functions that a program defines and never names."""
+    named = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+    named |= {"main"} if "run_karel_program" in named else set()
+    return [n.name for n in tree.body if isinstance(n, ast.FunctionDef) and n.name not in named]

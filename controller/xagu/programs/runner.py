@@ -1,0 +1,190 @@
+"""Runs a learner's program, in the process that Xagu starts for it.
+
+Each command goes to Xagu as a line of JSON: its name, its argument, and the program's lines that
+ran since the last command. This module must start quickly, so it imports little.
+"""
+
+import builtins
+import io
+import json
+import os
+import random
+import sys
+from bdb import BdbQuit
+from collections import Counter, deque
+from collections.abc import Iterable
+from itertools import islice
+from pathlib import Path
+from traceback import walk_stack, walk_tb
+from types import FrameType, ModuleType
+from typing import Any, NoReturn, TextIO
+
+from xagu import karel
+from xagu.programs import mistakes
+from xagu.programs.loops import LoopDetector
+
+# What Karel and Reeborg programs import their commands from.
+ROBOT_MODULES = ("stanfordkarel", "karel", "karel.stanfordkarel", "reeborg_en", "library")
+LINES_KEPT = 20  # of those that ran between two commands
+PRINT_CHARACTERS = 250  # in one command, so that it fits in one read of the pipe
+# With no move between them, these are an endless loop.
+MOST_TURNS, MOST_COMMANDS, MOST_LINES = 120, 1000, 5_000_000
+USUAL_COMMANDS = 4  # between moves; a state costs more to record than a command
+DEEPEST_RECORDED = 50  # calls; a deeper stack takes long to record
+DEEPEST = 20_000  # calls, so that a recursive search can cross a large maze
+
+NEVER_MOVES = "This loop never ends, and the robot never moves in it. Check that it reaches move()."
+CIRCLES = (
+    "The robot is going in circles: it has come back to ({x},{y}) after {lap} moves, and the "
+    "program would repeat them for ever."
+)
+
+
+class Runner(io.TextIOBase):
+    """Traces a program and relays its commands. It also stands for its input and output."""
+
+    def __init__(self, file: str, source: str, pipes: tuple[TextIO, TextIO]) -> None:
+        self._file, self._tree = file, mistakes.parse(source)
+        self._replies, self._commands = pipes
+        self._uncalled = mistakes.uncalled_functions(self._tree)
+        self._loops = LoopDetector(self._tree, [karel.__name__, *_provide_commands(file)])
+        self._lines: deque[int] = deque(maxlen=LINES_KEPT)
+        self._moves = self._lines_run = 0
+        self._since_move: Counter[str] = Counter()
+        self._unprinted = ""
+
+    def run(self) -> NoReturn:
+        """Run the program as the main module, and tell Xagu how it ended."""
+        main = sys.modules["__main__"] = ModuleType("__main__")
+        main.__file__, sys.argv = self._file, [self._file]
+        unused = mistakes.unused_functions(self._tree)
+        try:
+            self._watch()
+            exec(compile(self._tree, self._file, "exec"), vars(main))
+            if "main" in unused and not self._moves:  # as Karel's own editor does
+                unused.remove("main")
+                main.main()
+        except (SystemExit, BdbQuit):
+            pass
+        except BaseException as error:
+            stack = [*walk_tb(error.__traceback__)][::-1]
+            words = mistakes.explain(error, {*vars(main), *stack[0][0].f_locals})
+            self._end("mistake", words, stack)
+        is_idle = unused and not self._moves
+        hint = f"It defines {unused[-1]}(), but never calls it." if is_idle else ""
+        self._end("end", hint, ())
+
+    def ask(self, command: str, argument: str = "") -> karel.Reply:
+        """Have Xagu carry out a command, and end a program that is in an endless loop."""
+        if command == "end":
+            self._end(command, argument, walk_stack(sys._getframe()))
+        self._watch()
+        reply = self._send(command, argument)
+        self._since_move[command] += 1
+        if has_moved := command == "move" and reply.answer:
+            self._moves += 1
+        if has_moved or command == "input":
+            self._lines_run = 0
+            self._since_move.clear()
+        commands, lap = self._since_move.total(), None
+        if has_moved or (commands > USUAL_COMMANDS and command != "print"):
+            lap = self._lap(command, argument, reply)
+        if lap:
+            words = CIRCLES.format(x=reply.x, y=reply.y, lap=lap)
+            self._end("looped", words, walk_stack(sys._getframe()))
+        if lap == 0 or self._since_move["turn"] > MOST_TURNS or commands > MOST_COMMANDS:
+            self._end("looped", NEVER_MOVES, walk_stack(sys._getframe()))
+        return reply
+
+    def _lap(self, command: str, argument: str, reply: karel.Reply) -> int | None:
+        frames = [frame for frame, _ in islice(walk_stack(sys._getframe()), DEEPEST_RECORDED)]
+        if len(frames) == DEEPEST_RECORDED:
+            return None
+        own = [frame for frame in frames if frame.f_code.co_filename == self._file]
+        # One function of `karel` may send the same command twice.
+        within = [frame.f_lasti for frame in frames if frame.f_globals is vars(karel)]
+        world = command, argument, within, reply, karel.colours, karel.beepers
+        return self._loops.lap(own, world, self._moves)
+
+    def _send(self, command: str, argument: str) -> karel.Reply:
+        print(json.dumps([command, argument, [*self._lines]]), file=self._commands, flush=True)
+        self._lines.clear()
+        if not (line := self._replies.readline()):
+            os._exit(0)  # Xagu has gone
+        return karel.Reply(*json.loads(line))
+
+    def _end(self, how: str, words: str, stack: Iterable[tuple[FrameType, int]]) -> NoReturn:
+        """Report the end, at the innermost of the program's lines. No `except` can stop this."""
+        sys.settrace(None)
+        lines = (line for frame, line in stack if frame.f_code.co_filename == self._file)
+        if (line := next(lines, None)) and [line] != [*self._lines][-1:]:
+            self._lines.append(line)
+        if self._unprinted:
+            self._send("print", self._unprinted)
+        self._send(how, words[:PRINT_CHARACTERS])
+        os._exit(0)
+
+    # Tracing
+
+    def _watch(self) -> None:
+        """Trace the program, unless a debugger does. One that has let go leaves no tracer."""
+        if sys.gettrace() is None:
+            sys.settrace(self._on_call)
+            for frame, _ in walk_stack(sys._getframe()):
+                frame.f_trace = self._on_call(frame, "call", None)
+
+    def _on_call(self, frame: FrameType, event: str, argument: object) -> Any:
+        return self._on_line if frame.f_code.co_filename == self._file else None
+
+    def _on_line(self, frame: FrameType, event: str, argument: object) -> Any:
+        if event == "line":
+            self._lines.append(line := frame.f_lineno)
+            self._lines_run += 1
+            if line in self._uncalled:
+                self._end("mistake", self._uncalled[line], ())
+            if self._lines_run > MOST_LINES:
+                self._end("looped", NEVER_MOVES, ())
+        return self._on_line
+
+    # The program's input and output
+
+    def write(self, text: str) -> int:
+        """Send each whole line that the program prints."""
+        *lines, rest = (self._unprinted + text).split("\n")
+        self._unprinted = rest if len(rest) < PRINT_CHARACTERS else ""
+        for line in lines if self._unprinted == rest else [*lines, rest]:
+            for at in range(0, len(line) or 1, PRINT_CHARACTERS):
+                self.ask("print", line[at : at + PRINT_CHARACTERS])
+        return len(text)
+
+    def readline(self, size: int | None = -1) -> str:  # type: ignore[override]
+        """Ask the user for a line, as `input()` and the debugger do."""
+        prompt, self._unprinted = self._unprinted, ""
+        if (line := self.ask("input", prompt).answer) is None:
+            raise karel.Mistake("Nobody can answer input() here. Remove it, or use a terminal.")
+        return str(line)
+
+
+def _provide_commands(file: str) -> list[str]:
+    """Make the robot's commands built-in, and return the modules that now stand for them."""
+    vars(builtins).update({name: getattr(karel, name) for name in karel.__all__})
+    sys.path.append(str(folder := Path(file).resolve().parent))
+    names = [n for n in ROBOT_MODULES if n != "library" or not (folder / "library.py").exists()]
+    sys.modules.update(dict.fromkeys(names, karel))
+    return names
+
+
+def main() -> NoReturn:
+    """Take the pipes to Xagu for this module's own use, and run the program that Xagu sends."""
+    pipes = os.fdopen(os.dup(0), encoding="utf-8"), os.fdopen(os.dup(1), "w", encoding="utf-8")
+    os.dup2(2, 1)
+    file, source, seed, can_debug = json.loads(pipes[0].readline())
+    random.seed(seed)
+    sys.setrecursionlimit(DEEPEST)
+    if not can_debug:
+        sys.breakpointhook = lambda *arguments, **options: None
+    runner = sys.stdin = sys.stdout = sys.stderr = Runner(file, source, pipes)
+    karel.ask = runner.ask
+    is_debugged = sys.gettrace() is not None or "pydevd" in sys.modules
+    print(json.dumps(is_debugged), file=pipes[1], flush=True)
+    runner.run()
