@@ -10,6 +10,7 @@ from xagu.device.raw_moves import require_gyro
 from xagu.device.trajectory import (
     estimate_s,
     joining_mm_s,
+    leaving_mm_s,
     legs_for,
     takes_racing_line,
     trajectory_for,
@@ -60,7 +61,7 @@ def plan_race(profile: Profile, walls: Walls, start: Pose, route: Sequence[Cell]
     steps: list[Step] = [Leg(Turn.NONE, 0, profile.motion.search_mm_s)]
     if segments:
         first = Leg(legs[0].turn, 1, joining_mm_s(profile, route))
-        steps += [first, *segments, Leg(Turn.NONE, 1, joining_mm_s(profile))]
+        steps += [first, *segments, Leg(Turn.NONE, 1, leaving_mm_s(profile, rolls_on=False))]
     else:
         steps += legs
     if len(steps) > MOST_STEPS:

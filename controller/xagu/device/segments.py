@@ -1,13 +1,10 @@
 """Fits a racing line and its speeds with a few Segments, which the board can follow."""
 
-import math
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from xagu.maze.geometry import Turn
 from xagu.planning.corridor import Floats, Indices, Points
 from xagu.planning.racing_line import RacingLine, load_scipy, speeds_along
 from xagu.protocol.messages import SEGMENT_MM_S, SEGMENT_UNITS_PER_CELL, SHORTEST_SEGMENT, Segment
@@ -21,23 +18,12 @@ CLEAR_SHARE, FURTHEST_CLEAR_MM = 0.75, 160  # a shiny wall looks nearer, and a f
 _NOSE, _SMOOTHING = 0.3, 0.05  # in cells, and cells squared: the weights of heading and curvature
 
 
-def entry_mm_s(turns: Sequence[Turn], handling: Handling, arc_mm_s: float) -> int:
-    """Return the speed at which to join a line, from its turns alone.
-
-    A line that begins with a turn is joined as slowly as an arc. One that begins straight has a
-    cell in which to brake, so it is joined at the speed that half a cell from rest gives.
-    """
-    rate = min(handling.acceleration_mm_s2, handling.grip_mm_s2)
-    launch_mm_s = min(handling.top_mm_s, math.sqrt(rate * handling.shape.cell_mm))
-    return round(arc_mm_s if turns[0] else max(arc_mm_s, launch_mm_s))
-
-
 def segments_for(
-    line: RacingLine, handling: Handling, ends_mm_s: float, slack: float = 1, first_mm_s: float = 0
+    line: RacingLine, handling: Handling, ends_mm_s: tuple[float, float], slack: float = 1
 ) -> list[Segment]:
     """Return the segments that follow a line. More `slack` gives fewer segments.
 
-    The line begins and ends at `ends_mm_s`, unless `first_mm_s` gives its first speed.
+    The line begins and ends no faster than `ends_mm_s`.
     """
     cell_mm = handling.shape.cell_mm
     total = round(line.length_mm / cell_mm * SEGMENT_UNITS_PER_CELL)
@@ -46,7 +32,7 @@ def segments_for(
     places, ways, swerves = (line.curve(along_mm, order) for order in range(3))
     curvatures = (swerves / ways).imag / abs(ways)
     curvatures[[0, -1]] = 0
-    speeds = speeds_along(along_mm, curvatures, handling, (first_mm_s or ends_mm_s, ends_mm_s))
+    speeds = speeds_along(along_mm, curvatures, handling, ends_mm_s)
     ahead_mm = line.corridor.ahead_mm(places, ways / abs(ways), line.cells_at(along_mm))
     clear_mm = np.clip(CLEAR_SHARE * ahead_mm, 1, FURTHEST_CLEAR_MM)
 

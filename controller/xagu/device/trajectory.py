@@ -1,5 +1,6 @@
 """Turns a known route into the steps that drive it: legs, or a racing line between two legs."""
 
+import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -8,14 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xagu.device.segments import entry_mm_s, segments_for
+from xagu.device.segments import segments_for
 from xagu.maze.geometry import Cell, Heading, Pose, Turn
 from xagu.maze.routes import straights_of
 from xagu.maze.walls import Walls
 from xagu.planning.corridor import turns_of
 from xagu.planning.fastest_route import fastest_line, fastest_route
 from xagu.planning.racing_line import RacingLine, racing_line
-from xagu.protocol.messages import SEGMENT_UNITS_PER_CELL, Leg, Segment
+from xagu.protocol.messages import SEGMENT_MM_S, SEGMENT_UNITS_PER_CELL, Leg, Segment
 from xagu.protocol.segments import Trace, trace
 from xagu.protocol.settings import WIDEST_ARC_CELLS
 from xagu.robot.dynamics import LEAST_ROOM, Handling, Pace, crosses_open_ground
@@ -64,17 +65,39 @@ def trajectory_for(
     handling = handling_of(profile, volts)
     # A diagonal has least room, and in the search the board is still learning how its beams aim.
     if rolls_on and _has_long_diagonal(route):
-        handling = replace(handling, top_mm_s=WARY_SHARE * joining_mm_s(profile))
+        handling = replace(handling, top_mm_s=WARY_SHARE * _arc_mm_s(profile))
     line = turns_of(route), short_mm, profile.motion.clearance_mm
-    ends_mm_s = joining_mm_s(profile, route), joining_mm_s(profile)
+    ends_mm_s = joining_mm_s(profile, route), leaving_mm_s(profile, rolls_on=rolls_on)
     trajectory = _trajectory(*line, handling, ends_mm_s, slack)
     return trajectory if trajectory.room_mm >= LEAST_ROOM * profile.maze.cell_mm else None
 
 
-def joining_mm_s(profile: Profile, route: Sequence[Cell] = ()) -> int:
-    """Return the speed at which a leg joins the line of a route. With none, at which it leaves."""
-    arc_mm_s = round(min(profile.motion.race_mm_s, profile.arc_mm_s))
-    return entry_mm_s(turns_of(route), handling_of(profile), arc_mm_s) if route else arc_mm_s
+def joining_mm_s(profile: Profile, route: Sequence[Cell]) -> int:
+    """Return the speed at which a leg joins the line of a route.
+
+    A line that begins with a turn is joined as slowly as an arc. One that begins straight has a
+    cell in which to brake, so it is joined at the speed that half a cell from rest gives.
+    """
+    return _arc_mm_s(profile) if turns_of(route)[0] else _half_cell_mm_s(profile)
+
+
+def leaving_mm_s(profile: Profile, *, rolls_on: bool) -> int:
+    """Return the highest speed at which a leg takes over from a line.
+
+    A robot that `rolls_on` may have to take an arc next. Any other has half a cell to stop in.
+    """
+    return _arc_mm_s(profile) if rolls_on else _half_cell_mm_s(profile)
+
+
+def _arc_mm_s(profile: Profile) -> int:
+    return round(min(profile.motion.race_mm_s, profile.arc_mm_s))
+
+
+def _half_cell_mm_s(profile: Profile) -> int:
+    """Return the speed that the robot gains or loses in half a cell, or an arc's if that is more."""
+    rate = min(profile.motion.acceleration_mm_s2, profile.cornering_mm_s2)
+    reached_mm_s = min(profile.motion.race_mm_s, math.sqrt(rate * profile.maze.cell_mm))
+    return max(_arc_mm_s(profile), round(reached_mm_s))
 
 
 def race_route(profile: Profile, walls: Walls, start: Cell, goal: Collection[Cell]) -> list[Cell]:
@@ -102,9 +125,10 @@ def _seconds(profile: Profile, walls: Walls, route: Sequence[Cell], volts: float
     if not trajectory:
         return _pace(profile).seconds(walls, route)
     # With half a cell of leg at each end.
+    last_mm_s = trajectory.segments[-1].speed * SEGMENT_MM_S
     ends_s = sum(
         (profile.maze.cell_mm / mm_s + mm_s / profile.motion.acceleration_mm_s2) / 2
-        for mm_s in (joining_mm_s(profile, route), joining_mm_s(profile))
+        for mm_s in (joining_mm_s(profile, route), last_mm_s)
     )
     return float(trajectory.trace.seconds[-1]) + ends_s + 2 * SETTLE_S
 
@@ -137,9 +161,8 @@ def _trajectory(
     slack: float,
 ) -> Trajectory:
     line = racing_line(turns, handling.shape, short_mm, clearance_mm)
-    (first_mm_s, last_mm_s), cell_mm = ends_mm_s, handling.shape.cell_mm
-    segments = segments_for(line, handling, last_mm_s, slack, first_mm_s)
-    traced = trace(segments, cell_mm, first_mm_s)
+    segments, cell_mm = segments_for(line, handling, ends_mm_s, slack), handling.shape.cell_mm
+    traced = trace(segments, cell_mm, ends_mm_s[0])
     places, facings = traced.places[::2] * cell_mm, np.exp(1j * traced.headings_rad[::2])
     cells = line.cells_at(np.arange(len(places)) * 2 * cell_mm / SEGMENT_UNITS_PER_CELL)
     gaps = line.corridor.gaps(places, facings, cells, cell_mm / 4)

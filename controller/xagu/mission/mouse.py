@@ -11,6 +11,7 @@ from xagu.device.device import Device, Heard, Traffic
 from xagu.device.trajectory import (
     MOST_LINE_CELLS,
     joining_mm_s,
+    leaving_mm_s,
     legs_for,
     takes_racing_line,
     trajectory_for,
@@ -241,7 +242,7 @@ class Mouse:
 
     def _drive_line(self, route: list[Cell], *, rolls_on: bool) -> list[Cell]:
         """Drive by a racing line. Return what is left of the route, or nothing if blocked."""
-        device, speed_mm_s = self._device, joining_mm_s(self._device.paced)
+        device, speed_mm_s = self._device, leaving_mm_s(self._device.paced, rolls_on=rolls_on)
         poses = [Pose(b, a.heading_to(b)) for a, b in pairwise(route)]
         entered = len(self.trail)
         # The first leg goes at once, so that the robot rolls on while the line is worked out.

@@ -151,17 +151,25 @@ def _normal_equations(count: int, first: Indices, rows: Floats, residuals: Float
 def speeds_along(
     along_mm: Floats, curvatures: Floats, handling: Handling, ends_mm_s: tuple[float, float]
 ) -> Floats:
-    """Return the highest speed at each point, as cornering, yaw and driving share the grip."""
+    """Return the highest speed at each point, as cornering, yaw and driving share the grip.
+
+    Each tyre is considered alone. In a bend the outer wheel must change speed faster than the body,
+    but braking into a tighter bend asks less of it, as the tightening alone would speed it up.
+    """
     grip = handling.grip_mm_s2
-    swings = abs(np.gradient(curvatures, along_mm)) * handling.swing_mm
+    swings = np.gradient(curvatures, along_mm) * handling.swing_mm
     limits = np.minimum(handling.top_mm_s**2, grip / (np.hypot(curvatures, swings) + 1e-12))
     limits[[0, -1]] = np.minimum(limits[[0, -1]], np.square(ends_mm_s))
     squares, places, bends, swinging = (a.tolist() for a in (limits, along_mm, curvatures, swings))
     for order in (range(len(squares) - 1, -1, -1), range(len(squares))):
         for here, there in pairwise(order):
-            square = squares[here]
+            square, rate = squares[here], handling.acceleration_mm_s2
             spare = math.sqrt(max(0, grip**2 - (square * bends[here]) ** 2))
-            rate = min(handling.acceleration_mm_s2, spare - square * swinging[here])
+            for side in (1, -1):
+                share = 1 + side * bends[here] * handling.swing_mm  # of the body's acceleration
+                if share > 0:
+                    swing = side * square * swinging[here] * (there - here)
+                    rate = min(rate, (spare - swing) / share)
             if there > here:
                 rate = min(rate, (handling.free_mm_s - math.sqrt(square)) / handling.lag_s)
             reached = square + 2 * max(0, rate) * abs(places[there] - places[here])
