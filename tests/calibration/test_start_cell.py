@@ -8,7 +8,9 @@ import numpy as np
 import pytest
 
 from samples import BASIC, KIT
+from xagu.calibration import range_survey
 from xagu.calibration.fitting import NeedsWalls
+from xagu.calibration.odometry import Odometry, measure_track, profile_scales
 from xagu.calibration.procedure import calibrate
 from xagu.device.raw_moves import RawMoves
 from xagu.errors import Cause, RobotFault
@@ -19,7 +21,7 @@ from xagu.maze.geometry import Cell, Heading, Pose, Size
 from xagu.maze.model import Maze
 from xagu.maze.walls import Wall, Walls
 from xagu.session.simulation import Sim, Simulation
-from xagu_sim.world.errors import CARDBOARD, exactly
+from xagu_sim.world.errors import CARDBOARD, NOMINAL, exactly
 from xagu_trials.calibration import calibrate_on
 from xagu_trials.owned import owned
 from xagu_trials.runs import connected
@@ -87,9 +89,9 @@ def test_a_lone_sonar_turns_to_measure_the_cell():
 
 
 def test_a_spin_that_the_board_cuts_short_is_finished(monkeypatch):
-    def cut_short(raw, left_mm, right_mm, speed_mm_s):
+    def cut_short(raw, left_mm, right_mm, speed_mm_s, **options):
         share = 0.3 if abs(left_mm) > 250 else 1
-        return roll(raw, share * left_mm, share * right_mm, speed_mm_s)
+        return roll(raw, share * left_mm, share * right_mm, speed_mm_s, **options)
 
     robot, roll = owned("kit-one-sonar"), RawMoves.roll
     monkeypatch.setattr(RawMoves, "roll", cut_short)
@@ -178,3 +180,27 @@ def test_a_lap_that_ends_beside_a_wall_is_followed_by_a_move_to_the_centre_line(
         prepare(device)
     assert abs((world.place - world.arena.centre_of(START)).real) < 25
     assert port.board.contacts == 0
+
+
+@pytest.mark.parametrize("share", [0.8, 0.87, 0.95, 1.2])
+def test_half_turns_in_a_corridor_with_open_ends_are_not_taken_for_whole_ones(share):
+    simulation = Simulation(KIT, Sim.PHYSICS, errors=NOMINAL)
+    port = simulation.open(entrance("left", "right"))
+    port.board.world.put(port.board.world.arena.centre_of(START), math.pi / 2)
+    with connected(port, KIT, simulation) as device:
+        odometry = Odometry(RawMoves(device), share * profile_scales(KIT), KIT.drive.track_mm)
+        measure_track(odometry, range_survey.SURVEY)
+    assert odometry.track_mm * share == pytest.approx(KIT.drive.track_mm, rel=0.03)
+
+
+def test_a_calibration_move_that_the_board_cuts_short_is_finished(monkeypatch):
+    def cut_short(raw, left_mm, right_mm, speed_mm_s, **options):
+        share = next(shares, 1)
+        return roll(raw, share * left_mm, share * right_mm, speed_mm_s, **options)
+
+    simulation, roll, shares = built(KIT), RawMoves.roll, iter([0.3])
+    monkeypatch.setattr(RawMoves, "roll", cut_short)
+    with connected(simulation.open(entrance()), KIT, simulation) as device:
+        odometry = Odometry(RawMoves(device), profile_scales(KIT), KIT.drive.track_mm)
+        log = odometry.spin(math.pi / 2)
+    assert odometry.headings(log.travel) == pytest.approx(math.pi / 2, abs=0.05)

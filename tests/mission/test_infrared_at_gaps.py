@@ -6,9 +6,11 @@ import pytest
 
 from samples import UKMARSBOT, maze_of
 from xagu.device import eeprom
+from xagu.localisation.start import prepare
 from xagu.maze.geometry import Cell, Heading, Pose, Size
 from xagu.maze.model import Maze
 from xagu.maze.walls import Wall, Walls
+from xagu.robot.profile import Profile
 from xagu.session.simulation import Sim, Simulation
 from xagu_sim.operator import race_standalone
 from xagu_sim.world.errors import NOMINAL, exactly
@@ -64,6 +66,29 @@ def test_it_levels_its_sensors_by_any_wall_of_its_start(standing, gain):
     before, after = (p.infrared.left.curve[0][1] for p in (UKMARSBOT, UKMARSBOT.changed(changes)))
     assert 1 / 1.7 < after / before / gain < 1.7
     assert bool(changes) == (gain != 1)
+
+
+@pytest.mark.parametrize("stored", [False, True])
+@pytest.mark.parametrize(
+    ("standing", "gain", "factor"), [((), 2, 1), ((WEST,), 0.4, 0.64), ((WEST, EAST), 0.4, 0.46)]
+)
+def test_a_wall_of_the_next_cell_is_not_taken_for_a_dull_one(
+    standing, gain, factor, stored, monkeypatch
+):
+    def changed(profile, changes):
+        curves.append(changes.get("infrared.left.curve", profile.infrared.left.curve))
+        return change(profile, changes)
+
+    maze, simulation = start_with(*standing), built(infrared_gain=gain)
+    curves, change = [UKMARSBOT.infrared.left.curve], Profile.changed
+    monkeypatch.setattr(Profile, "changed", changed)
+    with connected(simulation.open(maze), UKMARSBOT, simulation) as device:
+        if stored:
+            route = [START, START.step(NORTH)]
+            eeprom.store(device, 1, eeprom.plan_race(UKMARSBOT, maze.walls, maze.start, route))
+        else:
+            prepare(device)
+    assert curves[-1][0][1] / curves[0][0][1] == pytest.approx(factor, rel=0.2)
 
 
 def test_an_open_side_is_not_taken_for_a_wide_cell():

@@ -8,12 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from xagu.calibration.fitting import NeedsWalls, PoorFit
-from xagu.device.raw_moves import Log, RawMoves
+from xagu.device.raw_moves import CREEP_MM_S, Log, RawMoves
 from xagu.robot.parts.part import Floats
 from xagu.robot.profile import Profile
 from xagu.robot.schema import WHEELS, Changes, Finding
 
-CREEP_MM_S = 70
 TOUCH_MM_S, SURE_TOUCH_CELLS = 60, 0.13  # onto a wall, and further than should be needed
 TURN_DEG_S = 150
 WAKING_MM = 0.8  # of travel, which shows that a wheel has left its dead band
@@ -27,6 +26,9 @@ MISMATCH_COST = 10  # wheels are likely to be wrong alike: a mismatch of a tenth
 # The spin that measures the track.
 SURVEY_TURNS, SURVEY_DEG_S = 2.6, 110
 WORST_REPEAT = 0.45  # the misfit of views a turn apart, over that of unrelated views
+SAME_REPEAT = 0.2  # on the same scale, by which two misfits may differ and be as good
+# In turns by the first estimate. A view that repeats sooner than LEAST_TURN does so twice a turn.
+LEAST_TURN, MOST_REPEAT = 0.7, 1.8
 
 
 @dataclass
@@ -205,13 +207,13 @@ def measure_track(odometry: Odometry, survey: Survey) -> None:
     grid = np.arange(0, angles[-1], math.radians(0.25))
     view = np.column_stack([np.interp(grid, angles, column) for column in view.T])
     per_turn = len(grid) / SURVEY_TURNS
-    shifts = np.arange(round(per_turn * 0.55), round(per_turn * 1.8))
+    shifts = np.arange(round(per_turn * LEAST_TURN / 2), round(per_turn * MOST_REPEAT))
     misfits = np.array([np.abs(view[shift:] - view[:-shift]).mean() for shift in shifts])
-    misfit = float(misfits.min() / max(np.median(misfits), 1e-9))
-    if not 0 < misfit < WORST_REPEAT:
+    least, usual = misfits.min(), max(np.median(misfits), 1e-9)
+    if not 0 < least / usual < WORST_REPEAT:
         raise PoorFit("the view did not repeat in a spin; put the robot in a cell with three walls")
-    period = shifts[misfits.argmin()]
-    halves = np.abs(shifts - period / 2) < 8  # two turns repeat as well as one
-    if halves.any() and misfits[halves].min() < misfits.min() + 0.2 * np.median(misfits):
-        period = shifts[halves][misfits[halves].argmin()]
-    odometry.track_mm *= float(grid[period]) / math.tau
+    # Two turns repeat as well as one, and so does every half turn in a corridor with open ends.
+    best, repeats = shifts[misfits.argmin()], shifts[misfits < least + SAME_REPEAT * usual]
+    period = min(best / parts for parts in range(1, 5) if abs(repeats - best / parts).min() < 8)
+    turns = period / per_turn
+    odometry.track_mm *= float(turns if turns > LEAST_TURN else 2 * turns)

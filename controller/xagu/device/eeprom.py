@@ -19,7 +19,7 @@ from xagu.errors import BadInput, Cause, RobotFault
 from xagu.maze.geometry import HEADINGS, Cell, Pose, Turn
 from xagu.maze.walls import Wall, Walls
 from xagu.protocol.messages import TICK_US, Ability, Leg, Segment, Step
-from xagu.protocol.settings import NO_PIN
+from xagu.protocol.settings import NO_PIN, Beam
 from xagu.protocol.store import (
     MOST_STEPS,
     Starter,
@@ -42,6 +42,7 @@ class StoredRace(NamedTuple):
     steps: list[Step]
     starter: Starter
     seconds: float | None  # None if a line that was too long has given way to arcs
+    open_sides: list[Beam]  # of the start cell, which say nothing of its walls' brightness
 
 
 def require_storable(profile: Profile) -> None:
@@ -70,7 +71,12 @@ def plan_race(profile: Profile, walls: Walls, start: Pose, route: Sequence[Cell]
             "race it with `xagu run --race`"
         )
     seconds = estimate_s(profile, walls, route) if segments or not wants_line else None
-    return StoredRace(steps, _starter(profile, walls, start, route), seconds)
+    open_sides = [
+        beam
+        for beam, turn in ((Beam.LEFT, Turn.LEFT), (Beam.RIGHT, Turn.RIGHT))
+        if walls.physical((start.cell, start.heading.turned(turn))) is Wall.OPEN
+    ]
+    return StoredRace(steps, _starter(profile, walls, start, route), seconds, open_sides)
 
 
 def store(device: Device, speed: float, race: StoredRace) -> None:
@@ -80,7 +86,7 @@ def store(device: Device, speed: float, race: StoredRace) -> None:
         device.arm(profile)
         readings = device.wait_for_readings(profile.ranger.first_readings)
         require_gyro(device)
-        profile = profile.changed(profile.ranger.levelled(readings))
+        profile = profile.changed(profile.ranger.levelled(readings, race.open_sides))
     settings = settings_for(profile.at_speed(speed))
     image = store_image(profile.build_spec, race.starter, settings, race.steps)
     _save(device, image, stored_checksum(image))

@@ -25,6 +25,8 @@ TICK_S = TICK_US / 1e6
 SETTLE_S = 0.15  # after arming, until every sensor has been read
 GYRO_SETTLE_S = 0.7  # and a gyro has woken and learned its bias
 GYRO_PATIENCE_S = 0.3  # longer than it takes to wake, or to free a stuck bus
+CREEP_MM_S = 70
+NUDGE_TRIES, NUDGE_SLACK_MM = 3, 5
 # The gains must be stable on a robot that is far from its profile.
 GENTLE = {"motion.stiffness_rad_s": 16, "motion.wall_correction": False}
 
@@ -109,11 +111,20 @@ class RawMoves:
         return self._perform(Power((left_volts, right_volts), round(seconds / TICK_S)))
 
     def nudge(self, counts: Floats, counts_per_s: float, *, onto_wall: bool = False) -> Log:
-        """Turn each wheel by its encoder counts. A robot that is held may fall short."""
+        """Turn each wheel by its encoder counts. A robot that is held may fall short.
+
+        The board ends a move if the wheels lag or the link drops out, so the rest is made slowly.
+        """
         scales = np.array([self.profile.counts_per_mm(wheel) for wheel in self.profile.wheels])
-        left, right = map(float, counts / scales)
-        speed_mm_s = counts_per_s * max(abs(left), abs(right)) / max(*np.abs(counts), 1)
-        return self.roll(left, right, speed_mm_s, onto_wall=onto_wall)
+        mark, to_go_mm = self.mark, counts / scales
+        speed_mm_s = counts_per_s * np.abs(to_go_mm).max() / max(*np.abs(counts), 1)
+        for _ in range(NUDGE_TRIES):
+            left, right = map(float, to_go_mm)
+            to_go_mm -= self.roll(left, right, speed_mm_s, onto_wall=onto_wall).travel / scales
+            speed_mm_s = min(speed_mm_s, CREEP_MM_S)
+            if onto_wall or np.abs(to_go_mm).mean() < NUDGE_SLACK_MM:
+                break
+        return self.since(mark)
 
     def roll(
         self, left_mm: float, right_mm: float, speed_mm_s: float, *, onto_wall: bool = False

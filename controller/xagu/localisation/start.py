@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from xagu.device.device import Device
-from xagu.device.raw_moves import SETTLE_S, RawMoves, require_gyro
+from xagu.device.raw_moves import CREEP_MM_S, NUDGE_SLACK_MM, SETTLE_S, RawMoves, require_gyro
 from xagu.errors import CannotLearn, Cause, RobotFault
 from xagu.link.faults import failure_for
 from xagu.localisation.start_cell import WAYS, StartCell, measure_cell, reaches_of
@@ -17,8 +17,6 @@ from xagu.protocol.messages import Ability, Fault, Readings
 from xagu.robot.parts.part import Floats
 from xagu.robot.profile import Profile
 
-CREEP_MM_S = 70
-SPIN_TRIES, SPIN_SLACK_MM = 3, 5
 ADC_ERROR_COUNTS = 2  # the datasheet's absolute accuracy
 
 
@@ -35,8 +33,7 @@ def prepare(device: Device, on_warm_up: Callable[[], object] = lambda: None) -> 
     if not device.can(Ability.RAW_READINGS):
         return None
     readings = first_look(device, profile.ranger.first_readings)
-    if changes := profile.ranger.levelled(readings):
-        device.arm(profile.changed(changes))
+    _level_sensors(device, readings)
     if profile.motion.wall_correction and not profile.odometer.counts_travel:
         on_warm_up()
         try:
@@ -58,20 +55,29 @@ def prepare(device: Device, on_warm_up: Callable[[], object] = lambda: None) -> 
     return cell
 
 
+def _level_sensors(device: Device, readings: Sequence[Readings]) -> None:
+    """Suit the sensors to the start cell's walls. If in doubt, roll on to see which are its own."""
+    profile, ranger = device.profile, device.profile.ranger
+    if not (changes := ranger.levelled(readings)):
+        return
+    if ahead_mm := ranger.second_look_mm(readings):
+        RawMoves(device).roll(ahead_mm, ahead_mm, CREEP_MM_S)
+        open_sides = ranger.open_sides(readings, device.read_at_rest(len(readings)))
+        changes = ranger.levelled(readings, open_sides)
+    device.arm(profile.changed(changes), (profile.start_mm + ahead_mm, 0, 0))
+
+
 def _spin(raw: RawMoves, turn_rad: float) -> None:
-    """Spin by the encoders. The board ends a move whose wheels lag, so the rest is made slowly."""
     profile = raw.profile
-    swing_mm, speed_mm_s = turn_rad * profile.chassis.track_mm / 2, profile.spin_mm_s
-    for _ in range(SPIN_TRIES):
-        counts = raw.roll(-swing_mm, swing_mm, speed_mm_s).travel
-        left_mm, right_mm = counts / [profile.counts_per_mm(wheel) for wheel in profile.wheels]
-        swing_mm, speed_mm_s = swing_mm - (right_mm - left_mm) / 2, CREEP_MM_S
-        if abs(swing_mm) < SPIN_SLACK_MM:
-            return
-    raise RobotFault(
-        "the robot could not turn in its start cell; free it, and put it in the middle of the cell",
-        Cause.BLOCKED,
-    )
+    scales = np.array([profile.counts_per_mm(wheel) for wheel in profile.wheels])
+    swings_mm = np.array([-1, 1]) * turn_rad * profile.chassis.track_mm / 2
+    travel_mm = raw.nudge(swings_mm * scales, profile.spin_mm_s * scales.max()).travel / scales
+    if np.abs(swings_mm - travel_mm).mean() >= NUDGE_SLACK_MM:
+        raise RobotFault(
+            "the robot could not turn in its start cell; free it, and put it in the middle of the "
+            "cell",
+            Cause.BLOCKED,
+        )
 
 
 def first_cell(profile: Profile, readings: Sequence[Readings]) -> StartCell:

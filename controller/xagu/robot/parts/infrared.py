@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 from statistics import fmean
 from typing import Annotated, Self
@@ -29,6 +29,10 @@ MOST_RATIO = 3.0  # past this, it is likelier that there are no side walls
 FURTHEST_WALL = 0.7  # of a cell from its middle; further off, the light is from another wall
 MOST_LOPSIDED = 2.8  # likewise between the two sides
 SURELY_LOPSIDED = 4  # and between sensors that are not yet calibrated
+NEXT_CELL_LEVEL = 0.6  # the most light through an open side, over that of a wall there
+# As the robot rolls this far, a wall beside it keeps its light. One that a side beam finds through
+# an opening comes nearer, and brightens by well over this ratio.
+SECOND_LOOK_CELLS, NEARING = 0.11, 1.25
 
 
 class Infrared(RangeSensor):
@@ -162,9 +166,20 @@ class InfraredRanger(Ranger):
         levels = self._wall_levels(counts)
         return min(levels[: Beam.FRONT]) > max(1 / MOST_RATIO, max(levels) / SURELY_LOPSIDED)
 
-    def levelled(self, readings: Sequence[Readings]) -> Changes:
+    def second_look_mm(self, readings: Sequence[Readings]) -> float:
+        # A dull wall beside the robot gives the same light as a wall across the next cell.
+        sides = self._wall_levels(self._at_rest(readings))[: Beam.FRONT]
+        in_doubt = min(sides) < NEXT_CELL_LEVEL * max(1, *sides)
+        return SECOND_LOOK_CELLS * self.robot.maze.cell_mm * in_doubt
+
+    def open_sides(self, first: Sequence[Readings], second: Sequence[Readings]) -> list[Beam]:
+        before, after = self._at_rest(first), self._at_rest(second)
+        return [beam for beam in (Beam.LEFT, Beam.RIGHT) if after[beam] > NEARING * before[beam]]
+
+    def levelled(self, readings: Sequence[Readings], open_sides: Collection[Beam] = ()) -> Changes:
         # Readings change with the walls and the room. With no wall in sight, nothing changes.
-        left, right, *fronts = self._wall_levels(self._at_rest(readings))
+        counts = self._at_rest(readings) * [beam not in open_sides for beam in Beam]
+        left, right, *fronts = self._wall_levels(counts)
         level, usual_ratio = max(left, right, min(fronts)), ONE_WALL_RATIO
         if level < MOST_LOPSIDED * min(left, right):
             # Between two walls, being off centre cancels in this mean.

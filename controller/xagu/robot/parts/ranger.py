@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import combinations
@@ -185,9 +185,17 @@ class Ranger(Part, ABC):
         """Scale `values` to about 1 with a card at HAND_MM, and 0 with nothing there."""
         return np.nan_to_num(HAND_MM / values)
 
-    def levelled(self, readings: Sequence[Readings]) -> Changes:
+    def levelled(self, readings: Sequence[Readings], open_sides: Collection[Beam] = ()) -> Changes:
         """Return the changes that suit the sensors to today's walls, by readings at the start."""
         return {}
+
+    def second_look_mm(self, readings: Sequence[Readings]) -> float:
+        """Return how far to roll for `open_sides`, or 0 if these readings leave no doubt."""
+        return 0
+
+    def open_sides(self, first: Sequence[Readings], second: Sequence[Readings]) -> list[Beam]:
+        """Return the side beams that two looks from the start show to pass through an opening."""
+        return []
 
     def cell_mm(self, readings: Sequence[Readings]) -> float | None:
         """Estimate the cell's size from readings with a wall on each side, if that is possible."""
