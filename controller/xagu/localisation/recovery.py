@@ -68,7 +68,12 @@ def recover_to_centre(device: Device, known: Walls, stop: Obstruction) -> tuple[
     if not device.can(Ability.TEST_MOVES):
         device.arm(profile, (0, 0, 0))
         return (index := stop.trajectory.cell_at(stop.stopped) + 1), ways[index]
-    localiser = _Localiser(profile, known, stop, device.readings)
+    # On a slow link the last of these may be cells old, so one at rest is added.
+    on_the_way = list(device.readings)
+    device.arm(profile.changed({"motion.wall_correction": False}))
+    ranges_mm = device.ranges_at_rest()
+    localiser = _Localiser(profile, known, stop, [*on_the_way, device.readings[-1]])
+    localiser.update(ranges_mm)
     centres = np.array([complex(*cell) for cell in route]) * profile.maze.cell_mm
 
     def creep(forward_mm: float, rad: float) -> None:
@@ -82,8 +87,6 @@ def recover_to_centre(device: Device, known: Walls, stop: Obstruction) -> tuple[
     def nearest() -> int:
         return int(np.argmin(abs(centres - localiser.pose[0])))
 
-    device.arm(profile.changed({"motion.wall_correction": False}))
-    localiser.update(device.ranges_at_rest())
     for mm in BACKING_MM:
         creep(mm, 0)
     for _ in range(MAX_MOVES):
@@ -124,7 +127,7 @@ class _Localiser:
     def __init__(
         self, profile: Profile, known: Walls, stop: Obstruction, readings: Sequence[Readings]
     ) -> None:
-        """Scatter the particles. The last of the `readings` is from about where the robot stops."""
+        """Scatter the particles. The last of the `readings` is from where the robot stops."""
         self._profile, shape = profile, stop.trajectory.line.corridor.shape
         self._plan, self._random = FloorPlan(known, shape), np.random.default_rng(0)
         self._outline = np.array(shape.outline)
