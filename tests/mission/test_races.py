@@ -4,11 +4,13 @@ from contextlib import nullcontext
 from dataclasses import replace
 from itertools import pairwise
 
+import numpy as np
 import pytest
 
 from samples import BASIC, KIT, SIMS, UKMARSBOT, cardboard, maze_of
 from xagu.device.device import Heard, Sent
 from xagu.device.trajectory import trajectory_for
+from xagu.localisation.recovery import recover_to_centre
 from xagu.maze.formats import Format, dump
 from xagu.maze.generate import Kind, generate
 from xagu.maze.geometry import Cell, Heading, Size
@@ -207,12 +209,40 @@ def test_a_new_wall_across_the_line_costs_only_time(simulation, side):
     assert all(b in walled.walls.exits(a) for a, b in pairwise(result.route))
 
 
+@pytest.mark.parametrize("unheard", [5, 9])
+def test_a_new_wall_is_placed_although_the_last_readings_before_it_never_came(unheard, monkeypatch):
+    def recover(device, *arguments):
+        del device.readings[-unheard:]
+        return recover_to_centre(device, *arguments)
+
+    monkeypatch.setattr("xagu.mission.mouse.recover_to_centre", recover)
+    walled = replace(COURSE, walls=COURSE.walls.copy())
+    walled.walls[Cell(4, 4), Heading.EAST] = Wall.CLOSED
+    result, board = race(Simulation(UKMARSBOT, Sim.PHYSICS), maze=walled)
+    assert (result.outcome, board.true_cell) == ("arrived", (5, 4))
+    assert list(result.known.differences(walled.walls)) == []
+
+
+def test_a_race_brakes_evenly_from_its_line_into_the_goal():
+    def track(port, event):
+        if not tracks:
+            tracks.append(port.board.world.start_tracking())
+
+    tracks = []
+    race(Simulation(UKMARSBOT, Sim.PHYSICS), listener=track)
+    seconds, places, _ = map(np.array, zip(*tracks[0], strict=True))
+    speeds, to_go_mm = abs(np.gradient(places, seconds)), abs(places - places[-1])
+    braking = (to_go_mm > 30) & (to_go_mm < 70)
+    stopping_mm_s = np.sqrt(2 * UKMARSBOT.motion.acceleration_mm_s2 * to_go_mm[braking])
+    assert (speeds[braking] / stopping_mm_s).min() > 0.85
+
+
 @pytest.mark.slow
 def test_cells_that_only_its_wheels_reached_are_not_in_the_replays_route(xagu, file, tmp_path):
     walled = replace(COURSE, walls=COURSE.walls.copy())
     walled.walls[Cell(1, 2), Heading.EAST] = Wall.CLOSED
     true, old = (file(dump(m, Format.DRAWING), f"{n}.txt") for n, m in enumerate((walled, COURSE)))
-    options = ("--robot", "ukmarsbot", "--sim", "physics", "--world", "cardboard", "--seed", 5)
+    options = ("--robot", "ukmarsbot", "--sim", "physics", "--world", "cardboard", "--seed", 22)
     run = xagu("run", true, "--race", old, *options, "--journal", tmp_path / "run.jsonl", "--json")
     journal = read_journal(tmp_path / "run.jsonl")
     assert any(event.get("found") for event in journal.events)

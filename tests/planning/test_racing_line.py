@@ -10,9 +10,11 @@ from xagu.device.trajectory import joining_mm_s, trajectory_for
 from xagu.maze.geometry import Cell, Heading, Turn
 from xagu.maze.routes import shortest_route
 from xagu.planning.fastest_route import fastest_line
+from xagu.planning.racing_line import speeds_along
 from xagu.protocol.messages import SEGMENT_MM_S, SEGMENT_UNITS_PER_CELL, SHORTEST_SEGMENT, Segment
 from xagu.protocol.segments import trace
 from xagu.protocol.settings import ARC_CURVATURE, ARC_HOLD, ARC_RAMP, WIDEST_ARC_CELLS
+from xagu.robot.settings import handling_of
 
 CELL_MM = UKMARSBOT.maze.cell_mm
 TURNS = {"S": Turn.NONE, "L": Turn.LEFT, "R": Turn.RIGHT}
@@ -81,6 +83,25 @@ def test_a_line_that_begins_straight_is_joined_fast_and_has_room_to_brake(word, 
     length_mm = first.length * CELL_MM / SEGMENT_UNITS_PER_CELL
     braking_mm_s2 = (entry_mm_s**2 - (first.speed * SEGMENT_MM_S) ** 2) / (2 * length_mm)
     assert braking_mm_s2 < robot.motion.acceleration_mm_s2
+
+
+@pytest.mark.parametrize("speed", [0.6, 1, 1.2])
+def test_a_race_leaves_its_line_as_fast_as_it_can_stop_in_half_a_cell(speed):
+    robot, route = UKMARSBOT.at_speed(speed), route_of("LSS")
+    racing, searching = (
+        trajectory_for(robot, route, rolls_on=rolls_on).segments[-1].speed * SEGMENT_MM_S
+        for rolls_on in (False, True)
+    )
+    assert searching < robot.arc_mm_s + SEGMENT_MM_S < racing
+    assert (racing - SEGMENT_MM_S) ** 2 / CELL_MM < robot.motion.acceleration_mm_s2
+
+
+def test_the_outer_tyre_keeps_within_its_grip_as_the_robot_speeds_up_in_a_bend():
+    handling, along_mm, bend = handling_of(UKMARSBOT), np.linspace(0, 200, 201), 1 / 100
+    squares = speeds_along(along_mm, np.full(201, bend), handling, (0, 0)) ** 2
+    lengthways = abs(np.diff(squares)) / 2 * (1 + bend * handling.swing_mm)
+    asked = np.hypot(lengthways, np.minimum(squares[1:], squares[:-1]) * bend)
+    assert asked.max() == pytest.approx(handling.grip_mm_s2, rel=0.01)
 
 
 def test_stairs_are_a_diagonal():

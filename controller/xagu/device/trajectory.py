@@ -94,7 +94,7 @@ def _arc_mm_s(profile: Profile) -> int:
 
 
 def _half_cell_mm_s(profile: Profile) -> int:
-    """Return the speed that the robot gains or loses in half a cell, or an arc's if that is more."""
+    """Return the speed that the robot gains or loses in half a cell, and at least an arc's."""
     rate = min(profile.motion.acceleration_mm_s2, profile.cornering_mm_s2)
     reached_mm_s = min(profile.motion.race_mm_s, math.sqrt(rate * profile.maze.cell_mm))
     return max(_arc_mm_s(profile), round(reached_mm_s))

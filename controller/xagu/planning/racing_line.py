@@ -19,7 +19,7 @@ from xagu.robot.dynamics import Handling, Shape
 # Lengths are shares of a cell.
 ROOM = 0.12  # the usual clearance round the body; between two posts there is nearly that
 SPACING = 0.12
-SWING = 0.4  # a change of curvature over this length costs as much as the curvature
+SWING = 0.45  # a change of curvature over this length costs as much as the curvature
 LENGTH_WEIGHT = 8  # the price of length, against curvature squared
 CLEARANCE_WEIGHT = 20_000  # and of lacking room, squared
 STEPS, MOST_TRIES = 5, 12

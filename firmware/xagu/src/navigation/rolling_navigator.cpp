@@ -70,10 +70,12 @@ RollingNavigator::Phase RollingNavigator::straight() {
   const bool mayArc = kCurves && settings_.arcMmS > 0 && !heldBack && leg().cells && !pathFollows;
   const bool walledIn = walls_.seen(kLeft) == Wall::Closed && walls_.seen(kRight) == Wall::Closed;
   if (mayArc && (ahead.cells || !walledIn)) {
-    // The next leg may yet be a turn, so arrive slowly enough for an arc.
+    // The next leg may yet be a turn, so arrive slowly enough for an arc. A race leaves its line
+    // too fast for that, and brakes only to stop.
     const float reachMm = clamp(toEndMm, kTightestArc * cellMm, kWidestArcCells * cellMm);
-    ahead.topMmS =
-        lesser(ahead.topMmS, motion_.approachMmS(toEndMm - reachMm, motion_.arcMmS(reachMm)));
+    const float readyMmS = motion_.approachMmS(toEndMm - reachMm, motion_.arcMmS(reachMm));
+    if (motion_.speedMmS() < kArcOverspeed * readyMmS)
+      ahead.topMmS = lesser(ahead.topMmS, readyMmS);
   }
   if (kRoundsCorners && !heldBack && endsInCorner(ahead)) {
     if (!ahead.cells && runIntoCorner(leg(ahead.legs), toEndMm)) return Phase::Corner;
