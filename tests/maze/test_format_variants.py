@@ -15,11 +15,11 @@ from xagu.errors import BadInput
 from xagu.maze.formats import BUNDLED, Format, dump, load, parse
 from xagu.maze.geometry import HEADINGS, Cell, Heading, Size
 from xagu.maze.model import Maze, start_pose
+from xagu.maze.text_maze import DRAWING_KEY, MATRIX_KEY, maze_picture
 from xagu.maze.walls import Wall
 from xagu.planning import PLANNERS, offline
 from xagu.robot.loading import BUNDLED as ROBOTS
 from xagu.views.results import ending, trace_lines
-from xagu.views.text_maze import DRAWING_KEY, MATRIX_KEY, maze_picture
 
 BARE = DRAWING.replace("S", " ").replace("G", " ")
 ROWS = [line.split() for line in MATRIX.splitlines()]

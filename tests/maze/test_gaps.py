@@ -14,10 +14,10 @@ from xagu.maze.formats import Format, dump, load, parse
 from xagu.maze.generate import Kind, generate, with_gaps
 from xagu.maze.geometry import Cell, Heading, Size
 from xagu.maze.model import Maze
+from xagu.maze.svg import maze_svg
+from xagu.maze.text_maze import fitted_map, maze_picture
 from xagu.maze.walls import Wall, Walls
 from xagu.views.sheet import Paper, Sheet
-from xagu.views.svg import maze_svg
-from xagu.views.text_maze import fitted_map, maze_picture
 
 SIDEWAYS = """\
 +---+---+   +

@@ -15,13 +15,14 @@ from xagu.maze.check import describe_gaps, list_cells, problems
 from xagu.maze.formats import SUFFIXES, Format, dump, parse
 from xagu.maze.formats.matrix import as_matrix
 from xagu.maze.generate import Kind, generate, with_gaps
+from xagu.maze.geometry import parse_size
 from xagu.maze.model import Maze
 from xagu.maze.routes import shortest_route
+from xagu.maze.svg import maze_svg
+from xagu.maze.text_maze import maze_picture
 from xagu.session.robots import robot_named
 from xagu.views.results import count
 from xagu.views.sheet import Paper, Sheet
-from xagu.views.svg import maze_svg
-from xagu.views.text_maze import maze_picture
 
 app = typer.Typer()
 
@@ -67,7 +68,7 @@ def new(
         raise BadInput("a matrix has no outer wall to leave --gaps in; choose another --kind")
     odometer = robot_named(robot).odometer
     chosen = secrets.randbelow(100_000) if seed is None else seed
-    maze_size = opt.parse_size(size or DEFAULT_SIZES.get(kind, "6x6"))
+    maze_size = parse_size(size or DEFAULT_SIZES.get(kind, "6x6"))
     maze = generate(
         kind, maze_size, chosen, drivable=drivable, most_bare_cells=odometer.most_bare_cells
     )

@@ -7,6 +7,7 @@ import typer
 from xagu.cli import options as opt
 from xagu.cli.terminal import STATUS, err
 from xagu.errors import BadInput
+from xagu.maze.geometry import parse_cell
 from xagu.mission.guard import guarded
 from xagu.mms.client import MmsClient
 from xagu.planning.planner import GaveUp, Outcome
@@ -17,9 +18,7 @@ from xagu.views.results import LOOPED, count
 def mms(planner: opt.PlannerName = None, goal: opt.Goal = None) -> None:
     """Speak mms's protocol on standard input and output until the run ends."""
     planner_type = guarded(planner_named(planner))
-    client = MmsClient(
-        sys.stdin, sys.stdout, [opt.parse_cell(cell, "--goal") for cell in goal or ()]
-    )
+    client = MmsClient(sys.stdin, sys.stdout, [parse_cell(cell, "--goal") for cell in goal or ()])
     if not all(map(client.course.size.holds, client.course.goal)):
         raise BadInput(f"the goal is outside the {client.course.size} maze")
     try:

@@ -1,6 +1,5 @@
 """The options that several commands share."""
 
-import re
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +8,7 @@ import typer
 from xagu.cli.terminal import err, printable
 from xagu.errors import BadInput
 from xagu.maze.formats import BUNDLED, load
-from xagu.maze.geometry import Cell, Size
+from xagu.maze.geometry import Cell, parse_cell
 from xagu.maze.model import Maze
 from xagu.mission.config import MOST_RACES
 from xagu.planning import PLANNERS
@@ -93,22 +92,6 @@ CellSize = Annotated[
     ),
 ]
 Seed = Annotated[int, typer.Option(min=0, metavar="N", help="The same seed gives the same result.")]
-
-
-def parse_cell(text: str, option: str) -> Cell:
-    """Read a cell typed as X,Y. `option` names it in a refusal."""
-    match = re.fullmatch(r"[(\[ ]*(-?\d{1,6}) *[, ] *(-?\d{1,6})[)\] ]*", text)
-    if not match:
-        raise BadInput(f"{option} takes a cell as X,Y, such as 0,3, not {text!r}")
-    return Cell(int(match[1]), int(match[2]))
-
-
-def parse_size(text: str) -> Size:
-    """Read a size typed as WxH, or as one number for a square."""
-    match = re.fullmatch(r" *(\d{1,9}) *(?:[xX\u00d7*,] *(\d{1,9}) *)?", text)
-    if not match:
-        raise BadInput(f"--size takes WxH, such as 6x4, not {text!r}")
-    return Size(int(match[1]), int(match[2] or match[1])).checked()
 
 
 def parse_ends(start: str | None, goal: list[str] | None) -> tuple[Cell | None, tuple[Cell, ...]]:

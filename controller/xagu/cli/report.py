@@ -12,11 +12,11 @@ from xagu.cli.terminal import out, printable
 from xagu.errors import BadInput
 from xagu.files import is_journal, require_target, write_atomically
 from xagu.maze.geometry import Cell
+from xagu.maze.svg import maze_svg
 from xagu.mission.journal import Recording, read_journal
 from xagu.views.csv_export import telemetry_csv
 from xagu.views.report import report_html
 from xagu.views.report.digest import digest, last_origin
-from xagu.views.svg import maze_svg
 
 
 def report(

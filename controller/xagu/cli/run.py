@@ -26,6 +26,7 @@ from xagu.errors import BadInput, Cause, Interrupted
 from xagu.files import quoted
 from xagu.maze.model import Course, Maze
 from xagu.maze.routes import shortest_route
+from xagu.maze.text_maze import maze_picture
 from xagu.mission.result import MISLED
 from xagu.mms.program import mms_program
 from xagu.planning.planner import Outcome
@@ -43,7 +44,6 @@ from xagu.views.results import (
     run_json,
     unexpected_events,
 )
-from xagu.views.text_maze import maze_picture
 
 JOURNALS = "Journals and maps"
 

@@ -10,11 +10,11 @@ from xagu.cli.terminal import STATUS, out, print_json, print_picture, printable,
 from xagu.errors import BadInput
 from xagu.files import write_atomically
 from xagu.maze.check import why_no_path
+from xagu.maze.svg import maze_svg
+from xagu.maze.text_maze import DRAWING_KEY, MATRIX_KEY, maze_picture
 from xagu.planning.planner import Outcome
 from xagu.session import planners
 from xagu.views.results import ending, solution_json, trace_key, trace_lines
-from xagu.views.svg import maze_svg
-from xagu.views.text_maze import DRAWING_KEY, MATRIX_KEY, maze_picture
 
 
 def solve(

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from xagu.cli import options as opt
+from xagu.maze.geometry import parse_size
 from xagu.session.request import RunRequest
 from xagu.session.simulation import NAMES, RADIOS, Sim, WorldName
 from xagu.session.target import Target
@@ -105,5 +106,5 @@ def run_options(
     """Build a `RunRequest` from the options that `run`, `bench`, `serve` and `store` share."""
     request = RunRequest(target, maze, robot=robot, cell_mm=cell_mm, speed=speed, races=races)
     start_cell, goal_cells = opt.parse_ends(start, goal)
-    maze_size = opt.parse_size(size) if size else None
+    maze_size = parse_size(size) if size else None
     return replace(request, size=maze_size, start=start_cell, goal=goal_cells)

@@ -1,11 +1,25 @@
 """Cells and directions. x runs east and y north, from 0 at the south-west corner."""
 
+import re
 from enum import IntEnum
 from typing import NamedTuple
 
 from xagu.errors import BadInput
 
 MAX_SIDE = 256
+
+
+class NamedInt(IntEnum):
+    """An enumeration that counts as a number and prints as a name."""
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}.{self.name}"
+
+    def __str__(self) -> str:
+        return self.name
+
+    def __format__(self, spec: str) -> str:
+        return format(self.value if spec.endswith("d") else self.name, spec)
 
 
 class Turn(IntEnum):
@@ -17,13 +31,25 @@ class Turn(IntEnum):
     LEFT = 3
 
 
-class Heading(IntEnum):
+class Heading(NamedInt):
     """A compass direction, in quarter turns clockwise from north."""
 
     NORTH = 0
     EAST = 1
     SOUTH = 2
     WEST = 3
+
+    def left(self) -> "Heading":
+        """Return the heading after a quarter turn to the left."""
+        return self.turned(Turn.LEFT)
+
+    def right(self) -> "Heading":
+        """Return the heading after a quarter turn to the right."""
+        return self.turned(Turn.RIGHT)
+
+    def opposite(self) -> "Heading":
+        """Return the heading after a half turn."""
+        return self.turned(Turn.ABOUT)
 
     def turned(self, turn: int) -> "Heading":
         return HEADINGS[(self + turn) % 4]
@@ -90,3 +116,19 @@ class Size(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.width}x{self.height}"
+
+
+def parse_cell(text: str, option: str) -> Cell:
+    """Read a cell typed as X,Y. `option` names it in a refusal."""
+    match = re.fullmatch(r"[(\[ ]*(-?\d{1,6}) *[, ] *(-?\d{1,6})[)\] ]*", text)
+    if not match:
+        raise BadInput(f"{option} takes a cell as X,Y, such as 0,3, not {text!r}")
+    return Cell(int(match[1]), int(match[2]))
+
+
+def parse_size(text: str) -> Size:
+    """Read a size typed as WxH, or as one number for a square."""
+    match = re.fullmatch(r" *(\d{1,9}) *(?:[xX\u00d7*,] *(\d{1,9}) *)?", text)
+    if not match:
+        raise BadInput(f"--size takes WxH, such as 6x4, not {text!r}")
+    return Size(int(match[1]), int(match[2] or match[1])).checked()

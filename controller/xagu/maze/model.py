@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from xagu.errors import BadInput
 from xagu.maze.geometry import HEADINGS, Cell, Heading, Pose, Size, Turn
+from xagu.maze.scene import Drawable, Scene
 from xagu.maze.walls import Side, Wall, Walls
 
 # Clockwise from north-west. A trace numbers them from 1.
@@ -27,8 +28,8 @@ class Course(NamedTuple):
     goal: frozenset[Cell]
 
 
-@dataclass(frozen=True)
-class Maze:
+@dataclass(frozen=True, repr=False)
+class Maze(Drawable):
     """A maze as its file gives it. If no goal is marked, the goal is the centre."""
 
     walls: Walls
@@ -36,7 +37,7 @@ class Maze:
     marked_goal: frozenset[Cell] = frozenset()
     obstacles: frozenset[Cell] | None = None  # None unless the maze is a matrix
     remarks: tuple[str, ...] = field(default=(), compare=False)  # what the parser had to assume
-    line_numbers: range = field(default=range(0), compare=False, repr=False)  # in its text file
+    line_numbers: range = field(default=range(0), compare=False)  # in its text file
 
     def __post_init__(self) -> None:
         for role, cells in (("start", [self.start.cell]), ("goal", sorted(self.marked_goal))):
@@ -91,6 +92,9 @@ class Maze:
             side: "entrance" if side == entrance else "exit" if side[0] in goal else "gap"
             for side in self.walls.gaps
         }
+
+    def scene(self) -> Scene:
+        return Scene(self.walls, self.start.cell, self.goal, self.obstacles)
 
     def facing(self, heading: Heading) -> "Maze":
         return replace(self, start=Pose(self.start.cell, heading))

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from copy import deepcopy
-from enum import IntEnum
 from typing import NoReturn
 
-from xagu.maze.geometry import HEADINGS, Cell, Heading, Size, Turn
+from xagu.maze.geometry import HEADINGS, Cell, Heading, NamedInt, Size, Turn
+from xagu.maze.scene import Drawable, Scene
 
 
-class Wall(IntEnum):
+class Wall(NamedInt):
     """What is known of one wall. It has three states, so it is neither true nor false."""
 
     UNKNOWN = 0
@@ -27,7 +27,7 @@ _WALLS = tuple(Wall)
 Side = tuple[Cell, Heading]
 
 
-class Walls:
+class Walls(Drawable):
     """A map of a maze's walls. Neighbours share one wall.
 
     `walls[cell, heading]` says whether a route may pass, so the outer wall is always closed there.
@@ -78,6 +78,9 @@ class Walls:
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Walls) and vars(self) == vars(other)
+
+    def scene(self) -> Scene:
+        return Scene(self)
 
     def copy(self) -> "Walls":
         return deepcopy(self)

@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from xagu.errors import Cause, RobotFault, RobotLost
 from xagu.localisation.start_cell import StartCell
 from xagu.maze.geometry import Cell, Pose, Size
 from xagu.maze.model import CORNER_START, Maze
+from xagu.maze.scene import Drawable, Scene
 from xagu.maze.walls import Side, Wall, Walls, shifted
 from xagu.mission.events import Began, Ended, Event, Found, Mapped, Phase, Resized
+from xagu.planning.offline import summary
 from xagu.planning.planner import Outcome
 
 MISLED = (Cause.START, Cause.CELL_SIZE)  # these spoil the map from the first cell on
@@ -30,13 +33,14 @@ class Race:
     disturbed: bool = False  # by a wall, a slide or a hand
 
 
-@dataclass
-class Result:
+@dataclass(repr=False)
+class Result(Drawable):
     """What came of a run. Times are in seconds by the robot's clock, or None if not reached.
 
     Attributes:
         known: The map that the run leaves.
         start: The start's cell and heading on that map.
+        goal: The goal's cells on that map. There are none if `find_exit` found no exit.
         exits: The exits that `find_exit` found, each as the last cell inside and the way out.
         cell_mm: The cells' size as measured at the start, or None if the sensors cannot measure it.
         outcome: "arrived", "no_path", "looped" or "fault".
@@ -46,6 +50,7 @@ class Result:
         proven: Whether the map rules out any route shorter than the shortest that is known.
         to_goal_s, explore_s, race_s: The search to the goal, the whole search, and the best race.
         races: Each race, with its `speed` and `seconds`.
+        journal: The path of the run's journal, or None if it has none.
     """
 
     known: Walls
@@ -69,6 +74,15 @@ class Result:
     start_cell: StartCell | None = None
     start: Pose = CORNER_START
     exits: list[Side] = field(default_factory=list)
+    goal: frozenset[Cell] = frozenset()
+    journal: Path | None = None
+
+    def scene(self) -> Scene:
+        race = "" if self.race_s is None else f", race_s: {self.race_s:.2f}"
+        caption = summary(self.outcome, self.trail, self.route) + race
+        caption += f"\n{self.fault or self.reason or ''}"
+        marked = Scene(self.known, self.start.cell, self.goal)
+        return marked._replace(trail=self.trail, route=self.route or (), caption=caption)
 
     @property
     def found_maze(self) -> Maze:

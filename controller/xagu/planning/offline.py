@@ -10,26 +10,40 @@ from typing import NamedTuple
 from xagu.maze.geometry import HEADINGS, Cell, Pose
 from xagu.maze.model import EIGHT_STEPS, Maze
 from xagu.maze.routes import optimistic_distances, reachable, route_to, without_loops
+from xagu.maze.scene import Drawable, Scene
 from xagu.maze.walls import Wall, Walls
 from xagu.planning.backtrack import Backtrack, Backtracker, nearest_first
 from xagu.planning.flood import Flood
 from xagu.planning.planner import GaveUp, Outcome, Planner
 
 
-@dataclass(frozen=True)
-class Solution:
+@dataclass(frozen=True, repr=False)
+class Solution(Drawable):
     """What `solve` found.
 
     Attributes:
+        maze: The maze that was solved.
         outcome: "arrived", "no_path" or "looped".
         trail: Every cell entered, in order.
         route: The trail without its loops, or None if the goal was not reached.
     """
 
+    maze: Maze
     outcome: Outcome
     trail: list[Cell]
     route: list[Cell] | None
     reason: str | None = None  # for giving up, where the outcome does not say it all
+
+    def scene(self) -> Scene:
+        caption = f"{summary(self.outcome, self.trail, self.route)}\n{self.reason or ''}"
+        return self.maze.scene()._replace(trail=self.trail, route=self.route or (), caption=caption)
+
+
+def summary(outcome: Outcome, trail: list[Cell], route: list[Cell] | None) -> str:
+    """Return the line under the drawing of a solution or a result, which names its attributes."""
+    paths = {"route": route, "trail": trail}
+    lengths = (f"{name}: {len(p) - 1} move{'s' * (len(p) != 2)}" for name, p in paths.items() if p)
+    return ", ".join([f"outcome: {outcome}", *lengths])
 
 
 class StackChange(NamedTuple):
@@ -99,8 +113,8 @@ def _walk(maze: Maze, next_cells: Callable[[Pose], list[Cell]]) -> Solution:
             with suppress(ValueError):  # a diagonal step has no heading
                 heading = trail[-2].heading_to(trail[-1])
     except GaveUp as end:
-        return Solution(end.outcome, trail, None, end.reason)
-    return Solution(Outcome.ARRIVED, trail, without_loops(trail))
+        return Solution(maze, end.outcome, trail, None, end.reason)
+    return Solution(maze, Outcome.ARRIVED, trail, without_loops(trail))
 
 
 def _backtrack(maze: Maze) -> Callable[[Pose], list[Cell]]:
@@ -132,5 +146,5 @@ def _flood(maze: Maze) -> Solution:
     for cell in came_from:
         if cell in goal:
             route = route_to(cell, came_from)
-            return Solution(Outcome.ARRIVED, route, route)
-    return Solution(Outcome.NO_PATH, [maze.start.cell], None)
+            return Solution(maze, Outcome.ARRIVED, route, route)
+    return Solution(maze, Outcome.NO_PATH, [maze.start.cell], None)

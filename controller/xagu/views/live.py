@@ -10,6 +10,7 @@ from rich.text import Text
 from xagu.device.device import Device, Heard, Polled, Sent
 from xagu.maze.geometry import Cell
 from xagu.maze.model import Course, Maze
+from xagu.maze.text_maze import ARROWS, VISITED, Mark, end_marks, fitted_map, route_marks
 from xagu.maze.walls import Walls
 from xagu.mission.events import (
     Began,
@@ -28,7 +29,6 @@ from xagu.mission.events import (
 from xagu.protocol.messages import State, unpack_walls
 from xagu.views.results import count
 from xagu.views.source import SourceView
-from xagu.views.text_maze import ARROWS, VISITED, Mark, end_marks, fitted_map, route_marks
 
 _BAR_CHARACTERS = 40
 _WALL_WORDS = ("not seen", "open", "wall")

@@ -12,13 +12,11 @@ from xagu.errors import BadInput
 from xagu.maze.formats.not_mazes import TWO_MAZES
 from xagu.maze.formats.start_and_goal import LETTERS, MARKS, WORDS, Ends
 from xagu.maze.geometry import Cell, Heading, Size
+from xagu.maze.lines import ARROWS, VERTICAL, draw
 from xagu.maze.model import Maze
 from xagu.maze.walls import Side, Wall, Walls, describe
 
-_HORIZONTAL = {Wall.CLOSED: "---", Wall.OPEN: "   ", Wall.UNKNOWN: " . "}
-_VERTICAL = {Wall.CLOSED: "|", Wall.OPEN: " ", Wall.UNKNOWN: "."}
-ARROWS = "^>v<"  # by heading
-_FROM_VERTICAL = {mark: wall for wall, mark in _VERTICAL.items()}
+_FROM_VERTICAL = {mark: wall for wall, mark in VERTICAL.items()}
 _PLAIN_ARROWS = str.maketrans("↑→↓←V", ARROWS + "v")
 _TRAIL = ARROWS + ".*"
 _USUAL_PITCH = 4
@@ -83,23 +81,6 @@ def write(maze: Maze, *, has_goal: bool = True) -> list[str]:
     marks[maze.start.cell] = "SG " if maze.start.cell in marks else " S "
     # A row with no walls and no marks needs a dot, because the reader skips blank lines.
     return [line or "  ." for line in draw(maze.walls, marks)]
-
-
-def draw(walls: Walls, marks: dict[Cell, str]) -> list[str]:
-    """Draw walls, north first. Each mark is the three characters inside a cell."""
-
-    def across(row: list[Cell], heading: Heading) -> str:
-        return "+" + "".join(_HORIZONTAL[walls.physical((cell, heading))] + "+" for cell in row)
-
-    def upright(cell: Cell, heading: Heading) -> str:
-        return _VERTICAL[walls.physical((cell, heading))]
-
-    lines: list[str] = []
-    for y in reversed(range(walls.size.height)):
-        row = [Cell(x, y) for x in range(walls.size.width)]
-        inside = "".join(marks.get(cell, "   ") + upright(cell, Heading.EAST) for cell in row)
-        lines += across(row, Heading.NORTH), (upright(row[0], Heading.WEST) + inside).rstrip()
-    return [*lines, across(row, Heading.SOUTH)]
 
 
 class _Reader:

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from rich.text import Text
 
-from xagu.maze.formats.drawing import ARROWS as ARROWS
-from xagu.maze.formats.drawing import draw
-from xagu.maze.geometry import Cell, Heading, Turn
+from xagu.maze.geometry import Cell, Heading, Size, Turn
+from xagu.maze.lines import ARROWS as ARROWS
+from xagu.maze.lines import draw
 from xagu.maze.model import Course, Maze
+from xagu.maze.scene import Scene
 from xagu.maze.walls import Wall, Walls
 
 _ROUTE_STYLE = "bold red"
@@ -28,12 +29,12 @@ class Mark(NamedTuple):
 
 
 VISITED = Mark(".", "cyan")
+_START, _GOAL = Mark("S", "bold green"), Mark("G", "bold green")
 
 
 def end_marks(course: Course) -> dict[Cell, Mark]:
     """Return the marks for the start and the goal."""
-    marks = dict.fromkeys(course.goal, Mark("G", "bold green"))
-    return marks | {course.start.cell: Mark("S", "bold green")}
+    return dict.fromkeys(course.goal, _GOAL) | {course.start.cell: _START}
 
 
 def route_marks(route: Sequence[Cell]) -> dict[Cell, Mark]:
@@ -45,15 +46,24 @@ def maze_picture(
     maze: Maze, trail: Collection[Cell] = (), route: Sequence[Cell] = (), *, has_goal: bool = True
 ) -> Text:
     """Draw a maze at full size, with axes. Xagu can read the picture back as the same maze."""
-    marks = dict.fromkeys(trail, VISITED)
-    ends = end_marks(maze.course if has_goal else maze.course._replace(goal=frozenset()))
-    if has_goal and maze.start.cell in maze.goal:
-        ends[maze.start.cell] = ends[maze.start.cell]._replace(letter="SG")
-    if maze.obstacles is None:
-        return _walls_picture(maze.walls, marks | route_marks(route) | ends)
-    ends |= {cell: ends[cell]._replace(letter="G#") for cell in maze.goal & maze.obstacles}
-    marks |= dict.fromkeys(route, Mark("*", _ROUTE_STYLE))
-    return _matrix_picture(maze, marks | dict.fromkeys(maze.obstacles, Mark("#", "")) | ends)
+    goal = maze.goal if has_goal else frozenset()
+    return scene_picture(maze.scene()._replace(goal=goal, trail=trail, route=route))
+
+
+def scene_picture(scene: Scene) -> Text:
+    """Draw a scene at full size, with axes and without its caption."""
+    marks, ends = dict.fromkeys(scene.trail, VISITED), dict.fromkeys(scene.goal, _GOAL)
+    if scene.start:
+        ends[scene.start] = _START._replace(letter="SG") if scene.start in ends else _START
+    if scene.robot:
+        cell, heading = scene.robot
+        ends[cell] = Mark(ends.get(cell, Mark("", "")).letter + ARROWS[heading], "")
+    if scene.obstacles is None:
+        return _walls_picture(scene.walls, marks | route_marks(scene.route) | ends)
+    ends |= dict.fromkeys(scene.goal & scene.obstacles, _GOAL._replace(letter="G#"))
+    marks |= dict.fromkeys(scene.route, Mark("*", _ROUTE_STYLE))
+    marks |= dict.fromkeys(scene.obstacles, Mark("#", ""))
+    return _matrix_picture(scene.walls.size, marks | ends)
 
 
 def _walls_picture(walls: Walls, marks: Mapping[Cell, Mark]) -> Text:
@@ -79,8 +89,8 @@ def _x_axis(columns: range, pitch: int, indent: int) -> str:
     return " " * indent + "".join(labels).rstrip() + " x"
 
 
-def _matrix_picture(maze: Maze, marks: Mapping[Cell, Mark]) -> Text:
-    width, height = maze.size
+def _matrix_picture(size: Size, marks: Mapping[Cell, Mark]) -> Text:
+    width, height = size
     margin = len(str(height - 1)) + 1
     pieces: list[str | tuple[str, str]] = []
     for y in reversed(range(height)):
