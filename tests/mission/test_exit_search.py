@@ -1,6 +1,7 @@
 """The search for the exit: the robot is told nothing, and must tell the outside from a room."""
 
 import cmath
+import math
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 
@@ -14,6 +15,7 @@ from xagu.maze.generate import Kind, generate
 from xagu.maze.geometry import Cell, Heading, Pose, Size, Turn
 from xagu.maze.model import Maze
 from xagu.maze.walls import Wall
+from xagu.mission import exit_search
 from xagu.mission.events import Began, Moved, Phase
 from xagu.mission.exit_search import ExitSearch
 from xagu.planning import PLANNERS
@@ -100,6 +102,17 @@ MAZES = {
 +---+   +---+---+
 |     S         |
 +---+   +---+---+
+""",
+    "a hall with walls only at its far sides": """\
++   +---+---+---+---+
+| G         |       |
++   +   +   +   +   +
+|   |           |   |
++   +   +   +---+   +
+|   |           |   |
++   +   +   +   +   +
+|   |       |     S |
++---+---+---+---+   +
 """,
     "a start in the middle, with a passage behind it": """\
 +---+---+---+
@@ -228,6 +241,26 @@ def slipping(believed, pose):
         yield listen
 
     return watcher
+
+
+def test_a_lost_echo_beside_the_exit_does_not_make_a_corner_open_ground(monkeypatch):
+    maze = maze_of("""\
++---+---+
+|     G
++   +   +
+|       |
++   +   +
+|   | S |
++---+   +
+""")
+    measure = exit_search.cells_to_echoes
+
+    def deaf_to_the_west(*arguments):
+        cells = measure(*arguments)
+        return cells | dict.fromkeys(cells.keys() & {Heading.WEST}, math.inf)
+
+    monkeypatch.setattr(exit_search, "cells_to_echoes", deaf_to_the_west)
+    assert_found_the_exit(find_exit(maze, Simulation(KIT)))
 
 
 def test_a_robot_that_is_put_down_outside_does_not_set_off():

@@ -97,7 +97,8 @@ class Beyond:
         if self.is_open_ground:
             return Verdict.OUTSIDE
         is_doorway = walls == {(1, -2), (1, 2)}
-        if is_near or is_doorway or (lines + at_corners > 2 and not self._is_off_grid):
+        is_enclosed = lines > 2 or (lines == 2 and (at_corners or not clear))
+        if is_near or is_doorway or (is_enclosed and not self._is_off_grid):
             return Verdict.LIKELY_INSIDE
         # One line of sight may be clear from a room too, if the exit lies along it.
         is_furniture = lines <= clear and self._is_off_grid and not at_corners
