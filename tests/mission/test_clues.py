@@ -1,10 +1,12 @@
 """Each clue of the diagnosis, read from evidence that is written out here."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from samples import BASIC, KIT, UKMARSBOT
-from xagu.errors import Cause, RobotLost, Stalled, Stuck
+from xagu.errors import Cause, RobotFault, RobotLost, Stalled, Stuck
 from xagu.link.faults import failure_for
 from xagu.maze.geometry import Cell, Heading, Pose, Size
 from xagu.maze.model import Course
@@ -105,9 +107,13 @@ def test_a_robot_that_turns_about_onto_open_ground_was_told_the_wrong_heading(he
     assert first_cause(LOST, evidence) is cause
 
 
-@pytest.mark.parametrize(("east", "cause"), [(CLOSED, Cause.WIRING), (OPEN, Cause.START)])
-def test_a_mirror_image_of_the_maze_points_to_swapped_motors(east, cause):
+@pytest.mark.parametrize(
+    ("east", "is_drawn", "cause"),
+    [(CLOSED, True, Cause.WIRING), (OPEN, True, Cause.START), (CLOSED, False, Cause.START)],
+)
+def test_a_mirror_image_of_the_drawing_points_to_swapped_motors(east, is_drawn, cause):
     evidence = run_of(ONE_SONAR, cells=1, ranges_mm=[(0, 0, 300)])
+    evidence.config = replace(evidence.config, drawn=Walls(Size(5, 5)) if is_drawn else None)
     read(evidence, Cell(0, 0), west=CLOSED, east=CLOSED, north=OPEN)
     evidence.map.drove_through((Cell(0, 0), NORTH))
     read(evidence, Cell(0, 1), east=east)
@@ -184,6 +190,71 @@ def test_a_robot_that_contradicts_its_own_readings_was_not_at_a_wrong_start():
     read(evidence, Cell(1, 0), north=OPEN)
     find_opening(evidence, (Cell(2, 0), SOUTH))
     assert first_cause(LOST, evidence) is Cause.MOVED
+
+
+def drove(robot, steps, **how):
+    """Return the evidence of these steps. Each is both volt-ticks, and then both wheels' mm."""
+    evidence = run_of(robot, ranges_mm=[(60, 60, 300)] * (len(steps) + 1), **how)
+    scales = [robot.counts_per_mm(w) * (-1 if w.encoder_reversed else 1) for w in robot.wheels]
+    totals = (np.cumsum([(0, 0, 0, 0), *steps], axis=0) * [1, 1, *scales]).astype(int).tolist()
+    evidence.readings = [
+        (at_s, replace(readings, volt_ticks=tuple(total[:2]), counts=tuple(total[2:])))
+        for (at_s, readings), total in zip(evidence.readings, totals, strict=True)
+    ]
+    return evidence
+
+
+ROLLING, LEFT_STOPPED = (1000, 1000, 30, 30), (3900, 400, 0, 4)
+
+
+@pytest.mark.parametrize(
+    ("steps", "cause"),
+    [([ROLLING, LEFT_STOPPED], Cause.BLOCKED), ([LEFT_STOPPED] * 6, Cause.WIRING)],
+    ids=["had turned", "never turned"],
+)
+def test_a_stall_in_the_first_cell_is_a_jam_if_the_wheel_had_turned(steps, cause):
+    assert first_cause(STALLED, drove(KIT, steps, cells=0)) is cause
+
+
+@pytest.mark.parametrize(
+    ("last", "cause"), [(LEFT_STOPPED, Cause.BLOCKED), ((3900, 3800, 0, 0), Cause.MOVED)]
+)
+def test_after_a_struggle_one_stopped_wheel_is_a_jam_and_two_are_a_crash(last, cause):
+    assert first_cause(STALLED, drove(KIT, [ROLLING] * 9 + [last], jolts_s=(28.5,))) is cause
+
+
+@pytest.mark.parametrize(
+    ("steps", "cause"),
+    [([(1000, 1000, 30, -30)], Cause.WIRING), ([ROLLING, (3900, 3800, 0, 0)], Cause.BLOCKED)],
+    ids=["counts backward", "held"],
+)
+def test_a_robot_that_cannot_make_its_first_turn_may_be_miswired(steps, cause):
+    evidence = drove(owned("kit-one-sonar"), steps, cells=0)
+    evidence.phase = None
+    assert first_cause(RobotFault("it could not turn", Cause.BLOCKED), evidence) is cause
+
+
+@pytest.mark.parametrize(("left_mm", "cause"), [(60, Cause.WIRING), (33, Cause.CALIBRATION)])
+def test_an_encoder_that_counts_double_is_not_a_matter_of_calibration(left_mm, cause):
+    assert first_cause(LOST, drove(KIT, [(1000, 1000, left_mm, 30)] * 9, cells=3)) is cause
+
+
+@pytest.mark.parametrize(("outliers", "cause"), [(0, Cause.MOVED), (6, Cause.CALIBRATION)])
+def test_early_trouble_is_blamed_on_calibration_only_if_the_walls_fit_badly(outliers, cause):
+    evidence = run_of(KIT, cells=5)
+    evidence.beliefs = [(1, belief()), (2, belief((0, 0, 4), fixes=50, outliers=outliers))]
+    assert first_cause(LOST, evidence) is cause
+
+
+def test_a_sound_robot_whose_warm_up_fails_after_good_dashes_has_its_sides_swapped():
+    ahead_mm = [mm for mm in (500, 440, 380) for _ in range(2)]
+    evidence = run_of(BASIC, cells=0, ranges_mm=[(90, 90, mm) for mm in ahead_mm])
+    evidence.readings = [
+        (at_s, replace(readings, driven_ticks=n // 2))
+        for n, (at_s, readings) in enumerate(evidence.readings)
+    ]
+    evidence.phase, evidence.finding = Phase.WARM_UP, Finding.SOUND
+    assert first_cause(LOST, evidence) is Cause.WIRING
 
 
 def test_an_echo_and_a_silence_do_not_make_a_wall_half_way():

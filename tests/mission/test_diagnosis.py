@@ -26,6 +26,7 @@ from xagu.session.mocked import mocked
 from xagu.session.simulation import Sim, Simulation
 from xagu.views.results import unexpected_events
 from xagu_sim.faults import Incident, Mishap
+from xagu_sim.miswiring import miswired
 from xagu_trials import mishaps
 from xagu_trials.owned import owned
 from xagu_trials.runs import connected, looped_maze, trial
@@ -54,9 +55,10 @@ def test_the_first_cause_is_mostly_the_true_one():
     assert len(set(right)) >= 7
 
 
-def lost_with(robot, spoil):
+def lost_with(robot, spoil, build=None):
     """Return the message and first cause for a robot that is lost in a spoiled world."""
-    maze, simulation = corridor(3), Simulation(robot, Sim.PHYSICS, robot.baud)
+    maze = corridor(3)
+    simulation = Simulation(build or robot, Sim.PHYSICS, robot.baud, flashed_as=robot)
     port = simulation.open(maze)
     with connected(port, robot, simulation) as device:
         config = MissionConfig(maze.course, PLANNERS["flood"], Walls(maze.size))
@@ -105,6 +107,23 @@ def test_a_motion_test_names_the_side_that_is_jammed(robot, part, side):
 )
 def test_a_motion_test_tells_apart_the_reasons_why_a_car_stops(robot, spoil, cause):
     assert lost_with(robot, spoil)[1] is cause
+
+
+@pytest.mark.parametrize("robot", [BASIC, owned("robot-05")], ids=lambda robot: robot.name)
+@pytest.mark.parametrize(("part", "side"), [(0, "left"), (1, "right")])
+def test_a_motion_test_finds_a_jam_in_a_robot_that_has_run_into_a_wall(robot, part, side):
+    def crash(world):
+        room_mm = world.range_mm(world.place, 1, robot.maze.cell_mm) - robot.body.sweep_mm
+        world.put(world.place + room_mm, 0.3)
+        befall((Mishap.STALL, part))(world)
+
+    assert f"its {side} did not" in lost_with(robot, crash)[0]
+
+
+@pytest.mark.parametrize("side", ["left", "right"])
+def test_a_motion_test_finds_a_reversed_motor(side):
+    words, cause = lost_with(V3, befall(), miswired(V3, f"reversed-{side}-motor"))
+    assert (cause, "one motor is reversed" in words) == (Cause.WIRING, True)
 
 
 def test_a_motion_test_finds_a_gyro_that_feels_no_turn():

@@ -61,10 +61,10 @@ def diagnose(
         fault = RobotLost(
             "the robot is lost: it hears no wall, and may have driven out of the maze"
         )
-    # A sensor that does not measure distance sees nothing when pressed on a wall, as if dead.
-    if fault.cause and (
-        fault.cause is not Cause.WIRING or evidence.profile.ranger.measures_distance
-    ):
+    # A miswired wheel seems to be held. And a sensor that does not measure distance sees nothing
+    # when pressed on a wall, as if dead.
+    may_be_pressed = fault.cause is Cause.WIRING and not evidence.profile.ranger.measures_distance
+    if fault.cause and not (fault.cause is Cause.BLOCKED or may_be_pressed):
         return fault, [fault.cause]
     # Where two causes weigh the same, the one whose clue comes first wins.
     clues = [*read_robot_clues(evidence), *read_maze_clues(evidence)]

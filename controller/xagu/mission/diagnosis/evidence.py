@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby, pairwise, takewhile
 
+import numpy as np
+
 from xagu.device.device import Heard
 from xagu.errors import RobotFault
 from xagu.mission.config import MissionConfig
@@ -13,10 +15,12 @@ from xagu.mission.disturbances import Disturbance
 from xagu.mission.events import Began, Event, Moved, Phase
 from xagu.mission.map import Map
 from xagu.protocol.messages import Belief, Readings
+from xagu.robot.parts.part import Floats
 from xagu.robot.profile import Profile
 
 RECOVERY_CELLS = 10  # driven with no more trouble, after which trouble counts as a stray reading
 SQUARE_DEG, MID_CELL = 8, 0.3  # within which a side sensor meets its own wall squarely
+USUAL_OUTLIER_SHARE = 0.05  # of the fixes; few healthy runs have more
 SOUND_CELLS = 7  # driven before any trouble, which a wrongly described robot seldom manages
 
 
@@ -91,6 +95,21 @@ class Evidence:
         return [stop[-1] for stop in stops if len(stop) > 1]
 
     @cached_property
+    def wheel_steps(self) -> tuple[Floats, Floats]:
+        """Each wheel's volt-ticks and counted mm, with a row for each pair of readings.
+
+        The volt-ticks have no sign. The mm are negative where a wheel counted against its motor.
+        """
+        rows = [(*r.volt_ticks, *r.counts) for r in self.samples]
+        counters = np.unwrap(np.reshape(rows, (-1, 4)), period=65536, axis=0)
+        volts, counts = np.hsplit(np.diff(counters, axis=0), 2)
+        scales = [
+            self.profile.counts_per_mm(wheel) * (-1 if wheel.encoder_reversed else 1)
+            for wheel in self.profile.wheels
+        ]
+        return np.abs(volts), np.sign(volts) * counts / scales
+
+    @cached_property
     def square_samples(self) -> list[list[Readings]]:
         """For each cell entered, the readings taken square to it and clear of its posts."""
         cells: list[list[Readings]] = [[] for _ in range(len(self.entered_s) + 1)]
@@ -128,8 +147,14 @@ class Evidence:
         return self.cells_between(0, self.onset_s)
 
     @property
+    def walls_were_on_grid(self) -> bool:
+        """Whether the fixes fitted as in a healthy run. Wrong wheels or cells spoil them."""
+        return self.outlier_share < USUAL_OUTLIER_SHARE
+
+    @property
     def was_sound(self) -> bool:
-        return self.sound_cells >= SOUND_CELLS
+        """Whether the robot drove well for long enough to show that it is as described."""
+        return self.sound_cells >= SOUND_CELLS / (2 if self.walls_were_on_grid else 1)
 
     @property
     def last_sound_belief(self) -> Belief | None:

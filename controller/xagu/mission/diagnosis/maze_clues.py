@@ -8,7 +8,7 @@ from xagu.errors import Cause, Stalled
 from xagu.maze.geometry import HEADINGS, Cell, Heading, Turn
 from xagu.maze.walls import Side, Wall, describe
 from xagu.mission.diagnosis.clues import Clue, Clues, Weight
-from xagu.mission.diagnosis.evidence import Evidence
+from xagu.mission.diagnosis.evidence import SOUND_CELLS, Evidence
 from xagu.mission.diagnosis.robot_clues import USUAL_PERCENT
 from xagu.mission.disturbances import Symptom
 from xagu.mission.events import Phase
@@ -33,13 +33,10 @@ def read_maze_clues(evidence: Evidence) -> Clues:
 
 
 def _measured_cell(evidence: Evidence) -> Clues:
-    """A car drives by the size that it measures in its start cell, but that may not suit it."""
+    """A robot drives by the size that it measures, but much smaller cells leave it little room."""
     profile, cell_mm = evidence.profile, evidence.cell_mm
-    if profile.ranger.reads_continuously:
-        return
-    if not evidence.set_off:
-        cell_mm = profile.ranger.cell_mm(evidence.start_samples) or cell_mm
-    if abs(math.log(cell_mm / profile.maze.cell_mm)) > GUESSED_OFF:
+    # A robot that cannot drive measures nothing well.
+    if evidence.sound_cells and math.log(cell_mm / profile.maze.cell_mm) < -CLEARLY_OFF:
         sizes = f"about {round(cell_mm, -1):.0f} mm, and not {profile.maze.cell_mm:g}"
         yield Clue(Cause.CELL_SIZE, Weight.STRONG + 1, f"the cells measure {sizes}")
 
@@ -56,7 +53,7 @@ def _cell_size(evidence: Evidence) -> Clues:
     belief = evidence.last_sound_belief
     borne_out = belief and belief.wheels[2] * math.copysign(1, off) < -USUAL_PERCENT
     weight: int = Weight.POSSIBLE
-    if borne_out or abs(off) > CLEARLY_OFF:
+    if borne_out or (abs(off) > CLEARLY_OFF and not evidence.was_sound):
         weight = Weight.NEARLY_SURE - 1 if evidence.disturbances or borne_out else Weight.STRONG
     elif abs(off) > GUESSED_OFF:
         weight = Weight.STRONG - 1
@@ -106,12 +103,14 @@ def _entrance(evidence: Evidence) -> Clues:
 
 
 def _mirror(evidence: Evidence) -> Clues:
-    """With swapped sides, a robot that scans by turning drives well but maps a mirror image."""
+    """With swapped motors, a robot that scans by turning drives well but maps a mirror image."""
     maze_map, (start, heading) = evidence.map, evidence.config.course.start
     # An opening beside the start cell is more often a wrong start.
-    if not (evidence.profile.ranger.scans_by_turning and evidence.entered_s):
+    in_start_cell = len(list(takewhile(lambda reading: not reading.driven, maze_map.history)))
+    if not (maze_map.contradictions and maze_map.contradictions[0] > in_start_cell):
         return
-    if not (maze_map.contradictions and evidence.contradicted_s[0] >= evidence.entered_s[0]):
+    # With no drawing, a start in the next corner explains the same readings.
+    if not (evidence.profile.ranger.scans_by_turning and (drawn := evidence.config.drawn)):
         return
 
     def mirrored(side: Side) -> Side:
@@ -120,11 +119,10 @@ def _mirror(evidence: Evidence) -> Clues:
         cell = Cell(2 * start.x - x, y) if along_y else Cell(x, 2 * start.y - y)
         return cell, heading.turned(way.turn_to(heading))
 
-    told = evidence.config.drawn or maze_map.first
     seen = {mirrored(side): wall for side, wall in sightings(maze_map.history).items()}
-    if all(told.size.holds(cell) for cell, _ in seen) and not differences(seen, told):
+    if all(drawn.size.holds(cell) for cell, _ in seen) and not differences(seen, drawn):
         words = "it saw the maze as in a mirror, as if its left and right motors are swapped"
-        yield Clue(Cause.WIRING, Weight.STRONG + 1, words)
+        yield Clue(Cause.WIRING, Weight.NEARLY_SURE, words)
 
 
 def _drawing(evidence: Evidence) -> Clues:
@@ -158,13 +156,13 @@ def _outer_wall(evidence: Evidence) -> Clues:
         return
     amiss = evidence.disturbances or _inner_contradictions(evidence)
     # A robot that is only in the wrong place still finds each wall on the grid.
-    amiss = amiss or evidence.outlier_share > 2 * OUTLIER_SHARE
+    amiss = amiss or not evidence.walls_were_on_grid
     weight: int = Weight.FITTING if amiss else Weight.STRONG
     words = f"there is an opening in {describe(side)}, which should be the edge of the maze"
     if far := not (maze_map.known.is_outer((start.cell, side[1])) or evidence.config.drawn):
         yield Clue(Cause.MAZE_SIZE, weight, words)
     # From a wrong start, the inner walls that stand in for the edge soon have an opening.
-    weight -= far + Weight.LIKELY * evidence.was_sound
+    weight -= far + evidence.sound_cells // SOUND_CELLS
     # A robot at a wrong start contradicts what it was told, but never its own readings.
     yield Clue(Cause.START, weight - _inner_contradictions(evidence), words)
 

@@ -15,6 +15,7 @@ from xagu.mission.disturbances import BLIND_S, Symptom
 from xagu.mission.events import Phase
 from xagu.protocol.messages import TICK_US, Fault, Readings, wrapped
 from xagu.protocol.settings import Beam
+from xagu.robot.schema import SIDES
 
 AT_ONCE_S = 1.5
 FIRST_CELLS = 2  # a wiring mistake shows by the first turn, or the first wall's end
@@ -30,12 +31,17 @@ SWING_S, SWING_JUMPS, JUMP_MM = 2.5, 4, 20  # a stray echo makes two jumps
 OPEN_AHEAD = 4  # readings with no echo from ahead; a lift silences every sonar within two
 PACES = 8  # about a second's driving
 WEAK, WEAK_BY_COUNTS = 0.6, 0.4  # of the first pace; with encoders, creeping lowers it too
+FOLLOWED_MM = 20  # of a wheel's travel, which shows that its motor and encoder agree
+ONE_SIDED = 3  # times the other motor's volts; against a wall, both motors strain alike
+UNEQUAL_PACES = 1.5  # for the same power; two motors of one kind differ by much less
 USUAL_VEER_DEG_M, USUAL_PERCENT = 11, 3  # the most that the board learns of sound wheels
 
 
 def read_robot_clues(evidence: Evidence) -> Clues:
     """Yield every clue about the robot."""
-    readers = _motion_test, _speed, _lift, _warm_up, _stall, _onset, _sensors, _wheels, _power
+    readers = [_motion_test, _speed, _lift, _warm_up, _stall, _onset, _sensors, _wheels, _power]
+    if evidence.profile.odometer.counts_travel:
+        readers += [_stalled_wheel, _unequal_encoders]
     for read in readers:
         yield from read(evidence)
 
@@ -49,7 +55,8 @@ def _motion_test(evidence: Evidence) -> Clues:
         case Finding.SOUND:
             for cause in (Cause.BATTERY, Cause.BLOCKED, Cause.FLOOR):
                 yield Clue(cause, -decisive)
-            if evidence.set_off:  # motors that are swapped seldom get through the warm-up
+            # A miswired robot seldom gets through the warm-up and then drives true.
+            if evidence.set_off and evidence.walls_were_on_grid:
                 yield Clue(Cause.WIRING, -Weight.LIKELY)
             is_gyros_fault = str(evidence.fault) == EXPLANATIONS[Fault.GYRO_DISAGREES]
             if is_gyros_fault and not evidence.was_sound:
@@ -63,7 +70,7 @@ def _motion_test(evidence: Evidence) -> Clues:
                 return
             has_heard = _hears(evidence.samples)
             yield Clue(Cause.MOVED if has_heard else Cause.WIRING, decisive, finding)
-        case Finding.UNFELT:
+        case Finding.UNFELT | Finding.REVERSED:
             yield Clue(Cause.WIRING, decisive, finding)
         case Finding.CANNOT_TURN:
             yield Clue(Cause.FLOOR, decisive, finding)
@@ -96,7 +103,8 @@ def _warm_up(evidence: Evidence) -> Clues:
             yield Clue(cause, Weight.FITTING, words)
         if not evidence.profile.chassis.steers:  # its later moves are spins
             yield Clue(Cause.FLOOR, Weight.FITTING, words)
-            yield Clue(Cause.WIRING, Weight.LIKELY, words)  # swapped motors spin the wrong way
+        # With left and right swapped, only the turns fail.
+        yield Clue(Cause.WIRING, Weight.LIKELY, words)
     else:
         yield Clue(Cause.WIRING, Weight.LIKELY, "the robot did not move as it was told")
         yield Clue(Cause.BATTERY, Weight.FITTING, "the robot did not move far enough")
@@ -120,9 +128,9 @@ def _stall(evidence: Evidence) -> Clues:
         return
     now_s, entered_s = evidence.now_s, [0, *evidence.entered_s][-QUIET_CELLS:]
     since_s = min(entered_s[0], now_s - QUIET_S)
-    has_struggled = any(since_s < at_s < now_s - STALL_S for at_s in evidence.troubled_s)
-    if not (has_struggled or any(at_s > since_s for at_s in evidence.contradicted_s)):
-        is_proven = evidence.sound_cells or _has_driven(evidence)
+    has_struggled = any(since_s < at_s < now_s - STALL_S for at_s, _ in evidence.disturbances)
+    if not (has_struggled or evidence.map.conflict):
+        is_proven = evidence.sound_cells or _has_driven(evidence) or _wheels_follow(evidence)
         weight = Weight.LIKELY + 1 if is_proven else Weight.FITTING
         yield Clue(Cause.BLOCKED, weight, "nothing else was amiss")
     if isinstance(evidence.fault, Stuck) and _has_swung(evidence):
@@ -142,6 +150,12 @@ def _has_swung(evidence: Evidence) -> bool:
     return jumps >= SWING_JUMPS
 
 
+def _wheels_follow(evidence: Evidence) -> bool:
+    """Whether both encoders have counted the way that their motors were driven."""
+    counts = evidence.profile.odometer.counts_travel
+    return counts and bool(evidence.wheel_steps[1].sum(axis=0).min() >= FOLLOWED_MM)
+
+
 def _has_driven(evidence: Evidence) -> bool:
     """Whether it scans by turning, and so has tried its wheels before it enters a cell."""
     return evidence.profile.ranger.scans_by_turning and any(
@@ -154,11 +168,9 @@ def _onset(evidence: Evidence) -> Clues:
     cells, onset_s = evidence.sound_cells, evidence.onset_s
     if not evidence.set_off:
         return
-    stalled = isinstance(evidence.fault, Stalled) and not evidence.contradicted_s
     is_proven = _has_driven(evidence) and evidence.profile.odometer.counts_travel
     if cells < FIRST_CELLS and not (is_proven or isinstance(evidence.fault, Stuck)):
-        weight = Weight.STRONG if stalled and not evidence.entered_s else Weight.LIKELY
-        weight = weight if len(evidence.entered_s) < SOUND_CELLS - 1 else Weight.POSSIBLE
+        weight = Weight.LIKELY if len(evidence.entered_s) < SOUND_CELLS - 1 else Weight.POSSIBLE
         yield Clue(Cause.WIRING, weight, "the first moves went wrong")
     if evidence.was_sound:
         words = f"the walls fitted for {cells} cells, and the first misfit came at {onset_s:.0f} s"
@@ -169,7 +181,8 @@ def _onset(evidence: Evidence) -> Clues:
         yield Clue(Cause.MOVED, Weight.POSSIBLE + evidence.has_one_sonar * min(2, 1 + cells), words)
         if evidence.profile.odometer.counts_travel:
             weight = Weight.LIKELY if is_proven and cells < FIRST_CELLS else Weight.FITTING
-            yield Clue(Cause.CALIBRATION, weight, "the robot got lost within a few cells")
+            words = "the robot got lost within a few cells"
+            yield Clue(Cause.CALIBRATION, weight + (not evidence.walls_were_on_grid), words)
 
 
 def faced_open_ground(evidence: Evidence, at_s: float) -> bool:
@@ -199,6 +212,31 @@ def _lift(evidence: Evidence) -> Clues:
                 return
 
 
+def _stalled_wheel(evidence: Evidence) -> Clues:
+    """A miswired wheel never counts as it should. A jammed one did, and then stops alone."""
+    fault = evidence.fault
+    if not (isinstance(fault, Stalled) or (fault and fault.cause is Cause.BLOCKED)):
+        return
+    if not (evidence.sound_cells or _wheels_follow(evidence)):
+        yield Clue(Cause.WIRING, Weight.STRONG, "one encoder never followed its motor")
+        return
+    volts, steps_mm = (steps[-1:].sum(axis=0) for steps in evidence.wheel_steps)
+    if volts[strained := volts.argmax()] > ONE_SIDED * volts.min() and not steps_mm[strained]:
+        words = f"the {SIDES[strained]} wheel had been turning, and it alone stopped"
+        yield Clue(Cause.BLOCKED, Weight.STRONG, words)
+
+
+def _unequal_encoders(evidence: Evidence) -> Clues:
+    """Unless a wheel was held back, the same power should give both about the same speed."""
+    volts, gone_mm = (steps.sum(axis=0) for steps in evidence.wheel_steps)
+    was_jolted = any(sign is Symptom.JOLT for _, sign in evidence.disturbances)
+    if gone_mm.min() > evidence.cell_mm / 2 and not was_jolted:
+        paces = gone_mm / volts
+        if paces.max() > UNEQUAL_PACES * paces.min():
+            words = f"the {SIDES[paces.argmax()]} encoder counts far more than the other"
+            yield Clue(Cause.WIRING, Weight.STRONG, words)
+
+
 def _wheels(evidence: Evidence) -> Clues:
     belief, counts = evidence.last_sound_belief, evidence.profile.odometer.counts_travel
     if not (belief and counts and evidence.sound_cells >= FIRST_CELLS):
@@ -211,7 +249,8 @@ def _wheels(evidence: Evidence) -> Clues:
         if abs(amount) > usual:
             weight = min(round(Weight.LIKELY * abs(amount) / usual), Weight.NEARLY_SURE)
             yield Clue(Cause.CALIBRATION, weight, words)
-    if abs(distance) > USUAL_PERCENT:  # as it is after a slip, or in cells of another size
+    # One slip changes the distances too, but leaves the later walls on the grid.
+    if abs(distance) > USUAL_PERCENT and not evidence.walls_were_on_grid:
         words = f"moves are at least {abs(distance)} % too {_much(distance)}"
         yield Clue(Cause.CALIBRATION, Weight.LIKELY, words)
 
@@ -244,8 +283,9 @@ def _power(evidence: Evidence) -> Clues:
     if isinstance(evidence.fault, Stuck):
         # A robot with one sonar is found stuck only if it is quite still, as when it is held.
         words = "the motors no longer move the robot"
-        if evidence.has_one_sonar:
-            yield Clue(Cause.BLOCKED, Weight.STRONG, words)
+        if evidence.has_one_sonar:  # a car keeps moving with one side jammed
+            steers = evidence.profile.chassis.steers
+            yield Clue(Cause.BLOCKED, Weight.STRONG if steers else Weight.LIKELY, words)
         yield Clue(Cause.BATTERY, Weight.STRONG, words)
     elif isinstance(evidence.fault, Stalled):
         yield Clue(Cause.BATTERY, Weight.FITTING, "the motors could not keep up")
