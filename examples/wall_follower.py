@@ -1,11 +1,11 @@
-"""Keep a hand on the right wall. To drive a robot, give its port and its profile."""
+"""Keep a hand on the right wall. For a real robot: python wall_follower.py PORT PROFILE MAZE"""
 
 import sys
 
 from xagu.api import connect
 
-where, profile = [*sys.argv[1:], None][:2] if sys.argv[1:] else ("ideal", None)
-with connect(where, "tabletop", robot=profile) as robot:
+where, profile, maze = [*(sys.argv[1:] or ["ideal"]), None, None][:3]
+with connect(where, maze, robot=profile) as robot:
     while not robot.at_goal:
         if not robot.wall("right"):
             robot.turn("right")

@@ -1,4 +1,5 @@
 import re
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -18,15 +19,24 @@ EXAMPLES = Path(__file__).parents[1] / "examples"
 
 def test_the_wall_follower_is_short_and_runs_on_a_simulator():
     assert len((EXAMPLES / "wall_follower.py").read_text().splitlines()) <= 15
-    command = [sys.executable, EXAMPLES / "wall_follower.py", "physics"]
+    command = [sys.executable, EXAMPLES / "wall_follower.py", "physics", "kit", "tabletop"]
     assert subprocess.check_output(command, text=True) == "Reached (3,2)\n"
+
+
+def test_the_wall_follower_takes_the_maze_from_its_user(file, monkeypatch, capsys):
+    monkeypatch.setattr("sys.argv", ["wall_follower.py", "ideal", "kit", str(file(ELBOW))])
+    runpy.run_path(EXAMPLES / "wall_follower.py")
+    assert capsys.readouterr().out == "Reached (1,1)\n"
+    monkeypatch.setattr("sys.argv", ["wall_follower.py", "no-such-port", "kit"])
+    with pytest.raises(api.BadInput, match="name the maze"):
+        runpy.run_path(EXAMPLES / "wall_follower.py")
 
 
 @pytest.mark.posix
 @pytest.mark.slow
 def test_the_same_follower_runs_on_a_port(served):
     with served("tabletop", "--pace", 10) as port:
-        command = [sys.executable, EXAMPLES / "wall_follower.py", port, "kit"]
+        command = [sys.executable, EXAMPLES / "wall_follower.py", port, "kit", "tabletop"]
         assert subprocess.check_output(command, text=True) == "Reached (3,2)\n"
 
 
@@ -93,7 +103,11 @@ def test_every_name_that_the_docs_show_is_there():
     shown = {*re.findall(r"`([A-Z][a-z]\w+)[`(]", page), *re.findall(r"^\| `(\w+)\(", page, re.M)}
     names = {}
     exec("from xagu.api import *", names)
-    assert {"BadInput", "RobotFault", "GaveUp", "connect"} <= shown <= {*names, "None"}
+    assert (
+        {"BadInput", "RobotFault", "GaveUp", "connect"}
+        <= shown
+        <= {*names, "None", "True", "TypeError"}
+    )
     assert [name for name in api.__all__ if not re.search(rf"`{name}[`(]", page)] == []
     assert all(hasattr(api.Robot, name) for name in re.findall(r"`robot\.(\w+)", page))
 

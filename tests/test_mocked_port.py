@@ -13,6 +13,7 @@ from pymata4.pymata4 import Pymata4
 
 from samples import ELBOW, KIT, maze_of
 from xagu import api
+from xagu.files import quoted
 from xagu.session.mocked import mocked
 from xagu.session.simulation import Simulation
 
@@ -208,10 +209,40 @@ def test_one_fault_needs_no_list(xagu_port):
     assert "stalled" in api.run(xagu_port, "tabletop").fault
 
 
+THEIR_TESTS = f"""
+import pytest
+from xagu.api import connect, run
+
+pytestmark = pytest.mark.xagu({ELBOW!r})
+
+def test_passes(xagu_port):
+    run(xagu_port)
+
+def test_fails(xagu_port):
+    robot = connect(xagu_port)
+    robot.move()
+    assert robot.at_goal
+"""
+
+
+@pytest.mark.slow
+def test_only_a_failed_test_leaves_its_journal_and_says_where(file, tmp_path):
+    path = file(THEIR_TESTS, "test_theirs.py")
+    command = [sys.executable, "-m", "pytest", "-q", path, "--basetemp", tmp_path / "kept"]
+    said = subprocess.run(command, cwd=path.parent, capture_output=True, text=True).stdout
+    (journal,) = {path.resolve() for path in tmp_path.rglob("*.jsonl")}
+    assert "1 failed, 1 passed" in said
+    assert f"xagu report {quoted(journal)} run-1.html" in said
+    last = json.loads(journal.read_text().splitlines()[-1])
+    assert (last["event"], last["outcome"]) == ("ended", "no_path")
+
+
 @pytest.mark.slow
 def test_a_wrong_marker_gets_one_line(file):
     lines = {
-        "real_time=True": "there is no keyword 'real_time'; choose from maze, sim,",
+        "real_time=True": "there is no keyword 'real_time'; write realtime=",
+        "colour='red'": "there is no keyword 'colour'; choose from maze, sim,",
+        "image='x.hex'": "image= needs sim='avr'",
         "sim='phisics'": "there is no simulator 'phisics'; choose from ideal, physics, avr",
         "world='paper'": "the world must be",
         "'tabletop', 'physics'": "give one maze",

@@ -14,7 +14,7 @@ from rich.table import Table
 from rich.text import Text
 
 from xagu.errors import BadInput
-from xagu.mission.debugging import holding_terminal
+from xagu.mission.debugging import holding_terminal, is_terminal_lent
 
 BAD_INPUT = 2
 FAULT = 3
@@ -93,12 +93,20 @@ def log(line: str) -> None:
     err.print(printable(line))
 
 
+def _has_keyboard() -> bool:
+    """IDLE's and Thonny's input claims to be a terminal, but has none behind it."""
+    try:
+        return os.isatty(sys.stdin.fileno())
+    except (OSError, ValueError, AttributeError):
+        return False
+
+
 if sys.platform == "win32":
     import msvcrt
 
     def at_terminal() -> bool:
         """Whether someone at a terminal can answer a question."""
-        return sys.stdin is not None and sys.stdin.isatty()
+        return _has_keyboard()
 
     @contextmanager
     def _typed_keys() -> Iterator[Callable[[], str]]:
@@ -114,7 +122,7 @@ else:
         try:
             return os.tcgetpgrp(sys.stdin.fileno()) == os.getpgrp()
         except (OSError, AttributeError):
-            return sys.stdin is not None and sys.stdin.isatty()
+            return _has_keyboard()
 
     @contextmanager
     def _typed_keys() -> Iterator[Callable[[], str]]:
@@ -146,7 +154,7 @@ def keys() -> Iterator[Callable[[], str]]:
     with holding_terminal(_typed_keys) as typed:
 
         def take() -> str:
-            text = typed()
+            text = "" if is_terminal_lent() else typed()
             if " " in text:
                 raise KeyboardInterrupt
             return text

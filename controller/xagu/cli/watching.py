@@ -8,11 +8,11 @@ from contextlib import contextmanager
 from rich.live import Live
 
 from xagu.cli.terminal import at_terminal, err, keys, out, printable, say, wait_for_go
-from xagu.device.device import Polled
+from xagu.device.device import Polled, Sent
 from xagu.link.port import Port
 from xagu.maze.geometry import Size
-from xagu.mission.debugging import holding_terminal, terminal_lent
-from xagu.mission.events import Event, Listener, Printed, Stepped
+from xagu.mission.debugging import holding_terminal, lend_terminal, reclaim_terminal
+from xagu.mission.events import Ended, Event, Listener, Printed, Stepped
 from xagu.robot.profile import Profile
 from xagu.views.live import RunView
 
@@ -37,6 +37,8 @@ def supervise(
                 typed()
             elif isinstance(event, Printed):
                 say(printable(event.text.expandtabs()), beside_json=beside_json)
+            elif isinstance(event, Sent | Ended):  # Space must work before the robot moves again
+                reclaim_terminal()
 
         yield listen
 
@@ -68,6 +70,7 @@ def watch(view: RunView, pace: float | None, port: Port) -> Iterator[Listener]:
             nonlocal due_s, drawn_s, last_s
             view(seconds, event)
             if isinstance(event, Stepped) and view.is_stepping:
+                reclaim_terminal()
                 live.refresh()
                 while not take_key():
                     time.sleep(FRAME_S)
@@ -95,6 +98,6 @@ def watchable_pace(profile: Profile, size: Size, *, shows_source: bool) -> float
 
 def ask(prompt: str) -> str | None:
     """Read a line for a program's `input()` or its debugger. Return None at the end of input."""
-    with terminal_lent():
-        err.print(printable(prompt), end="")
-        return sys.stdin.readline() or None
+    lend_terminal()
+    err.print(printable(prompt), end="")
+    return sys.stdin.readline() or None

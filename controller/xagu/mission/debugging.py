@@ -6,30 +6,48 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any, TypeVar
 
 _Held = TypeVar("_Held")
-_holders: list[tuple[ExitStack, Callable[[], AbstractContextManager[Any]]]] = []
+_Holder = tuple[ExitStack, Callable[[], AbstractContextManager[Any]]]
+_holding: list[_Holder] = []
+_lending: list[_Holder] = []
 
 
 @contextmanager
 def holding_terminal(hold: Callable[[], AbstractContextManager[_Held]]) -> Iterator[_Held]:
-    """Enter `hold()`, which takes the keyboard or the screen. `terminal_lent` interrupts it."""
+    """Enter `hold()`, which takes the keyboard or the screen, but leave it while those are lent."""
     with ExitStack() as held:
-        _holders.append((held, hold))
+        _holding.append(holder := (held, hold))
         try:
             yield held.enter_context(hold())
         finally:
-            _holders.remove((held, hold))
+            (_lending if holder in _lending else _holding).remove(holder)
 
 
-@contextmanager
-def terminal_lent() -> Iterator[None]:
-    """Give the keyboard and the screen to a user's prompt, and take them back afterwards."""
-    for held, _ in reversed(_holders):
-        held.close()
+def lend_terminal() -> None:
+    """Give the keyboard and the screen to a user's prompt, until `reclaim_terminal`."""
+    while _holding:
+        _lending.append(_holding.pop())
+        _lending[-1][0].close()
+
+
+def reclaim_terminal() -> None:
+    """Take the keyboard and the screen back, if they are lent."""
+    while _lending:
+        held, hold = holder = _lending.pop()
+        _holding.append(holder)
+        held.enter_context(hold())
+
+
+def is_terminal_lent() -> bool:
+    """Return whether the keyboard and the screen belong to a user's prompt."""
+    return bool(_lending)
+
+
+def read_line(prompt: str) -> str | None:
+    """Read a line for a program's `input()` or its debugger. Return None at the end of input."""
     try:
-        yield
-    finally:
-        for held, hold in _holders:
-            held.enter_context(hold())
+        return input(prompt) + "\n"
+    except (EOFError, OSError):  # pytest's stand-in for a keyboard raises the second
+        return None
 
 
 def debuggers_tracer() -> Any:

@@ -23,7 +23,7 @@ from xagu.maze.geometry import Cell, Pose
 from xagu.maze.model import Course
 from xagu.maze.routes import shortest_route
 from xagu.maze.walls import Walls
-from xagu.mission.debugging import debuggers_tracer, is_debugged, terminal_lent
+from xagu.mission.debugging import debuggers_tracer, is_debugged, lend_terminal, reclaim_terminal
 from xagu.planning import PLANNERS
 from xagu.planning.planner import GaveUp, Outcome, Planner, most_moves
 
@@ -84,7 +84,7 @@ class _Call(Generic[_Answer]):
         self._prompts: SimpleQueue[tuple[object, Future[str]]] = SimpleQueue()
         self._real_input = builtins.input
         self._pause = ExitStack()
-        self._is_paused = self._has_terminal = False
+        self._is_paused = False
 
     def finished(self) -> Future[_Answer]:
         """Make the call, and return what it returned or raised."""
@@ -94,6 +94,7 @@ class _Call(Generic[_Answer]):
                 self._call_here() if is_debugged() else self._supervise()
             finally:
                 builtins.input = self._real_input
+                reclaim_terminal()
         return self._answer
 
     def _call_here(self) -> None:
@@ -164,9 +165,7 @@ class _Call(Generic[_Answer]):
 
     def _ask(self, prompt: object) -> str:
         self._pause_robot()
-        if not self._has_terminal:
-            self._has_terminal = True
-            self._pause.enter_context(terminal_lent())
+        lend_terminal()
         # Python edits a line and keeps its history only if the prompt goes to standard output.
         at_terminal = sys.stdin is sys.__stdin__ and os.isatty(1)
         with redirect_stdout(sys.__stdout__ if at_terminal else sys.stderr):

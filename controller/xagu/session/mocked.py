@@ -1,10 +1,11 @@
 """Port names that lead to a simulated robot, for users' own tests."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from itertools import count
+from pathlib import Path
 from threading import Event
 from typing import Self
 
@@ -28,6 +29,9 @@ class MockedPort(str):
     robot: Profile
     maze: Maze
     simulated: SimulatedPort | None  # None in real time, when it belongs to the serving thread
+    ending: ExitStack  # closes what a test has left open, before the robot goes
+    journal_folder: Callable[[], Path] | None = None  # for the API's journals, if they are wanted
+    journals: list[Path]
     _truth: Truth
 
     def __new__(
@@ -35,6 +39,7 @@ class MockedPort(str):
     ) -> Self:
         port = super().__new__(cls, name)
         port.robot, port.maze, port._truth, port.simulated = robot, maze, truth, simulated
+        port.ending, port.journals = ExitStack(), []
         return port
 
     def __reduce__(self) -> tuple[type[str], tuple[str]]:
@@ -49,6 +54,13 @@ class MockedPort(str):
     @property
     def contacts(self) -> int:
         return self._truth.contacts
+
+    def next_journal(self) -> Path | None:
+        """Name the journal of one more connection, if journals are wanted."""
+        if self.journal_folder is None:
+            return None
+        self.journals.append(self.journal_folder() / f"run-{len(self.journals) + 1}.jsonl")
+        return self.journals[-1]
 
 
 def on_own_clock(name: str) -> SimulatedPort | None:
@@ -78,4 +90,5 @@ def mocked(
             port = MockedPort(name, robot, maze, simulated.board, simulated)
         MOCKED[port] = port
         stack.callback(MOCKED.pop, port)
+        stack.enter_context(port.ending)
         yield port

@@ -193,6 +193,24 @@ class RunRequest:
             )
         return Maze(known, maze.start, maze.goal)
 
+    @property
+    def saved_cell(self) -> tuple[float, float] | None:
+        """The cell that a saved map needs. A user who gives a size says that the map suits it."""
+        return self.saved.cell if self.saved and self.cell_mm is None else None
+
+    def recorders(
+        self, steered_by: str, echo: Echo | None = None
+    ) -> tuple[JournalWriter | None, MapWriter | None]:
+        """Return the watchers that write the journal and the map, where those are due."""
+        target, first_map, writer = self.target, self.first_map, None
+        if self.journal or echo or target.is_real:
+            facts = steered_by, self.maze_name, self.chosen_maze, first_map
+            header = header_for(target, self.profile, *facts, find_exit=self.find_exit)
+            writer = JournalWriter(
+                self.journal, header, source=self.map_file, force=self.force, echo=echo
+            )
+        return writer, self.save_map and MapWriter(self.save_map, first_map, force=self.force)
+
     def execute(
         self,
         supervisor: Watcher | None = None,
@@ -205,14 +223,7 @@ class RunRequest:
         starts last. `echo` gets each line of the journal. A real robot's run always has a journal.
         """
         target, profile, maze = self.target, self.profile, self.chosen_maze
-        first_map, writer = self.first_map, None
-        if self.journal or echo or target.is_real:
-            names = self.planner_name, self.maze_name
-            header = header_for(target, profile, *names, maze, first_map, find_exit=self.find_exit)
-            writer = JournalWriter(
-                self.journal, header, source=self.map_file, force=self.force, echo=echo
-            )
-        map_writer = self.save_map and MapWriter(self.save_map, first_map, force=self.force)
+        first_map, (writer, map_writer) = self.first_map, self.recorders(self.planner_name, echo)
         watchers = [watcher for watcher in (supervisor, writer, map_writer, viewer) if watcher]
         # Only walls that the user drew are compared with the map, not those made up for a size.
         is_drawn = self.maze is not None or not (self.size or self.saved)
@@ -229,8 +240,7 @@ class RunRequest:
                 self.speed,
                 self.races,
                 self.find_exit,
-                # A user who gives the cell's size says that the map holds for cells of that size.
-                self.saved.cell if self.saved and self.cell_mm is None else None,
+                self.saved_cell,
             )
             run = run_mission(target.connect(profile, maze), config, watchers, mission)
         if target.port is not None:  # a mocked port tells no more than a real one
@@ -262,8 +272,8 @@ class RunRequest:
         if self.find_exit:
             return "an unknown maze", start_cell_alone(Heading.NORTH)
         raise BadInput(
-            "name the maze that the robot is in: in Python, give maze=; in a command, give a MAZE, "
-            "or --size WxH and --goal X,Y, or --find-exit"
+            "name the maze that the robot is in: give a MAZE, or --size WxH and --goal X,Y, or "
+            "--find-exit"
         )
 
 

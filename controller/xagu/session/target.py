@@ -80,8 +80,8 @@ class Target:
         if self.port is not None and not name:
             # One robot's pins, driven as another's, can short an output or start a motor.
             raise BadInput(
-                "say which robot is on the port: give --robot (in Python, robot=) with your "
-                f"profile or one of {', '.join(BUNDLED)}"
+                "say which robot is on the port: give --robot with your profile "
+                f"or one of {', '.join(BUNDLED)}"
             )
         if saved and name:
             return in_cells(load_profile(name).changed({"maze": dict(saved.maze)}), cell_mm)
