@@ -209,7 +209,8 @@ class RunRequest:
             writer = JournalWriter(
                 self.journal, header, source=self.map_file, force=self.force, echo=echo
             )
-        return writer, self.save_map and MapWriter(self.save_map, first_map, force=self.force)
+        path = self.save_map
+        return writer, MapWriter(path, first_map, force=self.force) if path else None
 
     def execute(
         self,
