@@ -1,5 +1,7 @@
 """A car with a sonar on a servo, driven leg by leg among gaps and furniture."""
 
+import cmath
+import math
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -37,6 +39,17 @@ EXIT_ON_THE_LEFT = parse(b"""
 +---+---+
 """)
 
+# After a right turn in the second cell, the car has no wall ahead or beside it.
+SIDE_PASSAGE = parse(b"""
++---+---+---+
+|   |     G |
++   +---+   +
+|           |
++   +---+   +
+| S |       |
++---+---+---+
+""")
+
 
 @contextmanager
 def in_the_start_cell(maze, **errors):
@@ -51,9 +64,9 @@ def in_the_start_cell(maze, **errors):
 
 
 @contextmanager
-def warmed_up(maze):
+def warmed_up(maze, **errors):
     """Yield a function that drives one leg and returns whether it was blocked, and the world."""
-    with in_the_start_cell(maze) as (device, world):
+    with in_the_start_cell(maze, **errors) as (device, world):
 
         def drive(turn, cells):
             number = device.send_leg(turn, cells)
@@ -151,3 +164,75 @@ def test_a_tail_heavy_car_stops_where_its_spin_leaves_it_on_the_centre_line():
         device.perform(Leg(Turn.RIGHT, 0, V3.motion.search_mm_s))
     assert world.place.imag == pytest.approx(world.arena.centre_of(Cell(0, 1)).imag, abs=18)
     assert world.contacts == 0
+
+
+def nudge(world, ahead_mm=0, left_mm=0, left_deg=0):
+    """Move the car, unknown to it."""
+    step = complex(ahead_mm, left_mm) * cmath.rect(1, world.heading_rad)
+    world.put(world.place + step, world.heading_rad + math.radians(left_deg))
+
+
+@pytest.mark.parametrize(("beyond_mm", "askew_deg"), [(3000, 0), (500, 0), (540, 14)])
+def test_a_car_backs_in_from_outside_and_turns_about_between_walls(beyond_mm, askew_deg):
+    with warmed_up(EXIT_AHEAD) as (drive, world):
+        door = world.arena.middle_of((Cell(0, 2), Heading.NORTH))
+        wall, half = door + 1j * beyond_mm, cmath.rect(1000, math.radians(askew_deg))
+        world.furnish(panel(wall - half, wall + half))
+        drive(Turn.NONE, 2)
+        drive(Turn.ABOUT, 2)  # the start's back wall tells how far a dash goes
+        drive(Turn.ABOUT, 3)
+        track = world.start_tracking()
+        assert not drive(Turn.ABOUT, 1)
+    outside = [math.sin(rad) for _, place, rad in track if place.imag > door.imag]
+    assert min(outside) > math.cos(math.radians(10))
+    assert abs(world.place - world.arena.centre_of(Cell(0, 2))) < 70
+    assert (math.sin(world.heading_rad), world.contacts) == (pytest.approx(-1, abs=0.02), 0)
+
+
+def test_a_car_that_is_heading_for_a_post_takes_it_for_no_wall_and_steers_past():
+    with warmed_up(SIDE_PASSAGE, sonar_limit_deg=22) as (drive, world):
+        drive(Turn.NONE, 1)
+        nudge(world, ahead_mm=-60, left_deg=-20)
+        assert not drive(Turn.RIGHT, 1)
+    assert (world.true_cell, world.contacts) == (Cell(1, 1), 0)
+
+
+def test_a_car_that_has_spun_away_from_a_wall_takes_no_heading_from_its_end():
+    with warmed_up(EXIT_ON_THE_LEFT, sonar_limit_deg=16) as (drive, world):
+        drive(Turn.NONE, 1)
+        drive(Turn.NONE, 0)
+        nudge(world, left_deg=-18)
+        assert not drive(Turn.RIGHT, 1)
+    assert world.place.imag == pytest.approx(world.arena.centre_of(Cell(1, 1)).imag, abs=45)
+    assert world.contacts == 0
+
+
+def test_a_car_that_drifts_away_from_a_known_wall_steers_back():
+    with in_the_start_cell(SIDE_PASSAGE) as (device, world):
+        device.perform(Leg(Turn.NONE, 1, V3.motion.search_mm_s))
+        device.perform(Leg(Turn.RIGHT, 0, V3.motion.search_mm_s))
+        nudge(world, left_mm=25, left_deg=9)
+        last = tell_walls(device, Turn.NONE, Wall.OPEN, Wall.OPEN, Wall.CLOSED)
+        device.wait_until(lambda: device.has_finished(last))
+    assert world.place.imag == pytest.approx(world.arena.centre_of(Cell(1, 1)).imag, abs=45)
+
+
+def test_a_tail_heavy_car_makes_room_for_a_second_spin_in_one_cell():
+    with warmed_up(EXIT_AHEAD, car_mass_behind_mm=14) as (drive, world):
+        drive(Turn.NONE, 2)
+        drive(Turn.ABOUT, 0)
+        world.put(
+            complex(world.arena.centre_of(Cell(0, 2)).real + 34, world.place.imag), -math.pi / 2
+        )
+        drive(Turn.NONE, 0)
+        drive(Turn.LEFT, 0)
+    assert world.contacts == 0
+
+
+def test_a_slow_half_turn_in_a_dead_end_is_no_jam():
+    grippy = {"car_floor_friction": 1, "car_gear_efficiency": 0.4, "battery_volts": 7}
+    with warmed_up(EXIT_AHEAD, **grippy) as (drive, world):
+        drive(Turn.NONE, 1)
+        drive(Turn.ABOUT, 1)
+        assert not drive(Turn.ABOUT, 1)
+    assert world.true_cell == Cell(0, 1)

@@ -18,6 +18,7 @@ constexpr float kSpinNoiseRad = 1.2f * kDegree, kKickNoiseRad = 2 * kDegree;
 // A skid's error is mostly in its rate, which the floor under the robot sets for the whole spin. So
 // these are the noise of each quarter turn, and the share of a quarter's error that any spin has.
 constexpr float kSkidNoiseRad = 2.5f * kDegree, kSkidStartShare = 0.3f;
+constexpr float kGatherRad = 18 * kDegree;  // fits the warm-up's model of a spin, to a degree
 constexpr float kSteerVariancePerRad = 0.6f * kDegree;  // a correction of 10 degrees is 2.5 out
 // In reverse, the caster swings round to either side, which disturbs the heading.
 constexpr float kBackingVariancePerMm = squared(5 * kDegree) / 30;
@@ -87,9 +88,11 @@ float DashMotion::follow(Travel measured) {
   if (kSensesTurns) return followSenses(measured);
   const ReckoningSettings& known = settings_.reckoning;
   if (turn_) {
-    const float radS = turn_ * known.spinRadS;
-    stillMm_ += known.speedMmS * kTickS;
-    return estimate_.advance({0, radS * kTickS / settings_.radPerMm});
+    const float turnMm = turn_ * known.spinRadS * kTickS / settings_.radPerMm;
+    const float dashMm = known.speedMmS * kTickS;
+    // On a grippy floor, a car's spin is much slower than its dash.
+    stillMm_ += kSkids ? lesser(dashMm, fabsf(turnMm)) : dashMm;
+    return estimate_.advance({0, turnMm});
   }
   speed_ = {accelerate(speed_.forward, forward_ * known.speedMmS, forward_),
             accelerate(speed_.turn, askedSteerMmS_, true)};
@@ -172,7 +175,9 @@ void DashMotion::beginTimedSpin(float wholeRad) {
   const int8_t way = wholeRad > 0 ? 1 : -1;
   // A robot that turns only left keeps the delay of a first spin in the entry for a right spin.
   const bool right = kScansByTurning ? way * swivel_ < 0.5f : way < 0;
-  const float lostRad = known.spinRadS * known.spinDelayS[right];
+  float lostRad = known.spinRadS * known.spinDelayS[right];
+  // The delay is that of gathering speed. A short spin ends before it has lost all of that.
+  if (kSkids) lostRad -= squared(lostRad) / (fabsf(lostRad) + 2 * fabsf(wholeRad) + kGatherRad);
   estimate_.addNoise(kHeadingRad, -way * lostRad, squared(kSpinNoiseRad));
   const float quarters = wholeRad * (1 / kQuarterTurnRad);
   if (kSkids) estimate_.addNoise(kHeadingRad, 0, squared(kSkidNoiseRad * quarters));

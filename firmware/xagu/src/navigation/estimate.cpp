@@ -154,16 +154,17 @@ void Estimate::rotateFrame(int8_t quarters) {
 }
 
 // The next centre is half of this row and half of the next one away. The column stays the same.
-void Estimate::crossLine() {
+void Estimate::crossLine(int8_t way) {
   for (uint8_t axis = kAlongMm; axis <= kLeftMm; ++axis) {
     const StateIndex size = sizeState(StateIndex(axis));
     spacing_->record(axis, values_[size], covariance(size, size));
   }
   spacing_->average();
-  addScaled(kAlongMm, kLengthMm, -0.5f);
-  spacing_->stepAhead();
+  const float half = way > 0 ? -0.5f : 0.5f;
+  addScaled(kAlongMm, kLengthMm, half);
+  spacing_->step(way);
   recallLength();
-  addScaled(kAlongMm, kLengthMm, -0.5f);
+  addScaled(kAlongMm, kLengthMm, half);
 }
 
 // A row and a column that are both new share the error of the usual cell, so each tells of the

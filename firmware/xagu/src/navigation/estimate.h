@@ -85,6 +85,7 @@ class Estimate {
     add(values_[state], by);
     add(covariance(state, state), variance);
   }
+  void set(StateIndex state, float value) { values_[state] = value; }
 
   OUT_OF_LINE float operator[](StateIndex state) const { return values_[state]; }
   float turnError() const;
@@ -103,10 +104,10 @@ class Estimate {
   Span lineBeyond(StateIndex axis, int8_t sign, float mm) const {
     return spacing_->lineBeyond(axis == kAlongMm ? 1 - sign : sign, mm);
   }
-  // Moves the frame to the centre of the cell ahead.
-  void enterNextCell() {
-    if (kLearnsGrid) return crossLine();
-    add(values_[kAlongMm], -settings_.cellMm);
+  // Moves the frame to the centre of the cell ahead (1), or behind (-1).
+  void enterNextCell(int8_t way = 1) {
+    if (kLearnsGrid) return crossLine(way);
+    add(values_[kAlongMm], -way * settings_.cellMm);
   }
   // At the end of a curve, moves the frame to the cell that the robot now heads into.
   void recentre(int8_t quarters);
@@ -116,7 +117,7 @@ class Estimate {
  private:
   static StateIndex sizeState(StateIndex axis) { return StateIndex(kLengthMm + axis); }
 
-  void crossLine();
+  void crossLine(int8_t way);
   void recallLength();
   float& covariance(uint8_t a, uint8_t b);
   float crossCovariance(uint8_t state, const Measurement& measurement);

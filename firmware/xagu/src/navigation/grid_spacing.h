@@ -15,7 +15,7 @@ class GridSpacing {
   // Forgets every width. `cellMm` may be a guess.
   void begin(float cellMm);
   void rotate(int8_t quarters) { facing_ += quarters; }
-  void stepAhead() { place_[facing_ & 1] += facing_ & 2 ? -1 : 1; }
+  void step(int8_t cells) { place_[facing_ & 1] += facing_ & 2 ? -cells : cells; }
   // Keeps the size of the robot's cell along `way`, if the walls have told anything of it.
   void record(int8_t way, float mm, float variance);
   // Averages the known widths, to give those of all other rows and columns.

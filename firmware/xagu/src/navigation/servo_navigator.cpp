@@ -9,15 +9,16 @@ constexpr uint8_t kFarPivotMm = 30;    // about one that is further off, a long 
 constexpr uint8_t kLeastShiftMm = 12;  // that backing up and coming in again can make
 // The direction of a corner from the middle of a body that is half as long again as it is wide.
 constexpr int8_t kCornerCos = 83, kCornerSin = 56;
-constexpr uint8_t kSteepestAimDeg = 9, kSteepestSlantDeg = 16, kMissedSpinDeg = 12;
+constexpr uint8_t kSteepestAimDeg = 9, kSteepestSlantDeg = 16, kMissedSpinDeg = 10;
 constexpr uint8_t kSpinAimDeg = 4;  // so that the servo can still face a side wall
 // In percent of a cell.
-constexpr int8_t kSonarStop = 3;   // past the middle, where no post can pass for a wall
-constexpr int8_t kWatchEnd = 20;   // from there, the sonar faces ahead as it enters the next cell
-constexpr int8_t kBackUp = 45;     // to come in again at a slant
-constexpr int8_t kOpenRoom = 15;   // that an open side adds, before a corner nears its posts
-constexpr int8_t kMostDrift = 10;  // in the next cell, for the robot to roll on with no new aim
-constexpr int8_t kMostVeer = 15;   // at its stop, for the robot to go on with a dash
+constexpr int8_t kSonarStop = 3;     // past the middle, where no post can pass for a wall
+constexpr int8_t kWatchEnd = 20;     // from there, the sonar faces ahead as it enters the next cell
+constexpr int8_t kBackUp = 45;       // to come in again at a slant
+constexpr int8_t kShortBackUp = 18;  // which leaves the tail in the cell
+constexpr int8_t kOpenRoom = 15;     // that an open side adds, before a corner nears its posts
+constexpr int8_t kMostDrift = 10;    // in the next cell, for the robot to roll on with no new aim
+constexpr int8_t kMostVeer = 15;     // at its stop, for the robot to go on with a dash
 constexpr int8_t kBrakesFrom = 75, kBrakesUntil = 30;  // before the stop
 constexpr int8_t kNearWallsEnd = 36;  // from the middle, where the end spoils a beam's edge
 constexpr int8_t kLastStop = kClearOfPosts - 100 * DashMotion::kNearCentre;
@@ -45,7 +46,8 @@ void ServoNavigator::halt() {
 }
 
 // A tick has time for one heavy calculation, so the covariance grows only between echoes.
-void ServoNavigator::observe(const Ranger& ranger, float) {
+void ServoNavigator::observe(const Ranger& ranger, float gainedMm) {
+  ::add(reckonedMm_, gainedMm);
   if (++ticks_ < 4 || ranger.looked()) return;
   ticks_ = 0;
   estimate_.growCovariance();
@@ -64,15 +66,15 @@ ServoNavigator::Phase ServoNavigator::run() {
     case Phase::BackToScan: return roll(scanPlaceMm()) ? beginScan() : phase_;
     case Phase::BackToWall: return !kHasGyro && roll(0) ? beginScan() : phase_;
     case Phase::Scan: return scanner_.scan() ? afterScan() : phase_;
-    case Phase::Back: return roll(walls_.mmOf(-kBackUp)) ? Phase::Slant : phase_;
+    case Phase::Back: return roll(walls_.mmOf(-backUp())) ? Phase::Slant : phase_;
     case Phase::Slant:
-      return aim(spinLineMm(quarters_), kBackUp, kSteepestSlantDeg) ? Phase::Centre : phase_;
+      return aim(spinLineMm(quarters_), backUp(), kSteepestSlantDeg) ? Phase::Centre : phase_;
     case Phase::Centre:
       return roll(spinPlaceMm(quarters_), spinLineMm(quarters_)) ? beginSpin() : phase_;
     case Phase::Spin:
       scanner_.prepare();
-      if (!aim(0, 100, leg().cells && !quarters_ ? kSpinAimDeg : 0)) break;
-      if (!leg().cells && !quarters_) walls_.expect(knownWalls(leg()));
+      if (!aim(0, 100, legGoesOn() && !quarters_ ? kSpinAimDeg : 0)) break;
+      if (!legGoesOn() && !quarters_) walls_.expect(knownWalls(leg()));
       return !kHasGyro && overshootsSideWalls() ? Phase::BackToWall : beginScan();
     case Phase::Aim: {
       const int8_t over = goesStraightOn() ? 125 : aimedAgain_ ? 60 : 100;
@@ -102,11 +104,15 @@ ServoNavigator::Phase ServoNavigator::beginLeg() {
 }
 
 OUT_OF_LINE ServoNavigator::Phase ServoNavigator::beginScan() {
-  scanner_.begin(quarters_ || (entered_ && !goesStraightOn() && !walls_.anyDue()));
+  // A rough heading will do only if a wall can correct it after the spin.
+  scanner_.begin(quarters_ ? walls_.hasWallAfter(quarters_)
+                           : entered_ && !goesStraightOn() && !walls_.anyDue());
   return Phase::Scan;
 }
 
 ServoNavigator::Phase ServoNavigator::afterScan() {
+  const bool inTheOpen = !kHasGyro && justEntered_ && !walls_.hasSideWall();
+  if (inTheOpen && abs(quarters_) == 2 && legGoesOn()) return backOut();
   if (quarters_) return planSpin();
   // A spin that has missed by far is made good, and measured again.
   if (!kHasGyro && !justEntered_ && !aimedAgain_ && abs(walls_.headingDeg()) >= kMissedSpinDeg) {
@@ -124,14 +130,32 @@ ServoNavigator::Phase ServoNavigator::afterScan() {
   return Phase::Aim;
 }
 
-// A long body needs room at its sides to turn. If it has none, the robot backs up the way that it
-// came, and comes in again at a slant. Any other opening behind it may lead out of the maze.
+// No wall would show how far a timed half turn went here, as outside the maze. So the robot backs
+// into the cell that it came from, and turns there.
+ServoNavigator::Phase ServoNavigator::backOut() {
+  leaveCell(0);
+  estimate_.enterNextCell(-1);
+  // What answered ahead may have been furniture, so the robot goes back as far as it came.
+  estimate_.set(kAlongMm, reckonedMm_);
+  estimate_.set(kDistanceError, distanceError_);
+  walls_.returnToLastCell();
+  scanner_.forgetLooks();
+  justEntered_ = false;
+  return Phase::BackToWall;
+}
+
+// A long body needs room at its sides to turn. If it has none, the robot backs up, and comes in
+// again at a slant.
 ServoNavigator::Phase ServoNavigator::planSpin() {
   if (abs(quarters_) == 2) quarters_ = quartersOf(Turn::About);
   const bool canShift = abs(walls_.placeMm(kLeftMm) - spinLineMm(quarters_)) > kLeastShiftMm;
-  return crampedByMm(quarters_, kLeastSpareMm) > 0 && canShift && justEntered_ ? Phase::Back
-                                                                               : Phase::Centre;
+  return crampedByMm(quarters_, kLeastSpareMm) > 0 && canShift && walls_[2] == Wall::Open
+             ? Phase::Back
+             : Phase::Centre;
 }
+
+// Only the way that the robot came is sure not to lead out of the maze.
+int8_t ServoNavigator::backUp() const { return justEntered_ ? kBackUp : kShortBackUp; }
 
 // A half turn is one spin if there is room. A timed one may end far out to either side, so it also
 // needs a near pivot, and both side walls to measure that by. Otherwise it is two quarters, with a
@@ -167,6 +191,8 @@ ServoNavigator::Phase ServoNavigator::dash() {
 
 void ServoNavigator::enterNextCell() {
   leaveCell(walls_.packed());
+  reckonedMm_ = estimate_[kAlongMm];
+  distanceError_ = estimate_[kDistanceError];
   estimate_.enterNextCell();
   walls_.enterNextCell();
   walls_.expect(legGoesOn() ? 0 : knownWalls(leg()));

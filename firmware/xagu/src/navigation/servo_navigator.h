@@ -48,11 +48,13 @@ class ServoNavigator : public StepQueue {
   Phase beginLeg();
   Phase beginScan();
   Phase afterScan();
+  Phase backOut();
   Phase planSpin();
   Phase beginSpin();
   Phase dash();
   void enterNextCell();
 
+  int8_t backUp() const;
   bool goesStraightOn() const;
   bool onCourse() const;
   bool veersOff() const;
@@ -82,4 +84,6 @@ class ServoNavigator : public StepQueue {
   bool justEntered_;  // and has not yet turned in this cell
   bool aimedAgain_;   // since the last turn, or on its way into this cell
   uint8_t ticks_;
+  // Past the centre of the last cell, and the scale of its dashes, by no echo from since it left.
+  float reckonedMm_, distanceError_;
 };

@@ -22,12 +22,19 @@ class ServoScanner {
   enum class Step : uint8_t { Choose, Find, FirstPing, Outward, Inward, Take };
 
   bool needsHeading() const;
+  bool givesHeading(int8_t side) const;
   bool worthALook(int8_t side) const;
   bool chooseSide();
   void find();
   void found();
+  bool mayBeWallsEnd(int16_t nearerMm) const;
   void beginEdge(int8_t way);
   void edge();
+  void weighEdgeAside(int8_t deg);
+  void weighEdgesAhead(int8_t lastDeg);
+  int8_t beamDeg() const;
+  int8_t lateDeg(int8_t deg, int8_t way) const;
+  void weighEdge(int8_t deg, int8_t way);
   float innovationOfEdge(int8_t deg, int8_t way) const;
   void correctByEdge(int8_t deg, int8_t way, uint8_t noiseDeg);
   void take();
@@ -39,9 +46,9 @@ class ServoScanner {
   Step step_;
   int8_t side_;  // of the wall being read
   int8_t way_;   // in which the sonar swings to find the edge
-  int8_t foundDeg_;
+  int8_t foundDeg_, firstEdgeDeg_;
   uint8_t looked_;  // a bit for each side
   uint8_t tries_, edges_;
   int16_t wallMm_;
-  bool seemsFar_, beforeSpin_;
+  bool seemsFar_, seemsNear_, beforeSpin_, pingedAgain_;
 };

@@ -5,7 +5,10 @@ namespace {
 constexpr uint8_t kFarNoiseShare = 28;  // one part in this; far off, it may be a wall's end
 // A dash hears many echoes of one wall. They share its error, so each counts for less.
 constexpr uint8_t kPassingNoiseMm = 15, kPassingDoubt = 2;
-constexpr uint8_t kVagueMm = 60;  // the sigma of place at which a far echo may fit the wrong line
+constexpr uint8_t kPostNoiseMm = 20;
+constexpr uint8_t kCrookedMm = 20;  // by which a wall that stands askew may read long
+constexpr int8_t kDegPerSine = 60;  // up to 35 degrees
+constexpr uint8_t kVagueMm = 60;    // the sigma of place at which a far echo may fit the wrong line
 constexpr uint8_t kSameEchoMm = 65;  // from where the last was, while the place is not vague
 constexpr int16_t kNoEchoMm = 1000;  // off the grid, until something far ahead has answered
 // Lines of the grid beyond the cell. In a long corridor, nothing else measures the distance.
@@ -29,9 +32,16 @@ void ServoWalls::begin() {
 }
 
 void ServoWalls::enterNextCell() {
+  --farCells_;
+  memcpy(lastCell_, believed_, sizeof believed_);
   memset(believed_, 0, sizeof believed_);
   believed_[2] = Wall::Open;
   beginReport();
+}
+
+void ServoWalls::returnToLastCell() {
+  memcpy(believed_, lastCell_, sizeof believed_);
+  due_ = 0;
 }
 
 OUT_OF_LINE void ServoWalls::rotate(int8_t quarters) {
@@ -55,6 +65,13 @@ OUT_OF_LINE void ServoWalls::expect(uint8_t known) {
   }
 }
 
+bool ServoWalls::hasWallAfter(int8_t quarters) const {
+  for (int8_t side = quarters - 1; side <= quarters + 1; ++side) {
+    if (closed(side)) return true;
+  }
+  return false;
+}
+
 OUT_OF_LINE bool ServoWalls::due(int8_t side) const { return due_ & bitOf(side); }
 
 OUT_OF_LINE void ServoWalls::doubt(int8_t side) { due_ |= bitOf(side); }
@@ -73,16 +90,18 @@ OUT_OF_LINE int8_t ServoWalls::headingDeg() const {
   return within(estimate_[kHeadingRad] * (1 / kDegree), 99);
 }
 
-OUT_OF_LINE bool ServoWalls::unsureOfHeading(uint8_t sigmaDeg) const {
-  return estimate_.unsureOf(kHeadingRad, sigmaDeg * kDegree);
+OUT_OF_LINE bool ServoWalls::unsureOf(StateIndex state, float sigma) const {
+  return estimate_.unsureOf(state, sigma);
 }
 
-OUT_OF_LINE bool ServoWalls::headingIsRough() const {
-  return estimate_.unsureOf(kHeadingRad, kRoughRad);
+OUT_OF_LINE bool ServoWalls::unsureOfHeading(uint8_t sigmaDeg) const {
+  return unsureOf(kHeadingRad, sigmaDeg * kDegree);
 }
+
+OUT_OF_LINE bool ServoWalls::headingIsRough() const { return unsureOf(kHeadingRad, kRoughRad); }
 
 OUT_OF_LINE bool ServoWalls::unsureOfPlace(StateIndex axis, uint8_t sigmaMm) const {
-  return estimate_.unsureOf(axis, sigmaMm);
+  return unsureOf(axis, sigmaMm);
 }
 
 OUT_OF_LINE int8_t ServoWalls::percentOfCell(int16_t mm) const {
@@ -114,8 +133,12 @@ OUT_OF_LINE int16_t ServoWalls::nearerMm(int8_t side, int16_t rangeMm) const {
   return faceMm - (side < 0 ? -sonarMm : sonarMm) - (rangeMm + settings_.servo.armMm);
 }
 
-OUT_OF_LINE void ServoWalls::loosen(StateIndex state, float sigma) {
-  estimate_.addNoise(state, 0, squared(sigma));
+OUT_OF_LINE bool ServoWalls::mayHaveDrifted(int16_t nearerMm) const {
+  return unsureOfPlace(kLeftMm, abs(nearerMm + kCrookedMm) / 2);
+}
+
+OUT_OF_LINE void ServoWalls::loosen(StateIndex state, int16_t sigma) {
+  estimate_.addNoise(state, 0, squared(sigma * (state == kHeadingRad ? kDegree : 1)));
 }
 
 OUT_OF_LINE void ServoWalls::fix(int8_t side, int16_t echoNearerMm, bool passing) {
@@ -131,9 +154,19 @@ OUT_OF_LINE void ServoWalls::fix(int8_t side, int16_t echoNearerMm, bool passing
   correct(side, offLineMm, noiseMm);
 }
 
-OUT_OF_LINE void ServoWalls::correct(int8_t side, int16_t offLineMm, int16_t noiseMm) {
+// A post is in line with a side wall. It answers only if the robot is heading far off its course.
+void ServoWalls::fixByPost(int8_t leftDeg, int16_t rangeMm) {
+  const int8_t side = leftDeg > 0 ? 1 : -1;
+  const int16_t offLineMm = nearerMm(side, abs(leftDeg) * rangeMm / kDegPerSine);
+  loosen(kLeftMm, offLineMm / 3);
+  correct(side, offLineMm, kPostNoiseMm, rangeMm);
+}
+
+// `aheadMm` is how far ahead of the sonar the echo comes from.
+OUT_OF_LINE void ServoWalls::correct(int8_t side, int16_t offLineMm, int16_t noiseMm,
+                                     int16_t aheadMm) {
   const int8_t sign = side < 0 ? -1 : 1;
-  const float leverMm = side ? settings_.sensors[kFront].forwardMm : 0;
+  const float leverMm = side ? settings_.sensors[kFront].forwardMm + aheadMm : 0;
   estimate_.correct(Measurement{axisOf(side), leverMm, kHeadingRad, kNoState}.toLine(sign),
                     sign * offLineMm, noiseMm);
 }
@@ -146,7 +179,7 @@ void ServoWalls::fixByFarEcho(uint8_t cells, int16_t echoNearerMm, int16_t lineM
   const int16_t offLineMm = echoNearerMm + lineMm, furtherMm = offLineMm - offGridMm_;
   const int16_t goneMm = firstRangeMm_ - rangeMm, slackMm = mmOf(kEchoSlack);
   const bool vague = !kOdometer.counts && unsureOfPlace(kAlongMm, kVagueMm);
-  if (abs(furtherMm) < (vague ? slackMm : kSameEchoMm)) {
+  if (cells == farCells_ && abs(furtherMm) < (vague ? slackMm : kSameEchoMm)) {
     if (!vague) return correct(0, furtherMm, kPassingNoiseMm + lineMm / 50);
     // The robot may mistake the line. But the scale of its dashes also corrects those behind it.
     if (goneMm > 0 && goneMm < 7 * slackMm) {
@@ -158,8 +191,9 @@ void ServoWalls::fixByFarEcho(uint8_t cells, int16_t echoNearerMm, int16_t lineM
     }
   } else if (!vague && cells <= kFurthestAhead && abs(offLineMm) < slackMm) {
     // The further it is from its line, the likelier it is to be furniture.
-    correct(0, offLineMm, noiseMm + abs(offLineMm) / 2);
+    correct(0, offLineMm, noiseMm + offLineMm / 8 * offLineMm / 10);
   }
   offGridMm_ = offLineMm + nearerMm(0, 0) - beforeMm;
+  farCells_ = cells;
   firstRangeMm_ = rangeMm;
 }

@@ -20,6 +20,7 @@ class ServoWalls {
 
   void begin();
   void enterNextCell();
+  void returnToLastCell();
   void rotate(int8_t quarters);
   // Takes what the host knows, packed as in State. The other sides, and the way ahead, become due.
   void expect(uint8_t known);
@@ -30,12 +31,16 @@ class ServoWalls {
   void doubt(int8_t side);
   void waive(int8_t side) { due_ &= ~bitOf(side); }
   void record(int8_t side, Wall wall);
+  // The wall ahead stays in the report, but will correct nothing.
+  void distrustAhead() { believed_[0] = Wall::Unknown; }
   // The walls that have been read for the next report.
   uint8_t packed() const { return packed_; }
   void beginReport() { packed_ = 0; }
 
   bool closed(int8_t side) const { return (*this)[side] == Wall::Closed; }
   OUT_OF_LINE bool hasSideWall() const { return closed(1) || closed(-1); }
+  // Whether the sonar will have a wall to face, after a spin of these quarter turns to the left.
+  bool hasWallAfter(int8_t quarters) const;
 
   // The filter's estimate, in whole numbers.
   int16_t placeMm(StateIndex axis) const;
@@ -53,10 +58,14 @@ class ServoWalls {
   int8_t squareDeg(int8_t side) const;
   // By how much an echo is nearer than this cell's wall on that side would be.
   int16_t nearerMm(int8_t side, int16_t rangeMm) const;
-  // Makes the filter less sure, after a surprise.
-  void loosen(StateIndex state, float sigma);
+  // Whether the robot may have drifted so far that a side wall would read this long.
+  bool mayHaveDrifted(int16_t nearerMm) const;
+  // Makes the filter less sure, after a surprise. The sigma is in mm or degrees.
+  void loosen(StateIndex state, int16_t sigma);
   // Corrects the position by an echo from a line of the grid.
   void fix(int8_t side, int16_t nearerMm, bool passing);
+  // Corrects the position and the heading by a post ahead, which is `leftDeg` from square.
+  void fixByPost(int8_t leftDeg, int16_t rangeMm);
 
   static uint8_t bitOf(int8_t side) { return side > 0 ? 4 : side + 2; }
   static StateIndex axisOf(int8_t side) { return side ? kLeftMm : kAlongMm; }
@@ -67,14 +76,16 @@ class ServoWalls {
   static constexpr uint8_t kNoiseMm = 6;
 
  private:
-  void correct(int8_t side, int16_t nearerMm, int16_t noiseMm);
+  bool unsureOf(StateIndex state, float sigma) const;
+  void correct(int8_t side, int16_t nearerMm, int16_t noiseMm, int16_t aheadMm = 0);
   void fixByFarEcho(uint8_t cells, int16_t nearerMm, int16_t lineMm, int16_t noiseMm);
   static uint8_t shiftOf(int8_t side) { return 2 * (1 - side); }
 
   const Settings& settings_;
   Estimate& estimate_;
-  Wall believed_[4];
+  Wall believed_[4], lastCell_[4];
   uint8_t due_, packed_;
   int16_t offGridMm_;     // by how much the last thing heard far ahead is nearer than its line
+  uint8_t farCells_;      // beyond this cell, to that line
   int16_t firstRangeMm_;  // at which it first answered
 };

@@ -5,6 +5,7 @@ namespace {
 constexpr int8_t kAimSlackDeg = 4;    // each new aim costs a ping
 constexpr uint8_t kEchoesAhead = 3;   // that place the stop, before a side is read
 constexpr int8_t kTurnedAwayDeg = 3;  // from a side wall; any further, and the servo cannot face it
+constexpr uint8_t kUnmeasuredDeg = 5;  // the sigma that a spin leaves if no wall measures it
 // In percent of a cell.
 // The echoes ahead count from here. The robot is moving by then, so they show that it is not stuck.
 constexpr int8_t kFirstEcho = 60;  // before the middle, so that the swing ends beside a wall
@@ -76,7 +77,9 @@ Wall ServoWatch::hearSide(int16_t rangeMm) {
   const bool near = rangeMm && off > -(expected ? kPostBeyond : kFarForAWall) && off < kEchoSlack;
   const bool beside = expected ? abs(walls_.sonarPercent()) < kWallEnd : clear;
   // A post never reads nearer than a wall.
-  if (near ? beside || off > kFarForAWall : far && clear) walls_.fix(side_, nearerMm, true);
+  const bool drifted = expected && beside && rangeMm && !far && walls_.mayHaveDrifted(nearerMm);
+  if (near ? beside || off > kFarForAWall : drifted || (far && clear))
+    walls_.fix(side_, nearerMm, true);
   if (!clear) return Wall::Unknown;
   return near ? Wall::Closed : far || !rangeMm ? Wall::Open : Wall::Unknown;
 }
@@ -90,8 +93,9 @@ void ServoWatch::moveOn(bool settled) {
     if (!walls_.anyDue() && (walls_[0] == Wall::Closed || walls_[side_] == Wall::Open)) listenTo(0);
   } else if (!watchedSide_ && echoes_ == kEchoesAhead) {
     const int8_t side = sideToWatch();
-    // With a rough heading, the drift is more urgent than the way ahead, which can be read at rest.
-    const bool urgent = walls_.due(side) || walls_.headingIsRough();
+    // In doubt of the heading, the drift is more urgent than the way ahead, which can be read at
+    // rest.
+    const bool urgent = walls_.due(side) || walls_.unsureOfHeading(kUnmeasuredDeg);
     if (side && (urgent || !walls_.due(0))) listenTo(side);
   }
 }
