@@ -12,7 +12,7 @@ from xagu.maze.walls import Wall
 _CELL = 32  # pixels
 _MARGIN = 28
 _LINE, _LETTER = 16, 7  # of the caption
-_LEAST_CAPTION_LETTERS = 60
+_LEAST_CAPTION_LETTERS = 76
 # A notebook may put the picture straight into its page, where these rules must touch nothing else.
 _STYLE = """
 .xagu text { font: 11px sans-serif; fill: #666; text-anchor: middle; dominant-baseline: central }
