@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections import defaultdict
 from itertools import pairwise
 from pathlib import Path
 
@@ -9,8 +10,10 @@ import numpy as np
 import pytest
 
 from samples import DRAWING
+from xagu.maze.geometry import Cell, Heading
 from xagu.mission.journal import read_journal, recording_of
 from xagu.views.report.digest import Digest, digest, ending_of
+from xagu.views.report.moves import Moves
 
 
 @pytest.fixture
@@ -49,6 +52,18 @@ def test_after_a_correction_of_the_map_the_stack_is_still_a_path(digested):
     stacks = [stack for _, stack in stacks_of(rows) if stack]
     assert len({stack[0] for stack in stacks}) > 1
     assert {math.dist(*pair) for stack in stacks for pair in pairwise(stack)} == {1}
+
+
+def test_the_stack_shrinks_when_a_retreat_takes_a_short_cut_through_a_loop():
+    rows = defaultdict(list)
+    moves, ring = Moves(rows, Cell(0, 0), Cell(0, 0), 180), [(0, 1), (0, 2), (1, 2), (1, 1)]
+    stack = [Cell(0, 0), *(Cell(*cell) for cell in ring)]
+    for depth, cell in enumerate(stack[1:], 1):
+        moves.decide(depth, [cell], 0, stack[: depth + 1])
+        moves.move(depth + 0.5, cell, Heading.NORTH)
+    moves.decide(5, [Cell(1, 0), Cell(0, 0), Cell(-1, 0)], 1, [Cell(-1, 0)])
+    moves.move(6, Cell(1, 0), Heading.SOUTH)
+    assert list(stacks_of(rows))[-2:] == [(4.5, stack), (6, stack[:1])]
 
 
 def test_the_speed_is_plotted_when_it_was_true(digested):

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Annotated, Any, BinaryIO
 
 from pydantic import BaseModel, Field, ValidationError
+from pydantic_core import from_json
 
 from xagu.device.device import Polled
 from xagu.errors import BadInput, RobotFault
@@ -194,7 +195,8 @@ def _lines_of(path: Path) -> Iterator[str]:
 def _parsed(line: str) -> Record | None:
     """Return a line's record, or None if the line is blank or damaged."""
     try:
-        record = json.loads(line)
+        # The quicker parser refuses the surrogates in which Python keeps an undecodable name.
+        record = json.loads(line) if "\\ud" in line else from_json(line)
     except (ValueError, RecursionError):
         return None
     return record if isinstance(record, dict) and "event" in record else None

@@ -20,7 +20,8 @@ from xagu.views.report.moves import Moves
 from xagu.views.report.telemetry import Rows, Telemetry
 
 EVENTS_AN_UPDATE = 5000
-PLOT_INTERVALS = 10_000  # over a whole run; a replay keeps the extremes of each
+LONG_RUN_S = 1800  # the plots of a longer run keep only the extremes of each interval
+PLOT_INTERVALS = 5000
 MOST_TRACK_POINTS = 100_000  # about an hour; a longer run is replayed from cell to cell
 _DAMAGE = (KeyError, IndexError, TypeError, ValueError, AttributeError, ArithmeticError)
 
@@ -210,15 +211,17 @@ def digest(recording: Recording) -> Record:
     run, rows = digesting.facts(), defaultdict[str, list[Any]](list)
     lines = {name for plot in run["plots"] for name in plot["lines"]}
     end_s = recording.last_event.get("t")
-    interval_s = max(0.001, end_s / PLOT_INTERVALS if isinstance(end_s, int | float) else 0)
+    if isinstance(end_s, int | float) and end_s > LONG_RUN_S:
+        run["thinnedS"] = round(end_s / PLOT_INTERVALS, 1)
     track_points = 0
     for update in digesting.updates():
         run |= update
         for kind, added in update["rows"].items():
-            kept = _extremes(added, interval_s) if kind in lines else added
-            rows[kind] += kept
-            if len(kept) < len(added):
-                run["thinnedS"] = round(interval_s, 2)
+            if kind in lines and "thinnedS" in run:
+                # The last few samples may be of an interval that goes on in this update.
+                rows[kind][-5:] = _extremes(rows[kind][-5:] + added, run["thinnedS"])
+            else:
+                rows[kind] += added
         track_points += len(update["rows"].get("track", ()))
         if track_points > MOST_TRACK_POINTS:
             rows["track"], rows["cells"] = [], []
@@ -230,12 +233,9 @@ def _extremes(samples: list[Any], interval_s: float) -> list[Any]:
     kept = []
     for _, within in groupby(samples, lambda sample: sample[0] // interval_s):
         group = list(within)
-        if len(group) > 3:
-            gaps = {sample[1]: sample for sample in group if isinstance(sample[1], str)}
-            numbers = [sample for sample in group if not isinstance(sample[1], str)]
-            numbers.sort(key=itemgetter(1))
-            group = sorted([*gaps.values(), *numbers[:1], *numbers[1:][-1:]], key=itemgetter(0))
-        kept += group
+        gaps = {sample[1]: sample for sample in group if isinstance(sample[1], str)}
+        numbers = sorted((s for s in group if not isinstance(s[1], str)), key=itemgetter(1))
+        kept += sorted([*gaps.values(), *numbers[:1], *numbers[1:][-1:]], key=itemgetter(0))
     return kept
 
 

@@ -81,6 +81,8 @@ class Moves:
             self._true_cell = Cell(*cell)
             self._entries.append((seconds, self._true_cell))
             self._rows["cells"].append([seconds, *cell])
+            if self._true_cell == self._cell and not self._waiting:
+                self._entries.clear()  # it is back from a test move, of which it reports no cell
 
     def _release(self, now_s: float) -> None:
         waiting = self._waiting
@@ -102,15 +104,14 @@ class Moves:
         """Return when the first waiting move was made, or None if the track has yet to show it."""
         if self._point is None:
             return move.seconds
-        if move.cell == self._cell:
-            # A turn is often reported with the move after it, and must not hold that move back.
-            if len(self._waiting) == 1 and now_s == move.seconds:
-                return None
-            return min([move.seconds, *(t - _MOVE_GAP_S for t, _ in self._entries)][:2])
-        entered_s = next((t for t, cell in self._entries if cell == move.cell), None)
+        if move.cell != self._cell:
+            true_s = next((t for t, cell in self._entries if cell == move.cell), None)
+        elif self._entries:  # a turn is often reported only with the move after it
+            true_s = min(move.seconds, self._entries[0][0] - _MOVE_GAP_S)
+        else:
+            true_s = move.seconds if self._point[0] > move.seconds else None
         # A robot that is lost counts cells that it never enters.
-        is_lost = entered_s is None and now_s > move.seconds + _MOST_LEAD_S
-        return move.seconds if is_lost else entered_s
+        return move.seconds if true_s is None and now_s > move.seconds + _MOST_LEAD_S else true_s
 
     def _enter(self, cell: Cell) -> list[Any]:
         self._cell = cell

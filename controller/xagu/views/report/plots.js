@@ -84,6 +84,7 @@ export class Plot {
       setPath(path, this.pathOf(samples.slice(first, countUntil(samples, toS) + 1)));
     }
     const hasSamples = this.lines.some(({ samples }) => samples.length);
+    this.area.classList.toggle("empty", !hasSamples);
     const scale = `${this.minimum} to ${this.withUnit(this.maximum)}`;
     const ranges = `${fromS.toFixed(0)} to ${toS.toFixed(0)} s; ${scale}`;
     setText(this.caption, hasSamples ? ranges : "The robot has not reported this.");
@@ -136,7 +137,8 @@ export function addWholeRunPlots(parent, run, seek) {
   }
   const thinned = `The run is long, so every plot keeps only the lowest and highest sample of each \
 ${run.thinnedS} s. The CSV file has them all.`;
-  const hint = "Click a plot to go to that moment. Grey lines mark zero and each new phase.";
+  const hint = `Click a plot to go to that moment. Grey lines mark zero and each new phase. Off a \
+racing line, the commanded speed is a top speed.`;
   add(bar, "small", {}, run.thinnedS ? `${hint} ${thinned}` : hint);
   const specs = run.plots.filter(({ spans }) => spans.includes("run"));
   const plots = specs.map((spec) => new Plot(section, run, spec));

@@ -86,6 +86,8 @@ class Telemetry:
         self._robot, self._rows = header.robot, rows
         self._ranger, self._one_speed = header.robot.ranger, header.robot.odometer.has_one_speed
         self._by_cells = self._one_speed or header.sim == "ideal"
+        one_count = [] if self._by_cells else [(1, 0), (0, 1)]
+        self._mm_per_count = [header.robot.counted_mm((0, 0), counts) for counts in one_count]
         self._takes_arcs = bool(header.robot.cornering_mm_s2)
         self._cell_mm = header.robot.maze.cell_mm
         self._sensors = {f"sensor {name}": name.replace("_", " ") for name in self._robot.sensors}
@@ -178,7 +180,9 @@ class Telemetry:
     def _poll(self, t: float, event: Record) -> None:
         was_silent, self._silent = self._silent, event.get("silent_s", 0) > _SILENT_S
         if not self._silent:
-            self._one_way_s = event["round_trip_s"] / 2
+            # The quickest trip is the link's own, as a command may wait for the robot to rest.
+            if one_way_s := event["round_trip_s"] / 2:
+                self._one_way_s = min(one_way_s, self._one_way_s or one_way_s)
             self._add("delay", t, round(event["round_trip_s"] * 1000))
             if battery_mv := self._state.get("battery_mv"):
                 self._add("battery", t, round(battery_mv / 1000, 2))
@@ -214,7 +218,8 @@ class Telemetry:
 
     def _add_means(self, t: float, ticks: int, last: Record, now: Record) -> None:
         if not self._by_cells:
-            mm = self._robot.counted_mm(last["counts"], now["counts"])
+            wheels = zip(last["counts"], now["counts"], self._mm_per_count, strict=True)
+            mm = sum(wrapped(after - before) * each_mm for before, after, each_mm in wheels)
             self._add("speed", t, abs(round(mm / (ticks * TICK_US / 1e6))))
         if self._has_driven:
             # Over a long interval, the board's 16-bit sums may have wrapped more than once.
@@ -257,7 +262,7 @@ class Telemetry:
         return before is not None and abs(pose[0] - before[0]) > _ROLLING_MM
 
     def _add(self, name: str, t: float, value: float | str) -> None:
-        self._rows[name].append([round(t, 3), value])
+        self._rows[name].append([round(t * 1000) / 1000, value])
 
 
 def _plot(title: str, unit: str, lines: dict[str, str], *spans: str) -> Record:

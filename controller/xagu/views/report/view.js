@@ -141,13 +141,13 @@ export class RunView {
     );
   }
 
-  /** Returns each visit of the mouse to a cell: a time at which it is well inside, and the cell. */
+  /** Returns each visit to a cell: a time when it is inside and has read it, and the cell. */
   visits() {
     const { start, rows, seconds: endS } = this.run;
-    if (!rows.track.length) return this.cellEntries();
-    const visits = rows.cells.map(([enteredS, ...cell], index) => {
-      const leftS = rows.cells[index + 1]?.[0] ?? endS;
-      return [Math.min((enteredS + leftS) / 2, enteredS + LANDING_S), ...cell];
+    const entries = rows.track.length ? rows.cells : this.cellEntries().slice(1);
+    const visits = entries.map(([enteredS, x, y], index) => {
+      const leftS = entries[index + 1]?.[0] ?? endS;
+      return [Math.min((enteredS + leftS) / 2, enteredS + LANDING_S), x, y];
     });
     return [[0, ...start], ...visits];
   }
