@@ -206,6 +206,17 @@ def test_a_far_wall_confirms_the_goal_whatever_the_front_sensor_is_called(monkey
     assert Began(Phase.CHECK) not in events  # the robot needed no trip to a wall
 
 
+def test_joints_that_answer_by_turns_do_not_send_the_robot_home(monkeypatch):
+    """On its way in, the robot hears one joint, and on its way back from a wall another."""
+    monkeypatch.setattr(PlaceCheck, "_range", lambda check, way: 1.0 if returns else 0.5)
+    finds_wall, returns = PlaceCheck._finds_wall, []
+    monkeypatch.setattr(PlaceCheck, "_finds_wall", lambda *a: returns.append(a) or finds_wall(*a))
+    cells = []
+    watchers = on_event(lambda port, event: returns and cells.append(port.board.true_cell))
+    assert trial(maze := maze_of(ROOM), Simulation(KIT), watchers=watchers).clean
+    assert maze.start.cell not in cells
+
+
 @each_robot
 def test_a_push_into_a_cell_that_looks_the_same_is_found_by_a_trip_to_a_wall(robot):
     maze = maze_of(CORRIDOR)

@@ -311,7 +311,7 @@ class ExitSearch:
                     look |= cells_to_echoes(self._mouse, self._device.profile, way)
                 echoes[way] = look[way]
                 if look[way] < far:
-                    beyond.add_echo(look[way])
+                    beyond.add_echo(way, look[way])
                     break
             else:
                 beyond.add_clear_line(self._grid.here, way)

@@ -61,7 +61,8 @@ class PlaceCheck:
         usual: set[Symptom] = set()  # symptoms that recur come from the robot, not from a hand
         self._rule_out_other_starts(most_moves)
         for _ in range(MOST_TRIPS):
-            fits = self._finds_its_walls()
+            # Another joint may answer when the robot returns from a wall, and then again next time.
+            fits = self._finds_its_walls() or self._finds_its_walls()
             mouse.hear_out()
             signs = {sign for _, sign in mouse.disturbances.noticed[mark.disturbances :]}
             doubts = maze_map.conflict or maze_map.corrections != mark.corrections or signs - usual

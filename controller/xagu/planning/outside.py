@@ -44,6 +44,7 @@ class Beyond:
     visited: set[Cell] = field(default_factory=set)
     _walls: set[tuple[int, int]] = field(default_factory=set)
     _clear_lines: set[tuple[Heading, int]] = field(default_factory=set)
+    _echoing_ways: set[Heading] = field(default_factory=set)
     _is_off_grid: bool = False
 
     @property
@@ -78,9 +79,11 @@ class Beyond:
         """Note that no wall of a maze stands along this line of sight."""
         self._clear_lines.add((way, cell[way % 2]))
 
-    def add_echo(self, cells: float) -> None:
+    def add_echo(self, way: Heading, cells: float) -> None:
         """Note an echo from this far off a cell's centre. Only furniture answers off the grid."""
-        self._is_off_grid |= cells < GRID_REACH and not is_on_grid(cells)
+        if cells < GRID_REACH:
+            self._echoing_ways.add(way)
+            self._is_off_grid |= not is_on_grid(cells)
 
     def verdict(self, *, tried_all: bool = False) -> Verdict:
         """Judge the opening. `tried_all` says that no cell within two moves is left to try."""
@@ -98,6 +101,7 @@ class Beyond:
             return Verdict.OUTSIDE
         is_doorway = walls == {(1, -2), (1, 2)}
         is_enclosed = lines > 2 or (lines == 2 and (at_corners or not clear))
+        is_enclosed |= self._echoing_ways >= set(self.ways)
         if is_near or is_doorway or (is_enclosed and not self._is_off_grid):
             return Verdict.LIKELY_INSIDE
         # One line of sight may be clear from a room too, if the exit lies along it.
