@@ -59,7 +59,8 @@ export class Plot {
     for (const { samples, label, readout } of this.lines) {
       const [sampledS, value] = samples[countUntil(samples, seconds) - 1] ?? [-Infinity, ""];
       const isStale = seconds - sampledS > this.staleS && value !== "link lost";
-      const text = isStale ? "not reported" : this.withUnit(value);
+      const age = run.thinnedS ? `, ${(seconds - sampledS).toFixed(0)} s ago` : "";
+      const text = isStale ? "not reported" : this.withUnit(value) + age;
       setText(readout, label ? `${label}: ${text}` : text);
     }
   }
