@@ -75,10 +75,13 @@ def test_errors_are_those_of_the_true_track_and_no_turn_counts_as_one(xagu, tmp_
     way = np.round(angle / (np.pi / 2)) * np.pi / 2
     place = np.exp(-1j * way) * (x % run["cellMm"] + 1j * (y % run["cellMm"]))
     left_mm = (place - np.exp(-1j * way) * run["cellMm"] * (0.5 + 0.5j)).imag
-    for name, truth, most in (("lateral", left_mm, 15), ("heading", np.degrees(angle - way), 10)):
+    for name, truth, most in (("lateral", left_mm, 8), ("heading", np.degrees(angle - way), 2)):
         times, errors = numbers(run["rows"][name])
         assert len(times) > 30
-        assert np.abs(np.interp(times, at, truth) - errors).max() < most
+        # A car's estimate can be far out until it hears a wall, so most samples must agree.
+        true, large = np.interp(times, at, truth), np.abs(errors) > most
+        assert np.median(np.abs(true - errors)) < most
+        assert true[large] @ errors[large] >= 0  # to the same side
     assert np.abs(errors).max() < 12  # in degrees; a turn passes through every angle
 
 
