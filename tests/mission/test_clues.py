@@ -167,10 +167,11 @@ def test_a_side_that_never_drove_has_a_loose_wire(cells, cause):
         ([(120, 47, 121), (121, 48, 120), (120, 49, 121)], True),
         ([(np.nan, np.nan, 825), (np.nan, np.nan, 823), (np.nan, 523, 823)], True),
         ([(120, 47, 25), (121, 48, 26), (66, 425, 125)], False),
+        ([(135, 70, 634), (131, 41, 632), (130, 45, 633)], False),
         ([(49,), (49,), (48,)], True),
         ([(372,), (363,), (380,)], False),
     ],
-    ids=["still", "a stray echo", "held by a wall", "one beam, still", "one beam, turning"],
+    ids=["still", "a stray echo", "held by a wall", "weak", "lone, still", "lone, turning"],
 )
 def test_a_side_is_jammed_only_if_it_does_nothing_either_way(ranges_mm, is_jammed):
     first, between, last = np.array(ranges_mm, float)
@@ -255,6 +256,13 @@ def test_a_sound_robot_whose_warm_up_fails_after_good_dashes_has_its_sides_swapp
     ]
     evidence.phase, evidence.finding = Phase.WARM_UP, Finding.SOUND
     assert first_cause(LOST, evidence) is Cause.WIRING
+
+
+@pytest.mark.parametrize(("cells", "cause"), [(0, Cause.WIRING), (8, Cause.MOVED)])
+def test_a_robot_that_has_driven_well_has_no_reversed_motor(cells, cause):
+    evidence = run_of(owned("elegoo-v3"), cells=cells)
+    evidence.finding = Finding.REVERSED
+    assert first_cause(LOST, evidence) is cause
 
 
 def test_an_echo_and_a_silence_do_not_make_a_wall_half_way():

@@ -75,21 +75,16 @@ class _Pulse(NamedTuple):
         return abs(self.felt_rad) < TURNED_RAD and min(aside_mm, default=0) < DRIFT_MM
 
     @property
-    def has_heard(self) -> bool:
-        return bool(np.isfinite([self.before_mm, self.after_mm]).any())
-
-    @property
     def has_moved(self) -> bool:
-        """Whether it turned. With one beam, any change counts, as no other can overrule it."""
-        if len(self.before_mm) > 1:
-            return self.has_turned
-        return self.has_heard and not self.is_still
+        """Whether it turned, or any range changed, as one does when a weak motor creeps."""
+        return self.has_turned or bool((np.abs(self.after_mm - self.before_mm) > SAME_MM).any())
 
     @property
     def is_still(self) -> bool:
         """Whether nothing changed. Silence on every beam shows nothing."""
         is_same = np.allclose(self.before_mm, self.after_mm, 0, SAME_MM, equal_nan=True)
-        return self.has_heard and is_same and abs(self.felt_rad) < TURNED_RAD
+        has_heard = bool(np.isfinite(self.before_mm).any())
+        return has_heard and is_same and abs(self.felt_rad) < TURNED_RAD
 
 
 def _does_nothing(pulses: list[_Pulse]) -> bool:

@@ -70,7 +70,9 @@ def _motion_test(evidence: Evidence) -> Clues:
                 return
             has_heard = _hears(evidence.samples)
             yield Clue(Cause.MOVED if has_heard else Cause.WIRING, decisive, finding)
-        case Finding.UNFELT | Finding.REVERSED:
+        case Finding.UNFELT:
+            yield Clue(Cause.WIRING, decisive, finding)
+        case Finding.REVERSED if evidence.sound_cells < FIRST_CELLS:  # later, it is a coincidence
             yield Clue(Cause.WIRING, decisive, finding)
         case Finding.CANNOT_TURN:
             yield Clue(Cause.FLOOR, decisive, finding)
