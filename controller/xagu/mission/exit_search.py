@@ -96,13 +96,11 @@ class ExitSearch:
         if here == self._checked:
             return
         self._checked = here
-        # Outside, two cells in a row have walls on one side at most: the face of the maze.
+        # The first cell outside has no wall, but for one piece of furniture.
         cells = [self._grid.from_map(cell) for cell in trail[-2:]]
-        walls = [
-            [way for way in HEADINGS if self._grid.wall((c, way)) is Wall.CLOSED] for c in cells
-        ]
-        self._had_walls_at_start |= here == START and bool(walls[-1])
-        if walls[-1] and len({*walls[0], *walls[-1]}) > 1:
+        walls = [sum(self._grid.wall((c, way)) is Wall.CLOSED for way in HEADINGS) for c in cells]
+        self._had_walls_at_start |= here == START and walls[-1] > 0
+        if walls[-1] and sum(walls) > 1:
             return
         out = self._entrance[1]
         to_entrance = out if here[out % 2] == START[out % 2] else None

@@ -9,6 +9,7 @@ from xagu.maze.walls import Side
 
 CLEAR_MM = 500  # from the middle of an exit, within which no furniture may stand
 WALL_SLACK = 0.26  # cells; anything up to this far behind a wall's place may be read as that wall
+AHEAD_SLACK = 0.48  # and this far, by a car that must stop for whatever is ahead
 # A maze has one exit, so from inside it at most one line of sight is clear.
 CLEAR_LINES = 2
 # In cells. A wall's end reads a little long, and further off, uneven rows hide the grid.
@@ -68,6 +69,8 @@ class Beyond:
 
     def add_wall(self, side: Side) -> None:
         """Note a wall, unless it is in line with the opening, as the maze's outer wall would be."""
+        if side[0] == self.first:
+            self._echoing_ways.add(side[1])
         # Its middle, in half cells ahead of the first cell's centre and to the side of it.
         (x, y), (x2, y2), (x0, y0) = side[0], side[0].step(side[1]), self.first
         east, north = x + x2 - 2 * x0, y + y2 - 2 * y0
@@ -95,7 +98,8 @@ class Beyond:
         if at_corners and lines > 1 and (is_near or len(walls) > 2):
             return Verdict.INSIDE
         if not tried_all:
-            is_likely = self.is_open_ground and lines <= 1 and not is_near
+            may_be_furniture = walls == {(1, 0)} and (1 + AHEAD_SLACK) * self.cell_mm > CLEAR_MM
+            is_likely = self.is_open_ground and (not walls or may_be_furniture)
             return Verdict.LIKELY_OUTSIDE if is_likely else Verdict.UNCLEAR
         if self.is_open_ground:
             return Verdict.OUTSIDE
