@@ -198,12 +198,13 @@ def test_a_car_that_is_heading_for_a_post_takes_it_for_no_wall_and_steers_past()
 
 
 def test_a_car_that_has_spun_away_from_a_wall_takes_no_heading_from_its_end():
-    with warmed_up(EXIT_ON_THE_LEFT, sonar_limit_deg=16) as (drive, world):
+    with warmed_up(EXIT_ON_THE_LEFT, sonar_limit_deg=15, servo_reach_deg=86) as (drive, world):
         drive(Turn.NONE, 1)
         drive(Turn.NONE, 0)
-        nudge(world, left_deg=-18)
+        drive(Turn.NONE, 0)
+        nudge(world, ahead_mm=-30, left_deg=-12)
         assert not drive(Turn.RIGHT, 1)
-    assert world.place.imag == pytest.approx(world.arena.centre_of(Cell(1, 1)).imag, abs=45)
+    assert world.place.imag == pytest.approx(world.arena.centre_of(Cell(1, 1)).imag, abs=30)
     assert world.contacts == 0
 
 
@@ -230,8 +231,8 @@ def test_a_tail_heavy_car_makes_room_for_a_second_spin_in_one_cell():
 
 
 def test_a_slow_half_turn_in_a_dead_end_is_no_jam():
-    grippy = {"car_floor_friction": 1, "car_gear_efficiency": 0.4, "battery_volts": 7}
-    with warmed_up(EXIT_AHEAD, **grippy) as (drive, world):
+    grippy = {"car_floor_friction": 1, "car_side_grip": 0.9, "car_gear_efficiency": 0.34}
+    with warmed_up(EXIT_AHEAD, battery_volts=7, **grippy) as (drive, world):
         drive(Turn.NONE, 1)
         drive(Turn.ABOUT, 1)
         assert not drive(Turn.ABOUT, 1)

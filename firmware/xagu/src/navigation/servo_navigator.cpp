@@ -64,7 +64,7 @@ ServoNavigator::Phase ServoNavigator::run() {
   switch (phase_) {
     case Phase::Begin: return beginLeg();
     case Phase::BackToScan: return roll(scanPlaceMm()) ? beginScan() : phase_;
-    case Phase::BackToWall: return !kHasGyro && roll(0) ? beginScan() : phase_;
+    case Phase::BackToWall: return roll(0) ? beginScan() : phase_;
     case Phase::Scan: return scanner_.scan() ? afterScan() : phase_;
     case Phase::Back: return roll(walls_.mmOf(-backUp())) ? Phase::Slant : phase_;
     case Phase::Slant:
@@ -111,7 +111,7 @@ OUT_OF_LINE ServoNavigator::Phase ServoNavigator::beginScan() {
 }
 
 ServoNavigator::Phase ServoNavigator::afterScan() {
-  const bool inTheOpen = !kHasGyro && justEntered_ && !walls_.hasSideWall();
+  const bool inTheOpen = justEntered_ && !walls_.hasSideWall();
   if (inTheOpen && abs(quarters_) == 2 && legGoesOn()) return backOut();
   if (quarters_) return planSpin();
   // A spin that has missed by far is made good, and measured again.
@@ -130,8 +130,8 @@ ServoNavigator::Phase ServoNavigator::afterScan() {
   return Phase::Aim;
 }
 
-// No wall would show how far a timed half turn went here, as outside the maze. So the robot backs
-// into the cell that it came from, and turns there.
+// A cell with no side wall may be outside the maze, where nothing shows how far a half turn went or
+// moved the robot. So it backs into the cell that it came from, and turns there.
 ServoNavigator::Phase ServoNavigator::backOut() {
   leaveCell(0);
   estimate_.enterNextCell(-1);
