@@ -6,6 +6,7 @@ namespace {
 // at the least.
 constexpr uint8_t kLineSpareMm = 40, kSpareMm = 28, kLeastSpareMm = 19;
 constexpr uint8_t kFarPivotMm = 30;    // about one that is further off, a long spin gathers speed
+constexpr uint8_t kUnsteeredMm = 70;   // of the roll to the centre, before steering takes hold
 constexpr uint8_t kLeastShiftMm = 12;  // that backing up and coming in again can make
 // The direction of a corner from the middle of a body that is half as long again as it is wide.
 constexpr int8_t kCornerCos = 83, kCornerSin = 56;
@@ -301,7 +302,7 @@ OUT_OF_LINE ServoNavigator::Room ServoNavigator::roomFor(int8_t quarters, StateI
 // How much further to one side the robot would have to be, to have room for this spin.
 OUT_OF_LINE int16_t ServoNavigator::crampedByMm(int8_t quarters, uint8_t spareMm) const {
   const Room room = roomFor(quarters, kLeftMm, spareMm);
-  const int16_t leftMm = walls_.placeMm(kLeftMm);
+  const int16_t leftMm = leftAfterMm(between(-walls_.placeMm(kAlongMm), 0, kUnsteeredMm));
   return leftMm < room.lowMm    ? room.lowMm - leftMm
          : leftMm > room.highMm ? leftMm - room.highMm
                                 : 0;
