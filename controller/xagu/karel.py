@@ -17,8 +17,11 @@ __all__ = [
     *("wall_in_front", "wall_on_left", "wall_on_right", "WallCollisionError"),
     *("facing_north", "facing_east", "facing_south", "facing_west", "is_facing_north"),
     *("not_facing_north", "not_facing_east", "not_facing_south", "not_facing_west"),
-    *("position_here", "paint_corner", "corner_color_is", "run_karel_program", "think"),
+    *("position_here", "paint_corner", "corner_color_is", "run_karel_program", "build_wall"),
     *("put_beeper", "pick_beeper", "beepers_present", "no_beepers_present"),
+    *("beepers_in_bag", "no_beepers_in_bag", "put", "take", "object_here"),
+    *("think", "pause", "sound", "set_trace_color", "set_trace_style", "no_highlight"),
+    *("set_max_nb_steps", "set_max_nb_instructions"),
     *("BLACK", "BLUE", "CYAN", "GRAY", "DARK_GRAY", "LIGHT_GRAY", "GREEN", "MAGENTA"),
     *("ORANGE", "PINK", "RED", "WHITE", "YELLOW", "BLANK"),
 ]
@@ -62,11 +65,14 @@ def _no_robot(command: str, argument: str = "") -> Reply:
 ask: Callable[..., Reply] = _no_robot  # the program's runner replaces this
 colours: dict[tuple[int, int], str] = {}
 beepers: Counter[tuple[int, int]] = Counter()  # put down in each cell, less those picked up
+built_walls: set[tuple[int, int]] = set()  # the middle of each, in half cells
+_WAYS = {"north": (0, 1), "east": (1, 0), "south": (0, -1), "west": (-1, 0)}
 
 
 def move() -> None:
     """Drive one cell forward."""
-    if not (reply := ask("move")).answer:
+    is_built = built_walls and _side(reply := ask("where"), 0) in built_walls
+    if is_built or not (reply := ask("move")).answer:
         raise WallCollisionError(
             f"move() would drive into a wall, so the robot stayed in ({reply.x},{reply.y}), "
             f"facing {reply.facing}. Check front_is_clear() before move()."
@@ -99,19 +105,37 @@ def done() -> NoReturn:
     sys.exit()
 
 
+def _side(reply: Reply, right_turns: int) -> tuple[int, int]:
+    """Return the middle of one side of the robot's cell, in half cells."""
+    east, north = _WAYS[reply.facing]
+    for _ in range(right_turns):
+        east, north = north, -east
+    return 2 * reply.x + east, 2 * reply.y + north
+
+
+def _is_walled(turn: str, right_turns: int) -> bool:
+    reply = ask("wall", turn)
+    return bool(reply.answer) or _side(reply, right_turns) in built_walls
+
+
+def build_wall() -> None:
+    """Close the side in front of the robot with a wall that exists only for the program."""
+    built_walls.add(_side(ask("where"), 0))
+
+
 def wall_in_front() -> bool:
     """Return True if there is a wall in front of the robot."""
-    return bool(ask("wall", "none").answer)
+    return _is_walled("none", 0)
 
 
 def wall_on_left() -> bool:
     """Return True if there is a wall on the robot's left."""
-    return bool(ask("wall", "left").answer)
+    return _is_walled("left", 3)
 
 
 def wall_on_right() -> bool:
     """Return True if there is a wall on the robot's right."""
-    return bool(ask("wall", "right").answer)
+    return _is_walled("right", 1)
 
 
 def front_is_clear() -> bool:
@@ -138,7 +162,6 @@ def _facing(way: str, *, wanted: bool = True) -> Callable[[], bool]:
     return facing
 
 
-_WAYS = "north", "east", "south", "west"
 facing_north, facing_east, facing_south, facing_west = map(_facing, _WAYS)
 not_facing_north, not_facing_east, not_facing_south, not_facing_west = (
     _facing(way, wanted=False) for way in _WAYS
@@ -198,6 +221,31 @@ def _add_beepers(count: int) -> None:
     ask("text", str(beepers[cell]) if beepers[cell] > 0 else "")
 
 
+def beepers_in_bag() -> bool:
+    """Return True, as the robot never runs out of beepers."""
+    return True
+
+
+def no_beepers_in_bag() -> bool:
+    """Return False, as the robot never runs out of beepers."""
+    return False
+
+
+def put(name: str = "") -> None:
+    """Put down a beeper, which stands for each of Reeborg's objects."""
+    put_beeper()
+
+
+def take(name: str = "") -> None:
+    """Pick up a beeper, which stands for each of Reeborg's objects."""
+    pick_beeper()
+
+
+def object_here(name: str = "token") -> list[str]:
+    """Return a list of the object's name if the robot's cell has a beeper, or else an empty one."""
+    return [name] * beepers_present()
+
+
 def run_karel_program(world_file: str = "") -> None:
     """Call the program's `main()`, as Karel does. The maze is Xagu's, whatever world is named."""
     if not (main := getattr(sys.modules["__main__"], "main", None)):
@@ -205,8 +253,12 @@ def run_karel_program(world_file: str = "") -> None:
     main()
 
 
-def think(milliseconds: float) -> None:
-    """Do nothing. In Reeborg's World, this sets the speed of the animation."""
+def think(setting: object = None) -> None:
+    """Do nothing. In Reeborg's World, this controls the animation."""
+
+
+pause = sound = set_trace_color = set_trace_style = no_highlight = think
+set_max_nb_steps = set_max_nb_instructions = think
 
 
 def _run_importer() -> None:

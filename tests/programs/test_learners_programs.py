@@ -5,6 +5,7 @@ import subprocess
 import sys
 from contextlib import nullcontext
 from pathlib import Path
+from textwrap import indent
 
 import pytest
 from hypothesis import given
@@ -16,12 +17,14 @@ from xagu.maze.formats import load
 from xagu.mission.events import Loaded, Printed, Stepped
 from xagu.programs import mistakes
 from xagu.programs.learner import learners_program
+from xagu.programs.loops import LoopDetector
 from xagu.session.request import RunRequest
 from xagu.session.target import Target
 from xagu.views.live import RunView
 
 LESSON = Path(__file__).parents[2] / "examples/lesson"
 ISLAND = LESSON / "island.txt"
+LIBRARY = "#####\n# Library Code is below.\n#####\n"
 FOLLOWER = """\
 while not at_goal():
     if right_is_clear():
@@ -104,12 +107,16 @@ def test_a_command_outside_a_program_says_how_to_run_one():
         ("paint_corner('plaid')", "fault", "There is no colour 'plaid'"),
         ("input('Name?')", "fault", "Nobody can answer input() here"),
         ("def f():\n    f()\nf()", "fault", "line 2: This function keeps calling itself"),
+        ("from library import hop", "fault", "line 1: This imports something that is not in the"),
+        ("build_wall()\nmove()", "fault", "line 2: move() would drive into a wall"),
+        ("def move(): pass\n" + FOLLOWER, "fault", "line 7: This move() is not the robot's"),
+        ("def at_goal():\n    print('?')\n" + FOLLOWER, "fault", "defined in pupil.py, line 1,"),
         ("move()\nmove()", "no_path", "line 2: The program ended here, with the robot in (0,2)"),
         ("move()\ndone()\nmove()", "no_path", "line 2: The program ended here"),
         ("def solve():\n    move()", "no_path", "It defines solve(), but never calls it."),
         ("while True:\n    turn_left()", "looped", "line 2: This loop never ends, and the robot"),
         ("while True:\n    print(1)", "looped", "the robot never moves"),
-        ("import random\nwhile True:\n    turn_left()", "looped", "the robot never moves"),
+        ("import random\nwhile True:\n    turn_left()", "looped", "after 120 turns, as the robot"),
         pytest.param("while 1:\n    pass", "looped", "never moves", marks=pytest.mark.slow),
         (
             "while True:\n    try:\n        turn_left\n    except:\n        pass",
@@ -123,6 +130,19 @@ def test_a_mistake_is_explained_with_its_line(run, source, outcome, words):
     message = result.fault or result.reason
     assert (result.outcome, message[:9]) == (outcome, "pupil.py,")
     assert words in message
+
+
+def test_empty_commands_in_another_file_are_named(run, file):
+    file("\ndef at_goal():\n    'For the editor.'\n    return False", "quiet.py")
+    result, _ = run("from quiet import at_goal\n" + FOLLOWER)
+    assert "line 2: This at_goal() is not the robot's" in result.fault
+    assert "quiet.py, line 2" in result.fault
+
+
+@pytest.mark.slow
+def test_a_program_that_computes_for_long_reports_its_line(run):
+    _, events = run("n = 0\nwhile n < 510_000:\n    n += 1\n" + "pass\n" * 30)
+    assert Stepped(3) in events
 
 
 def test_a_robot_that_would_hit_a_wall_does_not_move(xagu, file):
@@ -174,11 +194,67 @@ LAPS = "    move()\n    turn_around()\n    move()\n    turn_around()\n"
         "put_beeper()\nput_beeper()\nput_beeper()\nwhile beepers_present():\n    pick_beeper()\n"
         + LAPS,
         "repeat 9:\n    front_is_clear()\n    print('\\n\\n')\n",
+        "def more(*, n=[]):\n    n.append(1)\n    return len(n) < 4\nwhile more():\n" + LAPS,
+        "def make(n):\n    return lambda: n.pop()\nmore = make([0, 1, 1, 1])\nwhile more():\n"
+        + LAPS,
+        "def lap(same):\n" + LAPS + "list(map(lap, [1, 1, 1]))\n",
+        "n = 0\nwhile True:\n" + LAPS + "    n += 1\n    try:\n        print('abcd'[n])\n"
+        "    except IndexError:\n        break\n",
+        "for x in range(40):\n    for y in range(40):\n        position_here()\n",
     ],
-    ids=["for", "count", "iterator", "default", "random", "beepers", "looking"],
+    ids=[
+        *("for", "count", "iterator", "default", "random", "beepers", "looking"),
+        *("keyword", "closure", "map", "error", "planning"),
+    ],
 )
 def test_a_program_that_repeats_itself_and_then_goes_on_is_not_stopped(run, dawdling):
     assert run(dawdling + FOLLOWER)[0].outcome == "arrived"
+
+
+def test_a_global_count_is_seen_in_a_main_that_xagu_calls(run):
+    main = "global laps\nwhile laps < 4:\n    laps += 1\n" + LAPS + FOLLOWER
+    assert run("laps = 0\ndef main():\n" + indent(main, "    "))[0].outcome == "arrived"
+
+
+@pytest.mark.parametrize(
+    ("source", "repeats"),
+    [
+        ("import time\ntime.sleep(1)", True),
+        ("from time import sleep", True),
+        ("import time\ntime.time()", False),
+        ("import time as t\nt.time()", False),
+        ("from time import monotonic", False),
+        ("import sys\nsys.stdin.readline()", False),
+    ],
+)
+def test_a_program_that_reads_the_clock_or_the_keyboard_is_never_proved_endless(source, repeats):
+    loops = LoopDetector(mistakes.parse(source), ())
+    assert [loops.lap([], "world", moves) for moves in (0, 4)] == [None, 4 if repeats else None]
+
+
+def test_a_built_wall_is_seen_whichever_way_the_robot_faces(run):
+    look = "print(wall_on_left(), wall_in_front(), wall_on_right())\nturn_left()\n"
+    source = "move()\nmove()\nturn_right()\nmove()\nturn_around()\n" + look + "turn_right()\n"
+    _, events = run(source + "build_wall()\n" + look * 4)
+    assert [[word == "True" for word in line.split()] for line in prints(events)] == [
+        [0, 0, 1],
+        *([0, 1, 1], [1, 0, 1], [1, 1, 0], [1, 1, 1]),
+    ]
+
+
+def test_reeborgs_objects_are_beepers(run):
+    _, events = run("put('star')\nprint(object_here('star'))\ntake()\nprint(object_here())")
+    assert prints(events) == ["['star']", "[]"]
+
+
+def test_a_library_beside_the_program_may_use_repeat(run, file):
+    file("def twice():\n    repeat 2:\n        move()", "library.py")
+    assert run("from library import twice\ntwice()")[0].trail[-1] == (0, 2)
+
+
+def test_a_saved_library_keeps_its_line_numbers(run):
+    result, _ = run("import library\nlibrary.hop()\n" + LIBRARY + "def hop():\n    mvoe()")
+    assert result.fault.startswith("pupil.py, line 7: There is nothing called mvoe")
 
 
 @pytest.mark.parametrize(
@@ -196,8 +272,15 @@ def test_a_program_that_repeats_itself_and_then_goes_on_is_not_stopped(run, dawd
         "while not at_goal():\n    turn_right()\n    while True:\n        try:\n"
         "            move()\n            break\n        except WallCollisionError:\n"
         "            turn_left()",
+        "from library import solve\nsolve()\n" + LIBRARY + "def solve():\n" + indent(FOLLOWER, " "),
+        FOLLOWER + LIBRARY + "an unused, unfinished library",
+        "sound(True)\npause()\nset_max_nb_steps(9)\n" + FOLLOWER.replace("at_goal", "object_here"),
+        "def at_goal():\n    return position_here() == (3, 2)\n" + FOLLOWER,
     ],
-    ids=["pasted", "repeat", "library", "karel", "main", "caught"],
+    ids=[
+        *("pasted", "repeat", "library", "karel", "main", "caught"),
+        *("saved", "unimported", "settings", "redefined"),
+    ],
 )
 def test_programs_of_karel_and_reeborg_run_unchanged(run, source):
     result, _ = run(source)

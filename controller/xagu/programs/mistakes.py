@@ -5,16 +5,21 @@ import builtins
 import re
 from collections.abc import Collection, Iterator
 from difflib import get_close_matches
+from pathlib import Path
+from types import CodeType
 
 from xagu import karel
 
 _REPEAT = re.compile(r"^([ \t]*)repeat\b *([^=:\n#]+):", re.MULTILINE)
+_LIBRARY_BELOW = "\n# Library Code is below.\n"  # in a file that Reeborg's World has saved
+_LIBRARY_IMPORT = re.compile(r"^\s*(from|import) +library\b", re.MULTILINE)
 _COMMANDS = {name for name in karel.__all__ if name.islower()}
+# The commands that cannot work without asking the robot.
+DRIVING = {name for name in _COMMANDS if re.match("move|turn_|at_goal|wall_|.*_is_", name)}
 # Other robots' words for a command, which no spelling would lead to.
 _SYNONYMS = {
     **dict.fromkeys(("forward", "move_forward", "step", "go", "walk"), "move"),
     **{"left": "turn_left", "right": "turn_right", "stop": "done"},
-    **{"put": "put_beeper", "take": "pick_beeper", "object_here": "beepers_present"},
 }
 _SYNTAX_ADVICE = {
     "expected ':'": "This line needs a colon (:) at its end.",
@@ -25,11 +30,19 @@ _SYNTAX_ADVICE = {
 }
 
 
-def parse(source: str) -> ast.Module:
-    """Parse a program, or raise SyntaxError. Reeborg's `repeat 3:` is a loop."""
+def parse(source: str, file: str = "") -> ast.Module:
+    """Parse a program, or raise SyntaxError.
+
+    Reeborg's `repeat 3:` is a loop. A library that Reeborg saved below the program is moved above
+    it if the program imports it, and is otherwise left out. Each statement keeps its line number.
+    """
     # Web pages and word processors indent with no-break spaces.
     source = _REPEAT.sub(r"\1for _repeat in range(\2):", source.replace("\xa0", " "))
-    compile(tree := ast.parse(source), "", "exec")  # which finds a stray `return` or `break`
+    program, _, library = source.partition(_LIBRARY_BELOW)
+    tree = ast.parse(program, file)
+    if _LIBRARY_IMPORT.search(program):
+        tree.body[:0] = ast.parse("\n" * (program + _LIBRARY_BELOW).count("\n") + library).body
+    compile(tree, file, "exec")  # which finds a stray `return` or `break`
     return tree
 
 
@@ -47,6 +60,8 @@ def explain(error: BaseException, names: Collection[str]) -> str:
         return "This function keeps calling itself, and never returns."
     if type(error) is NameError and error.name:
         return _unknown_name(error.name, names)
+    if isinstance(error, ImportError) and error.name == "__main__":
+        return "This imports something that is not in the library. Put library.py beside this file."
     if isinstance(error, TypeError) and str(error).startswith("move() takes 0"):
         return "move() drives one cell, and takes no number. Repeat it, or put it in a loop."
     return f"{type(error).__name__}: {error}".rstrip(": ")
@@ -58,6 +73,17 @@ def _unknown_name(name: str, names: Collection[str]) -> str:
     if meant := _SYNONYMS.get(name) or (nearest and known[nearest[0]]):
         return f"There is nothing called {name}. Did you mean {meant}?"
     return f"There is nothing called {name}. Check its spelling, and define it above this line."
+
+
+def explain_stub(code: CodeType) -> str | None:
+    """Return a message if a function with the name of a command does no more than print."""
+    if code.co_argcount or code.co_freevars or set(code.co_names) - {"print"}:
+        return None
+    return (
+        f"This {code.co_name}() is not the robot's command. It is defined in "
+        f"{Path(code.co_filename).name}, line {code.co_firstlineno}, and does nothing with the "
+        "robot. Delete that definition, and any import of it."
+    )
 
 
 def uncalled_functions(tree: ast.Module) -> dict[int, str]:

@@ -13,10 +13,11 @@ import sys
 from bdb import BdbQuit
 from collections import Counter, deque
 from collections.abc import Iterable
+from importlib.machinery import FileFinder, SourceFileLoader
 from itertools import islice
 from pathlib import Path
 from traceback import walk_stack, walk_tb
-from types import FrameType, ModuleType
+from types import CodeType, FrameType, ModuleType
 from typing import Any, NoReturn, TextIO
 
 from xagu import karel
@@ -24,16 +25,21 @@ from xagu.programs import mistakes
 from xagu.programs.loops import LoopDetector
 
 # What Karel and Reeborg programs import their commands from.
-ROBOT_MODULES = ("stanfordkarel", "karel", "karel.stanfordkarel", "reeborg_en", "library")
+ROBOT_MODULES = ("stanfordkarel", "karel", "karel.stanfordkarel", "reeborg_en")
 LINES_KEPT = 20  # of those that ran between two commands
 PRINT_CHARACTERS = 250  # in one command, so that it fits in one read of the pipe
-# With no move between them, these are an endless loop.
-MOST_TURNS, MOST_COMMANDS, MOST_LINES = 120, 1000, 5_000_000
+# With no move between them, this many are taken for an endless loop.
+MOST = {"turn": 120, "print": 2000, "command": 10_000, "line": 5_000_000}
+LINES_PER_REPORT = 1_000_000  # so that a busy program on a slow computer is not taken for silent
 USUAL_COMMANDS = 4  # between moves; a state costs more to record than a command
 DEEPEST_RECORDED = 50  # calls; a deeper stack takes long to record
 DEEPEST = 20_000  # calls, so that a recursive search can cross a large maze
 
 NEVER_MOVES = "This loop never ends, and the robot never moves in it. Check that it reaches move()."
+STAYS = (
+    "Xagu stopped this loop after {most:,} {kind}s, as the robot never moves in it. Check that it "
+    "reaches move()."
+)
 CIRCLES = (
     "The robot is going in circles: it has come back to ({x},{y}) after {lap} moves, and the "
     "program would repeat them for ever."
@@ -47,6 +53,7 @@ class Runner(io.TextIOBase):
         self._file, self._tree = file, mistakes.parse(source)
         self._replies, self._commands = pipes
         self._uncalled = mistakes.uncalled_functions(self._tree)
+        self._main = sys.modules["__main__"] = ModuleType("__main__")
         self._loops = LoopDetector(self._tree, [karel.__name__, *_provide_commands(file)])
         self._lines: deque[int] = deque(maxlen=LINES_KEPT)
         self._moves = self._lines_run = 0
@@ -55,7 +62,7 @@ class Runner(io.TextIOBase):
 
     def run(self) -> NoReturn:
         """Run the program as the main module, and tell Xagu how it ended."""
-        main = sys.modules["__main__"] = ModuleType("__main__")
+        main = self._main
         main.__file__, sys.argv = self._file, [self._file]
         unused = mistakes.unused_functions(self._tree)
         try:
@@ -80,20 +87,23 @@ class Runner(io.TextIOBase):
             self._end(command, argument, walk_stack(sys._getframe()))
         self._watch()
         reply = self._send(command, argument)
-        self._since_move[command] += 1
+        self._since_move.update([command, "command"])
         if has_moved := command == "move" and reply.answer:
             self._moves += 1
         if has_moved or command == "input":
             self._lines_run = 0
             self._since_move.clear()
-        commands, lap = self._since_move.total(), None
-        if has_moved or (commands > USUAL_COMMANDS and command != "print"):
+        lap = None
+        if has_moved or (self._since_move["command"] > USUAL_COMMANDS and command != "print"):
             lap = self._lap(command, argument, reply)
         if lap:
             words = CIRCLES.format(x=reply.x, y=reply.y, lap=lap)
             self._end("looped", words, walk_stack(sys._getframe()))
-        if lap == 0 or self._since_move["turn"] > MOST_TURNS or commands > MOST_COMMANDS:
+        if lap == 0:
             self._end("looped", NEVER_MOVES, walk_stack(sys._getframe()))
+        for kind, most in MOST.items():
+            if self._since_move[kind] > most:
+                self._end("looped", STAYS.format(most=most, kind=kind), walk_stack(sys._getframe()))
         return reply
 
     def _lap(self, command: str, argument: str, reply: karel.Reply) -> int | None:
@@ -103,7 +113,7 @@ class Runner(io.TextIOBase):
         own = [frame for frame in frames if frame.f_code.co_filename == self._file]
         # One function of `karel` may send the same command twice.
         within = [frame.f_lasti for frame in frames if frame.f_globals is vars(karel)]
-        world = command, argument, within, reply, karel.colours, karel.beepers
+        world = command, argument, within, reply, karel.colours, karel.beepers, karel.built_walls
         return self._loops.lap(own, world, self._moves)
 
     def _send(self, command: str, argument: str) -> karel.Reply:
@@ -134,7 +144,10 @@ class Runner(io.TextIOBase):
                 frame.f_trace = self._on_call(frame, "call", None)
 
     def _on_call(self, frame: FrameType, event: str, argument: object) -> Any:
-        return self._on_line if frame.f_code.co_filename == self._file else None
+        code = frame.f_code
+        if code.co_name in mistakes.DRIVING and (words := mistakes.explain_stub(code)):
+            self._end("mistake", words, walk_stack(frame.f_back))
+        return self._on_line if code.co_filename == self._file else None
 
     def _on_line(self, frame: FrameType, event: str, argument: object) -> Any:
         if event == "line":
@@ -142,8 +155,10 @@ class Runner(io.TextIOBase):
             self._lines_run += 1
             if line in self._uncalled:
                 self._end("mistake", self._uncalled[line], ())
-            if self._lines_run > MOST_LINES:
-                self._end("looped", NEVER_MOVES, ())
+            if self._lines_run % LINES_PER_REPORT == 0:
+                if self._lines_run >= MOST["line"]:
+                    self._end("looped", STAYS.format(most=MOST["line"], kind="line"), ())
+                self._send("where", "")
         return self._on_line
 
     # The program's input and output
@@ -165,13 +180,27 @@ class Runner(io.TextIOBase):
         return str(line)
 
 
+class _Loader(SourceFileLoader):
+    """Reads the modules beside a program as the program is read, so they too may use `repeat`."""
+
+    def get_code(self, fullname: str) -> CodeType:
+        tree = mistakes.parse(self.get_source(fullname) or "", self.path)
+        return compile(tree, self.path, "exec")
+
+
 def _provide_commands(file: str) -> list[str]:
     """Make the robot's commands built-in, and return the modules that now stand for them."""
-    vars(builtins).update({name: getattr(karel, name) for name in karel.__all__})
+    commands = {name: getattr(karel, name) for name in karel.__all__}
+    vars(builtins).update(commands)
     sys.path.append(str(folder := Path(file).resolve().parent))
-    names = [n for n in ROBOT_MODULES if n != "library" or not (folder / "library.py").exists()]
-    sys.modules.update(dict.fromkeys(names, karel))
-    return names
+    sys.path_importer_cache[str(folder)] = FileFinder(str(folder), (_Loader, [".py"]))
+    modules = dict.fromkeys(ROBOT_MODULES, karel)
+    if not (folder / "library.py").exists():
+        # A saved library is a part of the program. Without one, the robot's commands stand in.
+        modules["library"] = sys.modules["__main__"]
+        vars(modules["library"]).update(commands)
+    sys.modules.update(modules)
+    return [*modules]
 
 
 def main() -> NoReturn:
