@@ -111,6 +111,7 @@ def test_a_command_outside_a_program_says_how_to_run_one():
         ("build_wall()\nmove()", "fault", "line 2: move() would drive into a wall"),
         ("def move(): pass\n" + FOLLOWER, "fault", "line 7: This move() is not the robot's"),
         ("def at_goal():\n    print('?')\n" + FOLLOWER, "fault", "defined in pupil.py, line 1,"),
+        ("# To do", "no_path", "line 1: The program ended here"),
         ("move()\nmove()", "no_path", "line 2: The program ended here, with the robot in (0,2)"),
         ("move()\ndone()\nmove()", "no_path", "line 2: The program ended here"),
         ("def solve():\n    move()", "no_path", "It defines solve(), but never calls it."),
@@ -156,6 +157,8 @@ def test_a_robot_that_would_hit_a_wall_does_not_move(xagu, file):
     [
         ("move()\nif at_goal()\n    done()", "pupil.py, line 2: This line needs a colon"),
         ("while True:\nmove()", "line 2: This line must be indented"),
+        ("My first maze\nmove()", "invalid syntax. If it is a note, begin it with #."),
+        ("move()\n\0", "plain text"),
         ("break", "line 1: Python cannot read this line"),
     ],
 )

@@ -22,6 +22,7 @@ _SYNONYMS = {
     **{"left": "turn_left", "right": "turn_right", "stop": "done"},
 }
 _SYNTAX_ADVICE = {
+    "source code string cannot contain null": "This is not plain text. Save it as plain text.",
     "expected ':'": "This line needs a colon (:) at its end.",
     "expected an indented block": "This line must be indented, as it follows a colon.",
     "unexpected indent": "This line is indented further than it should be.",
@@ -49,7 +50,8 @@ def parse(source: str, file: str = "") -> ast.Module:
 def explain_syntax(error: SyntaxError) -> str:
     """Say what Python could not read."""
     advice = (words for start, words in _SYNTAX_ADVICE.items() if error.msg.startswith(start))
-    return next(advice, f"Python cannot read this line: {error.msg.rstrip('.')}.")
+    note = " If it is a note, begin it with #." * error.msg.startswith("invalid")
+    return next(advice, f"Python cannot read this line: {error.msg.rstrip('.')}.{note}")
 
 
 def explain(error: BaseException, names: Collection[str]) -> str:

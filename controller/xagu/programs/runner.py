@@ -151,7 +151,7 @@ class Runner(io.TextIOBase):
 
     def _on_line(self, frame: FrameType, event: str, argument: object) -> Any:
         if event == "line":
-            self._lines.append(line := frame.f_lineno)
+            self._lines.append(line := frame.f_lineno or 1)  # an empty file runs a line 0
             self._lines_run += 1
             if line in self._uncalled:
                 self._end("mistake", self._uncalled[line], ())
