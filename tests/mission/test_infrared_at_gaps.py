@@ -10,11 +10,14 @@ from xagu.localisation.start import prepare
 from xagu.maze.geometry import Cell, Heading, Pose, Size
 from xagu.maze.model import Maze
 from xagu.maze.walls import Wall, Walls
+from xagu.mission.run import ROUGH
 from xagu.robot.profile import Profile
 from xagu.session.simulation import Sim, Simulation
 from xagu_sim.operator import race_standalone
 from xagu_sim.world.errors import NOMINAL, exactly
 from xagu_trials.calibration import calibrate_on, calibrated
+from xagu_trials.exits import find_exit, score_of
+from xagu_trials.handmade import Conditions
 from xagu_trials.runs import connected, looped_maze, trial
 
 START = Cell(1, 0)
@@ -48,10 +51,11 @@ def test_calibration_asks_for_the_walls_that_its_start_lacks(standing):
     assert profile.maze == UKMARSBOT.maze
 
 
-def test_calibration_measures_a_larger_cell_and_does_not_shrink_the_robot_to_fit():
-    simulation = built(cell=1.15)
+@pytest.mark.parametrize("cell", [1.15, pytest.param(1.35, marks=pytest.mark.slow)])
+def test_calibration_measures_a_larger_cell_and_does_not_shrink_the_robot_to_fit(cell):
+    simulation = built(cell=cell)
     profile, _, _ = calibrated(UKMARSBOT, simulation)
-    assert profile.maze.cell_mm == pytest.approx(207, abs=3)
+    assert profile.maze.cell_mm == pytest.approx(180 * cell, abs=3)
     assert profile.drive.track_mm == pytest.approx(UKMARSBOT.drive.track_mm, rel=0.02)
     assert trial(looped_maze(4, 0), simulation, profile).clean
 
@@ -113,3 +117,29 @@ def test_a_stored_race_runs_from_an_entrance_and_stops_inside_the_exit():
     assert len(maze.walls.gaps) == 2
     assert race_standalone(port.board)[1:] == (True, 0)
     assert port.board.strayed_cells == 0
+
+
+def searches(**errors):
+    mazes = (Conditions(any_size=True).maze(UKMARSBOT, seed) for seed in range(4))
+    return [score_of(find_exit(maze, built(**errors))) for maze in mazes]
+
+
+@pytest.mark.slow
+def test_it_finds_the_exit_untouched_from_a_start_off_centre():
+    assert all(score.arrived and not score.touched for score in searches(placement_mm=-24))
+
+
+@pytest.mark.slow
+def test_it_finds_the_exit_from_a_start_askew_in_narrow_rows():
+    assert all(score.arrived for score in searches(placement_deg=10, row_width=0.93))
+
+
+def test_among_rough_walls_a_near_wall_is_not_taken_for_a_bright_one():
+    simulation = built(placement_mm=20)
+    with connected(simulation.open(start_with(WEST, EAST)), UKMARSBOT, simulation) as device:
+        device.roughness = ROUGH
+        prepare(device)
+        assert device.profile.infrared == UKMARSBOT.infrared
+        device.roughness = 1
+        prepare(device)
+        assert device.profile.infrared != UKMARSBOT.infrared

@@ -27,6 +27,7 @@ SATURATED = 850
 TRACK_TOLERANCE = 0.04  # where a tyre bears on the floor, and its diameter
 CELL_TOLERANCE = 0.13  # of the room that a robot has to cross: two walls 6 mm out
 MOST_STRETCH = 1.6  # of that room, or of the track
+WIDEST_ROOM = 1.77  # times the expected room; a wall that was never reached gives 1.8 or more
 CELL_WEIGHT = 0.2  # by their variances: the cell is good to 4 %, and the profile to 2 %
 SLIP_RAD = math.radians(3)  # the most that spins leave the robot askew
 LAP_FROM = 0.1  # of a cell from the centre; any nearer, the wall may dazzle
@@ -210,13 +211,13 @@ def _measure_across(odometry: Odometry, gap_mm: float) -> tuple[float, float, fl
     odometry.back_onto_wall(1.4 * MOST_STRETCH * gap_mm)
     # The same wall is as bright again at the place where the robot turned.
     mark = raw.mark
-    for step_mm in (0.8 * gap_mm, *[0.1 * gap_mm] * 16):
+    for step_mm in (0.8 * gap_mm, *[0.1 * gap_mm] * 21):
         if _front(odometry.move(step_mm, speed_mm_s=40))[-1] > turning_light:
             break
     log = raw.since(mark)
     rolled, light = odometry.distances(log.counts - log.counts[0]), _front(log)
     width_mm = from_left_mm + float(np.interp(turning_light, np.maximum.accumulate(light), rolled))
-    if not light[0] < turning_light < light[-1] or not 0.7 < width_mm / (2 * gap_mm) < MOST_STRETCH:
+    if not light[0] < turning_light < light[-1] or not 0.7 < width_mm / (2 * gap_mm) < WIDEST_ROOM:
         raise PoorFit(
             f"the cell does not measure about {raw.profile.maze.cell_mm:g} mm; check maze.cell_mm, "
             "from post to post, and drive.track_mm"

@@ -64,6 +64,7 @@ class Device:
         self.profile = self.paced = profile  # `paced` has the speeds now in force
         self.state = _UNHEARD
         self.readings: list[Readings] = []  # since the board was armed
+        self.roughness = 1  # of the walls, as the board is told when it is next armed
         self._learned_cell_mm = 0
         self.listener: Callable[[Traffic], object] = lambda traffic: None
         built, needed = self.link.build.parts, profile.build_spec
@@ -97,7 +98,7 @@ class Device:
         """Configure and arm the board. With no `start` pose, the tail is on the wall behind."""
         self.profile = self.paced = profile
         self.link.greet()
-        for command in arming_commands(settings_for(profile, start)):
+        for command in arming_commands(settings_for(profile, start, self.roughness)):
             self.send(command)
         self.wait_until(lambda: self.link.all_accepted)
         self.readings.clear()

@@ -58,12 +58,13 @@ def prepare(device: Device, on_warm_up: Callable[[], object] = lambda: None) -> 
 def _level_sensors(device: Device, readings: Sequence[Readings]) -> None:
     """Suit the sensors to the start cell's walls. If in doubt, roll on to see which are its own."""
     profile, ranger = device.profile, device.profile.ranger
-    if not (changes := ranger.levelled(readings)):
+    levelled = partial(ranger.levelled, readings, centred=device.roughness == 1)
+    if not (changes := levelled()):
         return
     if ahead_mm := ranger.second_look_mm(readings):
         RawMoves(device).roll(ahead_mm, ahead_mm, CREEP_MM_S)
         open_sides = ranger.open_sides(readings, device.read_at_rest(len(readings)))
-        changes = ranger.levelled(readings, open_sides)
+        changes = levelled(open_sides)
     device.arm(profile.changed(changes), (profile.start_mm + ahead_mm, 0, 0))
 
 

@@ -31,6 +31,7 @@ GAIN, MOST_STEP, BACK_STEP = 0.5, 0.1, 0.04  # of speed, for each share in hand,
 UNMEASURED = 1.08  # the highest speed on a racing line, if the grip is unknown
 # The search speeds up after so many turns in a row with a tracking error under the share PRECISE.
 PRECISE_TURNS, PRECISE, FASTEST_SEARCH = 6, 0.2, 1.16
+WARY_SEARCH = 0.7  # of the usual speed, so that the walls correct the pose before it matters
 # A trimmed line's clearance: the tracking error is this share of it, but it is never under a share
 # of a cell that allows for walls that are out of place.
 TRIMMED, LEAST_TRIMMED_CELLS = 0.35, 0.09
@@ -109,6 +110,11 @@ def _for_search(profile: Profile, speed: float) -> Profile:
         acceleration_mm_s2=motion.acceleration_mm_s2 * speed**2,
         cornering_mm_s2=motion.cornering_mm_s2 * speed**2,
     )
+
+
+def wary(profile: Profile) -> Profile:
+    """Return the pace for a maze whose walls may be out of place: slower, and with no arcs."""
+    return _with_motion(_for_search(profile, WARY_SEARCH), cornering_mm_s2=0)
 
 
 def _with_motion(profile: Profile, **changes: float) -> Profile:

@@ -18,12 +18,13 @@ from xagu.mission.map import possible_gaps
 from xagu.mission.map_matching import better_start, differences
 from xagu.mission.mouse import Mouse
 from xagu.mission.place_check import PlaceCheck
-from xagu.mission.racing import Races
+from xagu.mission.racing import Races, wary
 from xagu.mission.result import Result
 from xagu.mission.search import Search
 from xagu.planning.planner import GaveUp, Outcome
 
 MOST_RELOCATIONS = 2
+ROUGH = 3  # walls that are built by eye stand this many times as far out as those of a cut list
 
 
 class Mission:
@@ -44,6 +45,8 @@ class Mission:
         self._exit_search = (
             ExitSearch(mouse, device, config, self.result) if config.find_exit else None
         )
+        # An unknown maze may be built by eye, and infrared cannot measure its rows and columns.
+        self._is_wary = config.find_exit and not device.profile.ranger.measures_distance
         self._evidence = Evidence(config, device.profile, mouse.map, mouse.disturbances.noticed)
         self._configure(config, config.drawn or mouse.map.first)
 
@@ -64,6 +67,7 @@ class Mission:
         """Run to the end or to a fault. The caller closes the device, which stops the motors."""
         result, mouse = self.result, self._mouse
         try:
+            self._device.roughness = ROUGH if self._is_wary else 1
             mouse.arm()
             self._note_cell()
             try:
@@ -98,6 +102,8 @@ class Mission:
                 if relocations:
                     travel(mouse, self._course.start.cell)
                     del mouse.trail[:-1]
+                elif self._is_wary:
+                    self._device.set_pace(wary(self._device.paced))
                 else:
                     self._races.measure_grip()
                 self._explore()

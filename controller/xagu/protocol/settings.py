@@ -154,7 +154,9 @@ class Settings:
     fast_pwm: Annotated[bool, Wire("u8", "31 kHz, where the timer of the PWM pins allows")]
     spin_room_mm: Annotated[int, Wire("u8", "how far off centre it may spin")]
     brakes_high: Annotated[bool, Wire("u8", "between pulses both inputs are high, and not low")]
-    wall_correction: Annotated[bool, Wire("u8", "0 steers by the encoders alone")]
+    wall_correction: Annotated[
+        int, Wire("u8", "0 steers by the encoders alone; with infrared, over 1 for rough walls")
+    ]
     enable_pin: Annotated[int, Wire("u8", "held high while armed")]
     battery_pin: Annotated[int, Wire("u8", "analog, or NO_PIN")]
     reckoning: Annotated[ReckoningSettings, Wire("record", "all 0 with encoders")]

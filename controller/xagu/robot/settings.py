@@ -36,8 +36,13 @@ MOST_CORNERS = 16  # of the outline that a racing line is checked against
 _NO_SENSOR = SensorSettings(NO_PIN, NO_PIN, 0, 0, 1, 0, NO_CURVE)
 
 
-def settings_for(profile: Profile, start: tuple[float, ...] | None = None) -> Settings:
-    """Return the settings for a robot's board. With no `start`, its tail is on the back wall."""
+def settings_for(
+    profile: Profile, start: tuple[float, ...] | None = None, roughness: int = 1
+) -> Settings:
+    """Return the settings for a robot's board. With no `start`, its tail is on the back wall.
+
+    `roughness` is how many times as far out of place the walls may be as those of a cut list.
+    """
     drive, battery, motion = profile.drive, profile.battery, profile.motion
     sensors, number = profile.ranger.settings(), profile.controller.number
     return Settings(
@@ -49,7 +54,7 @@ def settings_for(profile: Profile, start: tuple[float, ...] | None = None) -> Se
         servo=profile.ranger.servo_settings(),
         gyro=Gyro(profile).settings(),
         reckoning=_reckoning(profile),
-        wall_correction=motion.wall_correction,
+        wall_correction=motion.wall_correction * roughness,
         enable_pin=number(drive.enable_pin),
         battery_pin=number(battery.pin),
         battery_volts_per_count=profile.controller.adc_volts_per_count * battery.divider,

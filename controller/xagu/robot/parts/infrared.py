@@ -176,7 +176,13 @@ class InfraredRanger(Ranger):
         before, after = self._at_rest(first), self._at_rest(second)
         return [beam for beam in (Beam.LEFT, Beam.RIGHT) if after[beam] > NEARING * before[beam]]
 
-    def levelled(self, readings: Sequence[Readings], open_sides: Collection[Beam] = ()) -> Changes:
+    def levelled(
+        self,
+        readings: Sequence[Readings],
+        open_sides: Collection[Beam] = (),
+        *,
+        centred: bool = True,
+    ) -> Changes:
         # Readings change with the walls and the room. With no wall in sight, nothing changes.
         counts = self._at_rest(readings) * [beam not in open_sides for beam in Beam]
         left, right, *fronts = self._wall_levels(counts)
@@ -184,6 +190,8 @@ class InfraredRanger(Ranger):
         if level < MOST_LOPSIDED * min(left, right):
             # Between two walls, being off centre cancels in this mean.
             level, usual_ratio = fmean((left**-0.5, right**-0.5)) ** -2, USUAL_RATIO
+        elif not centred:  # a near wall would pass for a bright one, and spoil every later range
+            return {}
         change = abs(math.log(level)) - math.log(usual_ratio)
         if change <= 0 or abs(math.log(level)) >= math.log(USUAL_RATIO * MOST_RATIO):
             return {}

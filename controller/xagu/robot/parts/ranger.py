@@ -185,7 +185,13 @@ class Ranger(Part, ABC):
         """Scale `values` to about 1 with a card at HAND_MM, and 0 with nothing there."""
         return np.nan_to_num(HAND_MM / values)
 
-    def levelled(self, readings: Sequence[Readings], open_sides: Collection[Beam] = ()) -> Changes:
+    def levelled(
+        self,
+        readings: Sequence[Readings],
+        open_sides: Collection[Beam] = (),
+        *,
+        centred: bool = True,
+    ) -> Changes:
         """Return the changes that suit the sensors to today's walls, by readings at the start."""
         return {}
 

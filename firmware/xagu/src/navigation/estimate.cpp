@@ -36,7 +36,13 @@ OUT_OF_LINE ProcessNoise noiseOf(uint8_t state) {
 
 void Estimate::begin() {
   for (uint8_t i = 0; i < kStates; ++i) {
-    reset(StateIndex(i), i < kOdometerStates ? noiseOf(i).firstSigma : 0);
+    float sigma = i < kOdometerStates ? noiseOf(i).firstSigma : 0;
+    if (kCurves && roughness() > 1) {
+      // Crooked walls would teach the robot a veer and a turn error that its wheels do not have.
+      if (i <= kHeadingRad) sigma *= roughness();
+      if (i == kVeerRadPerMm || i == kTurnError) sigma /= roughness();
+    }
+    reset(StateIndex(i), sigma);
   }
   if (kCurves) reset(kSlipRadPerMmS2, kSlipSigma), values_[kSlipRadPerMmS2] = kUsualSlip;
   for (uint8_t i = kAlongMm; i <= kHeadingRad; ++i) values_[i] = settings_.start[i];
@@ -111,12 +117,15 @@ void Estimate::growCovariance(uint8_t stage) {
   if (!kCurves) propagate(kLeftMm, kHeadingRad, pending_.mm);
   if (kCurves) propagate(kHeadingRad, kSlipRadPerMmS2, *pending_.swungMmS2);
   const float rolledMm = fabsf(pending_.mm);
+  // Rows of unequal width and crooked walls move the grid, which is as if the robot had moved.
+  const float roughMm = kCurves ? rolledMm * uint8_t(roughness() * roughness()) : rolledMm;
   for (uint8_t i = 0; i < kOdometerStates; ++i) {
     const ProcessNoise noise = noiseOf(i);
-    add(covariance(i, i), noise.perMm * rolledMm + noise.perRad * fabsf(pending_.countedRad));
+    const float mm = i < kHeadingRad ? roughMm : rolledMm;
+    add(covariance(i, i), noise.perMm * mm + noise.perRad * fabsf(pending_.countedRad));
   }
   for (uint8_t i = kLeftWallMm; i <= kRightWallMm && !kScans; ++i) {
-    add(covariance(i, i), kSideWallVariancePerMm * rolledMm);
+    add(covariance(i, i), kSideWallVariancePerMm * roughMm);
   }
   pending_ = {};
 }

@@ -92,6 +92,10 @@ class Estimate {
   void read(Belief& belief) const;
   bool unsureOf(StateIndex state, float sigma) { return covariance(state, state) > squared(sigma); }
 
+  // How many times as far from their places the walls and the start may be as in a true maze.
+  // Sensors that measure distance always allow for a maze that was built by eye.
+  uint8_t roughness() const { return kCurves ? settings_.wallCorrection : 1; }
+
   // The maze's usual cell, and the size of this one along an `axis`: kAlongMm or kLeftMm.
   float cellMm() const { return kLearnsGrid ? spacing_->cellMm() : settings_.cellMm; }
   float sizeMm(StateIndex axis) const {

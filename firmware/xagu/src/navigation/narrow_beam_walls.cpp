@@ -40,7 +40,7 @@ bool NarrowBeamWalls::fixByEnd() {
   const StateIndex along = StateIndex(!side.across);
   const float beforeMm = estimate_[along];
   estimate_.correct({along, plain(side.perAcross), side.across, kNoState, inMm(side.perRad)},
-                    inMm(side.endInnovation), inMm(side.endNoise));
+                    inMm(side.endInnovation), inMm(side.endNoise * estimate_.roughness()));
   side.endNoise = 0;
   // The two ends of a corridor come together, and the second must not correct the same error.
   Side& other = sides_[kRight];
