@@ -128,6 +128,16 @@ class Mouse(Planner):
         self.visits.append(pose.cell)
         return [min(self.known.exits(pose.cell), key=self.visits.count)]
 """
+FOLLOWER = """\
+while not at_goal():
+    if right_is_clear():
+        turn_right()
+        move()
+    elif front_is_clear():
+        move()
+    else:
+        turn_left()
+"""
 PUPILS = {
     "ane.py": _LEAST_VISITED,
     "=1+1<b>.py": _LEAST_VISITED,

@@ -9,11 +9,13 @@ from xagu_sim.avr.chip import LONGEST_BOOT_S
 from xagu_sim.board import Board
 from xagu_sim.camera_module import CameraModule
 from xagu_sim.faults import Faults, Incident, Mishap
+from xagu_sim.ideal.board import IdealBoard
 from xagu_sim.misreading import Misreader
 from xagu_sim.radio import Radio
 from xagu_sim.serial_line import SerialLine
 
 _INSTANT_S = 1e-6
+_STRIDE_S = 1.5  # well within the patience of both host and board
 
 
 class SimulatedPort:
@@ -118,3 +120,18 @@ class SimulatedPort:
 
     def close(self) -> None:
         """There is nothing to release."""
+
+
+class FastForwardPort(SimulatedPort):
+    """A faultless port to the ideal board, for a run that nobody watches.
+
+    Heartbeats are most of a dry run's work. While the robot moves, a read therefore lasts until the
+    board's next report, whatever its timeout, and the robot drives on with no heartbeat.
+    """
+
+    def __init__(self, board: IdealBoard, baud: int) -> None:
+        super().__init__(board, baud)
+        board.silence_s = 2 * _STRIDE_S
+
+    def read(self, timeout_s: float) -> bytes:
+        return super().read(max(timeout_s, _STRIDE_S) if self.board.motors_on else timeout_s)

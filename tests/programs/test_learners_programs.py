@@ -12,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.console import Console
 
+from samples import FOLLOWER
 from xagu import karel
 from xagu.maze.formats import load
 from xagu.mission.events import Loaded, Printed, Stepped
@@ -25,16 +26,6 @@ from xagu.views.live import RunView
 LESSON = Path(__file__).parents[2] / "examples/lesson"
 ISLAND = LESSON / "island.txt"
 LIBRARY = "#####\n# Library Code is below.\n#####\n"
-FOLLOWER = """\
-while not at_goal():
-    if right_is_clear():
-        turn_right()
-        move()
-    elif front_is_clear():
-        move()
-    else:
-        turn_left()
-"""
 
 
 @pytest.fixture
@@ -329,7 +320,7 @@ def test_the_events_hold_the_source_its_lines_and_its_prints(run):
 
 def test_a_breakpoint_opens_the_debugger_and_is_ignored_where_nobody_can_answer(run):
     source, typed = "secret = 41\nbreakpoint()\n" + FOLLOWER, ["p secret + 1\n"] * 2 + ["c\n"]
-    result, events = run(source, ask=lambda prompt: typed.pop(0))
+    result, events = run(source, ask=lambda prompt: typed.pop(0), can_debug=True)
     assert (result.outcome, prints(events).count("42")) == ("arrived", 2)
     assert isinstance([e for e in events if isinstance(e, Stepped | Printed)][-1], Stepped)
     assert run(source)[0].outcome == "arrived"

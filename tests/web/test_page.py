@@ -218,7 +218,7 @@ def test_on_a_port_each_prompt_waits_on_the_page(user, site):
 def test_a_league_is_ranked_with_replays_and_a_csv(user, site):
     user.open("League")
     user.press("Run the league")
-    user.sees("there are no planners here")
+    user.sees("there are no programs or planners here")
     (site.folder / "class").mkdir()
     for name, source in PUPILS.items():
         (site.folder / "class" / name).write_text(source)

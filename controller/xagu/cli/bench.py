@@ -1,13 +1,14 @@
 """`xagu bench`: many simulated runs, summed up or ranked as a league."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
+from rich.cells import cell_len
 from rich.progress import MofNCompleteColumn, Progress
-from rich.table import Table
 
 from xagu.cli import options as opt
 from xagu.cli.target import run_options, takes
@@ -28,16 +29,20 @@ from xagu.files import require_target, write_atomically
 from xagu.maze.model import Maze
 from xagu.mms.program import mms_program
 from xagu.planning import PLANNERS
+from xagu.programs.learner import league_entry, read_program
 from xagu.session.bench import Job, as_finished, maze_files, simulators_only, with_journals
-from xagu.session.planners import DEFAULT_PLANNER, planner_named, planners_in
+from xagu.session.entries import Kind, entries_in, kind_of
+from xagu.session.planners import DEFAULT_PLANNER, planner_named
 from xagu.session.request import RunRequest
 from xagu.session.robots import DEFAULT_ROBOT
 from xagu.views.bench_tables import (
+    BY_MAZE,
     RANKED_BY,
     Row,
     failures,
     league_csv,
     league_table,
+    maze_table,
     row_of,
     standings,
     summary,
@@ -68,6 +73,14 @@ def bench(
             help="As for run; repeat it to compare. A folder of them is ranked as a league.",
         ),
     ] = None,
+    programs: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--program",
+            metavar="FILE|FOLDER",
+            help="Learners' programs, likewise. A folder may hold planners and programs.",
+        ),
+    ] = None,
     algorithm: opt.Algorithm = None,
     runs: Annotated[
         int, typer.Option(min=1, max=10_000, metavar="N", help="Runs of each maze, from --seed up.")
@@ -84,24 +97,25 @@ def bench(
     force: Annotated[bool, typer.Option("--force", help="Replace the CSV file.")] = False,
     as_json: opt.AsJson = False,
 ) -> None:
-    """Make a run for each maze, robot, planner and seed. Bad input costs only its own runs."""
+    """Make a run for each maze, robot, entry and seed. Bad input costs only its own runs."""
     profiles = {name: replace(request, robot=name).profile for name in robots or [DEFAULT_ROBOT]}
     if csv:
         require_target(csv, overwrite=force, suffixes=[".csv"])
-    statuses, entrants, mazes, is_league = [], [], [], False
-    for planner in planners or ([] if algorithm else [DEFAULT_PLANNER]):
+    statuses, entrants, mazes, is_league = [], dict[str, Kind](), [], False
+    named = [(name, Kind.PLANNER) for name in planners or ()]
+    named += [(name, Kind.PROGRAM) for name in programs or ()]
+    for name, usual in named or ([] if algorithm else [(DEFAULT_PLANNER, Kind.PLANNER)]):
+        is_bundled = usual is Kind.PLANNER and name in PLANNERS
         try:
-            if is_folder := bool(planner) and planner not in PLANNERS and Path(planner).is_dir():
-                entrants += planners_in(Path(planner))
+            if name and not is_bundled and Path(name).is_dir():
+                entrants |= entries_in(Path(name), usual)
+                is_league = True
             else:
-                with simulators_only():
-                    planner_named(planner)
-                entrants.append(planner)
-            is_league |= is_folder
+                entrants[name] = _checked_kind(name, usual)
         except BadInput as error:
             complain(str(error))
             statuses.append(BAD_INPUT)
-    entries = [replace(request, planner=planner) for planner in dict.fromkeys(entrants)]
+    entries = [league_entry(request, *entrant) for entrant in entrants.items()]
     if algorithm:  # a program does its own racing
         entries.append(replace(request, program=mms_program(algorithm, log), races=1))
     for name in maze_files(paths):
@@ -131,12 +145,18 @@ def bench(
         write_atomically(csv, league_csv(standings(rows)), overwrite=force, suffixes=[".csv"])
         err.print(printable(f"Wrote {csv}."))
     if rows and not as_json:
-        for line in troubles(standings(rows)) if is_league else failures(rows):
-            out.print(printable(line))
-        out.print(_league(rows) if is_league else summary(rows))
-        if is_league:
-            out.print(RANKED_BY, soft_wrap=False)
+        (_print_league if is_league else _print_summary)(rows)
     raise typer.Exit(max(statuses + [STATUS[row["outcome"]] for row in rows]))
+
+
+def _checked_kind(name: str, usual: Kind) -> Kind:
+    """Return the kind of an entry that was named alone, or refuse one that cannot be loaded."""
+    if (kind := kind_of(name) or usual) is Kind.PROGRAM:
+        read_program(Path(name))
+    else:
+        with simulators_only():
+            planner_named(name)
+    return kind
 
 
 def _rows(work: list[Job], jobs: int | None, *, as_json: bool) -> list[Row]:
@@ -158,11 +178,53 @@ def _rows(work: list[Job], jobs: int | None, *, as_json: bool) -> list[Row]:
     return rows
 
 
-def _league(rows: list[Row]) -> Table:
-    table = table_of(league_table(standings(rows)))
-    for column in table.columns:
-        column.justify, column.overflow = "left" if column.header == "entry" else "right", "fold"
-    return table
+def _print_summary(rows: list[Row]) -> None:
+    for line in failures(rows):
+        out.print(printable(line))
+    (_, *mazes), *results = maze_table(standings(rows))
+    if len(mazes) > 1:
+        _print_in_parts([*zip(["maze", *mazes], *results, strict=True)])
+        out.print(BY_MAZE, end="\n\n", soft_wrap=False)
+    out.print(summary(rows))
+
+
+def _print_league(rows: list[Row]) -> None:
+    ranked = standings(rows)
+    for line in troubles(ranked):
+        out.print(printable(line))
+    ranking, by_maze = league_table(ranked), maze_table(ranked)
+    whole = [left + right[1:] for left, right in zip(ranking, by_maze, strict=True)]
+    if len(ranked[0].by_maze) == 1:
+        whole = ranking
+    elif not _fits(whole):
+        _print_in_parts(by_maze)
+        whole = ranking
+    _print_table(whole, names=1)
+    out.print(RANKED_BY, soft_wrap=False)
+
+
+def _print_in_parts(table: Sequence[Sequence[str]]) -> None:
+    """Print as many columns at a time as fit the screen, each time with the first one."""
+    while len(table[0]) > 1:
+        end = 2
+        while end < len(table[0]) and _fits([row[: end + 1] for row in table]):
+            end += 1
+        _print_table([row[:end] for row in table], names=0)
+        table = [[row[0], *row[end:]] for row in table]
+
+
+def _fits(table: Sequence[Sequence[str]]) -> bool:
+    widths = [max(map(cell_len, column)) + 2 for column in zip(*table, strict=True)]
+    return sum(widths) - 2 <= out.width
+
+
+def _print_table(rows: Sequence[Sequence[str]], *, names: int) -> None:
+    """Print a table of figures below a blank line. Column number `names` is aligned left."""
+    table = table_of([[*map(printable, rows[0])], *rows[1:]])
+    for number, column in enumerate(table.columns):
+        column.justify, column.overflow = "left" if number == names else "right", "fold"
+    out.print()
+    out.print(table)
 
 
 def _new_folder(path: Path) -> Path:

@@ -31,6 +31,7 @@ from xagu.mission.result import MISLED
 from xagu.mms.program import mms_program
 from xagu.planning.planner import Outcome
 from xagu.programs.learner import learners_program
+from xagu.session.entries import Kind, kind_of
 from xagu.session.request import RunRequest
 from xagu.session.running import Run
 from xagu.views.briefings import briefing, exit_briefing
@@ -98,9 +99,14 @@ def run(
         raise BadInput("give --race or --resume, not both")
     if program and algorithm is not None:
         raise BadInput("give --program or --algorithm, not both")
+    if planner and not program and kind_of(planner) is Kind.PROGRAM:
+        program, planner = Path(planner), None
+    elif program and not planner and kind_of(program) is Kind.PLANNER:
+        planner, program = str(program), None
     request = replace(request, planner=planner)
     if program:
-        request = replace(request, program=learners_program(program, ask=ask, past_goal=past_goal))
+        theirs = learners_program(program, ask=ask, can_debug=True, past_goal=past_goal)
+        request = replace(request, program=theirs)
     elif algorithm is not None:
         request = replace(request, program=mms_program(algorithm, log, past_goal=past_goal))
     request = replace(request, map_file=race or resume, explore=not race)

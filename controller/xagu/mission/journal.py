@@ -45,6 +45,7 @@ LINK_PERIOD_S = 0.25
 UNMEASURED_SIGMA_MM = 8  # of a cell that its owner gave the size of
 Echo = Callable[[str], object]  # is called with each line as it is written
 Record = dict[str, Any]  # one line, parsed
+_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _MAP_EVENTS = ("mapped", "resized", "found", "measured", "began")
 
 
@@ -113,7 +114,7 @@ class Journal:
         self.write({"t": round(seconds, 3), "event": type(event).__name__.lower(), **body})
 
     def write(self, record: Record) -> None:
-        line = json.dumps(record, separators=(",", ":"))
+        line = _encode(record)
         self._echo(line)
         try:
             self._file.write(line.encode() + b"\n")
@@ -203,6 +204,8 @@ def _parsed(line: str) -> Record | None:
 
 
 def _plain(value: Any) -> Any:
+    if type(value) in (int, str, bool):  # as most are, and the tests below are slow
+        return value
     if isinstance(value, Enum):
         return value.value if isinstance(value, str) else value.name.lower()
     if is_dataclass(value):

@@ -5,6 +5,7 @@ import random
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -20,12 +21,16 @@ from xagu.planning.planner import GaveUp, Outcome, most_moves
 from xagu.programs import mistakes
 from xagu.programs.mission import ProgramMission
 from xagu.programs.process import POLL_S, THINKING_S, Process, ProgramFault
-from xagu.session.request import Program
+from xagu.programs.runner import UNANSWERED
+from xagu.session.entries import Kind
+from xagu.session.request import Program, RunRequest
 from xagu.session.running import MissionType
 
 MAX_FILE_BYTES = 256 * 1024
 SILENT_S = 10.0
 STARTING_S = 60.0  # for Python to start, on a busy laptop
+# A replay and a league recognise these words in a run's `reason`.
+ARRIVED, ENDED_HERE = "Arrived. ", "The program ended here"
 # With -P, a pupil's random.py in the working folder cannot stand in for Python's own.
 _COMMAND = [sys.executable, "-P", "-c", "from xagu.programs.runner import main; main()"]
 
@@ -33,26 +38,40 @@ Asker = Callable[[str], str | None]  # shows a prompt, and returns the line that
 
 
 def learners_program(
-    file: Path, *, ask: Asker | None = None, past_goal: bool = False, then_races: bool = False
+    file: Path,
+    *,
+    ask: Asker | None = None,
+    can_debug: bool = False,
+    past_goal: bool = False,
+    then_races: bool = False,
 ) -> Program:
     """Return the program in a file, for a `RunRequest`.
 
     Args:
         file: Python that uses the commands of `xagu.karel`.
-        ask: Answers `input()` and the debugger. With none, `breakpoint()` does nothing.
+        ask: Answers `input()`.
+        can_debug: Let `breakpoint()` open the debugger, which `ask` also answers.
         past_goal: Let the program drive on from the goal.
         then_races: After the program, come home and race, as after a planner's search.
     """
-    return Program(str(file), partial(_started, file, ask, past_goal, then_races), then_races)
+    start = partial(_started, file, ask, can_debug, past_goal, then_races)
+    return Program(str(file), start, then_races)
+
+
+def league_entry(request: RunRequest, name: str, kind: Kind) -> RunRequest:
+    """Return the request for a planner or a program. Both end with a race, so one score serves."""
+    if kind is Kind.PLANNER:
+        return replace(request, planner=name)
+    return replace(request, program=learners_program(Path(name), then_races=True))
 
 
 @contextmanager
 def _started(
-    file: Path, ask: Asker | None, past_goal: bool, then_races: bool
+    file: Path, ask: Asker | None, can_debug: bool, past_goal: bool, then_races: bool
 ) -> Iterator[MissionType]:
-    source, errors = _read(file), list[str]()
+    source, errors = read_program(file), list[str]()
     with closing(Process(_COMMAND, errors.append, {"PYTHONHASHSEED": "0"})) as process:
-        process.answer(json.dumps([str(file), source, random.getrandbits(32), bool(ask)]))
+        process.answer(json.dumps([str(file), source, random.getrandbits(32), can_debug]))
         # Waiting here keeps Python's start out of the robot's time.
         try:
             is_debugged = json.loads(process.next_command(STARTING_S) or "")
@@ -67,7 +86,7 @@ def _started(
         yield partial(ProgramMission, steer=steer, then_races=then_races)
 
 
-def _read(file: Path) -> str:
+def read_program(file: Path) -> str:
     """Return a program's source, with plain line ends. It must be valid Python."""
     try:
         data = read_bytes(file, MAX_FILE_BYTES)
@@ -111,6 +130,7 @@ class _Pilot:
     def run(self, *, past_goal: bool, is_debugged: bool) -> str | None:
         """Serve the program to its end. Return a remark on an arrival, or raise why it failed."""
         mouse = self._mouse
+        self._answer(None)
         while True:
             command, argument = self._next_command(is_debugged=is_debugged)
             if command == "move" and self._at_goal and not past_goal:
@@ -121,9 +141,18 @@ class _Pilot:
                 argument = f"The robot is going in circles: it has made {limit} moves."
             if command in ("end", "looped", "mistake"):
                 return self._ending(command, argument)
-            answer, (x, y) = self._obey(command, argument), mouse.pose.cell
-            facing = self._heading.name.lower()
-            self._process.answer(json.dumps([answer, x, y, facing, self._at_goal]))
+            answer = self._obey(command, argument)
+            if command not in UNANSWERED:
+                self._answer(answer)
+
+    def _answer(self, answer: bool | str | None) -> None:
+        """Send an answer, the pose, and the cell's walls if no question would move the robot."""
+        (cell, heading), maze_map = self._mouse.pose, self._mouse.map
+        sides = {turn.name.lower(): (cell, heading.turned(turn)) for turn in Turn}
+        is_read = heading == self._heading and not any(map(maze_map.needs_a_look, sides.values()))
+        walls = {way: maze_map.known[side] is not Wall.OPEN for way, side in sides.items()}
+        pose = *cell, self._heading.name.lower(), self._at_goal
+        self._process.answer(json.dumps([answer, pose, walls if is_read else {}]))
 
     def _next_command(self, *, is_debugged: bool) -> tuple[str, str]:
         """Wait for a command. Only waiting counts as silence, as a simulator may be paused."""
@@ -180,7 +209,7 @@ class _Pilot:
         self._settle()
         place = f"{self._name}, line {self._line}:"
         if not self._course.goal.isdisjoint(self._mouse.trail):
-            return None if how == "end" else f"Arrived. {place} {words}"
+            return None if how == "end" else f"{ARRIVED}{place} {words}"
         if how == "mistake":
             raise ProgramFault(f"{place} {words}")
         if how == "looped":
@@ -188,6 +217,6 @@ class _Pilot:
         advice = words or "Keep it going with `while not at_goal():`."
         raise GaveUp(
             Outcome.NO_PATH,
-            f"{place} The program ended here, with the robot in {self._mouse.pose.cell} and not in "
-            f"the goal. {advice}",
+            f"{place} {ENDED_HERE}, with the robot in {self._mouse.pose.cell} and not in the goal. "
+            + advice,
         )

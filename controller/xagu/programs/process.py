@@ -39,7 +39,6 @@ class Process:
                 stdin=pipe,
                 stdout=pipe,
                 stderr=pipe,
-                bufsize=0,
                 start_new_session=True,
                 env={**os.environ, **variables},
             )
@@ -88,6 +87,7 @@ class Process:
         with suppress(OSError), self._process.stdin as pipe:
             while line := self._answers.get():
                 pipe.write(f"{line}\n".encode())
+                pipe.flush()
 
 
 def _read(pipe: IO[bytes], take: Callable[[str], None]) -> None:

@@ -16,6 +16,7 @@ from collections.abc import Iterable
 from importlib.machinery import FileFinder, SourceFileLoader
 from itertools import islice
 from pathlib import Path
+from time import monotonic
 from traceback import walk_stack, walk_tb
 from types import CodeType, FrameType, ModuleType
 from typing import Any, NoReturn, TextIO
@@ -27,13 +28,18 @@ from xagu.programs.loops import LoopDetector
 # What Karel and Reeborg programs import their commands from.
 ROBOT_MODULES = ("stanfordkarel", "karel", "karel.stanfordkarel", "reeborg_en")
 LINES_KEPT = 20  # of those that ran between two commands
+# A reply costs more than a simulated move, so the runner answers what it can by itself.
+UNANSWERED = ("lines", "turn", "color", "text", "print")
+MOST_UNSENT, UNSENT_S = 80, 0.05  # how many lines wait meanwhile, and for how long
 PRINT_CHARACTERS = 250  # in one command, so that it fits in one read of the pipe
 # With no move between them, this many are taken for an endless loop.
 MOST = {"turn": 120, "print": 2000, "command": 10_000, "line": 5_000_000}
 LINES_PER_REPORT = 1_000_000  # so that a busy program on a slow computer is not taken for silent
+SAMPLED_LINES = range(10_000, 300_000, 10_000)  # with no move; a short loop shows in their states
 USUAL_COMMANDS = 4  # between moves; a state costs more to record than a command
 DEEPEST_RECORDED = 50  # calls; a deeper stack takes long to record
 DEEPEST = 20_000  # calls, so that a recursive search can cross a large maze
+_WAYS, _QUARTERS = ("north", "east", "south", "west"), {"right": 1, "about": 2, "left": 3}
 
 NEVER_MOVES = "This loop never ends, and the robot never moves in it. Check that it reaches move()."
 STAYS = (
@@ -49,6 +55,9 @@ CIRCLES = (
 class Runner(io.TextIOBase):
     """Traces a program and relays its commands. It also stands for its input and output."""
 
+    _pose: karel.Reply  # with no answer
+    _send_by_s: float
+
     def __init__(self, file: str, source: str, pipes: tuple[TextIO, TextIO]) -> None:
         self._file, self._tree = file, mistakes.parse(source)
         self._replies, self._commands = pipes
@@ -56,6 +65,8 @@ class Runner(io.TextIOBase):
         self._main = sys.modules["__main__"] = ModuleType("__main__")
         self._loops = LoopDetector(self._tree, [karel.__name__, *_provide_commands(file)])
         self._lines: deque[int] = deque(maxlen=LINES_KEPT)
+        self._unsent: list[int] = []  # the lines before those
+        self._walls: dict[str, bool] = {}  # those that the robot need not turn to read
         self._moves = self._lines_run = 0
         self._since_move: Counter[str] = Counter()
         self._unprinted = ""
@@ -65,6 +76,7 @@ class Runner(io.TextIOBase):
         main = self._main
         main.__file__, sys.argv = self._file, [self._file]
         unused = mistakes.unused_functions(self._tree)
+        self._receive()  # once the robot is ready
         try:
             self._watch()
             exec(compile(self._tree, self._file, "exec"), vars(main))
@@ -117,17 +129,35 @@ class Runner(io.TextIOBase):
         return self._loops.lap(own, world, self._moves)
 
     def _send(self, command: str, argument: str) -> karel.Reply:
-        print(json.dumps([command, argument, [*self._lines]]), file=self._commands, flush=True)
+        """Send a command with the lines before it. Wait for Xagu only if the answer is unknown."""
+        self._unsent += self._lines
         self._lines.clear()
+        is_known = command == "where" or (command == "wall" and argument in self._walls)
+        if not is_known or len(self._unsent) > MOST_UNSENT or monotonic() > self._send_by_s:
+            sent = ["lines", ""] if is_known else [command, argument]
+            self._commands.write(json.dumps([*sent, self._unsent]) + "\n")
+            self._commands.flush()
+            self._unsent.clear()
+            self._send_by_s = monotonic() + UNSENT_S
+        if is_known:
+            return self._pose._replace(answer=self._walls.get(argument))
+        if command == "turn":  # after which the robot reads its walls again
+            facing = (_WAYS.index(self._pose.facing) + _QUARTERS[argument]) % len(_WAYS)
+            self._pose, self._walls = self._pose._replace(facing=_WAYS[facing]), {}
+        return self._pose if command in UNANSWERED else self._receive()
+
+    def _receive(self) -> karel.Reply:
         if not (line := self._replies.readline()):
             os._exit(0)  # Xagu has gone
-        return karel.Reply(*json.loads(line))
+        answer, pose, self._walls = json.loads(line)
+        self._pose, self._send_by_s = karel.Reply(None, *pose), monotonic() + UNSENT_S
+        return karel.Reply(answer, *pose)
 
     def _end(self, how: str, words: str, stack: Iterable[tuple[FrameType, int]]) -> NoReturn:
         """Report the end, at the innermost of the program's lines. No `except` can stop this."""
         sys.settrace(None)
         lines = (line for frame, line in stack if frame.f_code.co_filename == self._file)
-        if (line := next(lines, None)) and [line] != [*self._lines][-1:]:
+        if (line := next(lines, None)) and [line] != [*self._unsent, *self._lines][-1:]:
             self._lines.append(line)
         if self._unprinted:
             self._send("print", self._unprinted)
@@ -155,10 +185,12 @@ class Runner(io.TextIOBase):
             self._lines_run += 1
             if line in self._uncalled:
                 self._end("mistake", self._uncalled[line], ())
+            if self._lines_run in SAMPLED_LINES and self._lap("", "", self._pose) == 0:
+                self._end("looped", NEVER_MOVES, ())
             if self._lines_run % LINES_PER_REPORT == 0:
                 if self._lines_run >= MOST["line"]:
                     self._end("looped", STAYS.format(most=MOST["line"], kind="line"), ())
-                self._send("where", "")
+                self._send("lines", "")
         return self._on_line
 
     # The program's input and output

@@ -23,11 +23,12 @@ from xagu.maze.walls import Walls
 from xagu.mission import guard
 from xagu.mission.result import Result
 from xagu.planning import PLANNERS
-from xagu.session.planners import ENDINGS
+from xagu.session.entries import ENDINGS
 from xagu.session.request import RunRequest
 from xagu.session.running import Run
 
 MOST_RUNS = 100_000
+_STOPPING_S = 2
 
 
 class Job(NamedTuple):
@@ -57,7 +58,7 @@ def maze_files(paths: list[Path]) -> list[str]:
         else:
             raise BadInput(
                 f"{path} holds no maze files ({', '.join(SUFFIXES)}); a folder of planners goes "
-                "after --planner"
+                "after --planner, and one of programs after --program"
             )
     return names
 
@@ -71,7 +72,9 @@ def with_journals(work: Sequence[Job], folder: Path) -> list[Job]:
     """Give each job a numbered journal in `folder`."""
 
     def with_journal(number: int, job: Job) -> Job:
-        planner = "program" if job.request.program else job.request.planner_name
+        program = job.request.program
+        is_mms = program and not program.then_races  # whose command is no name for a file
+        planner = "program" if is_mms else job.request.planner_name
         entrant, maze = Path(planner.rpartition(".py")[0] or planner).name, Path(job.name)
         name = f"{number:03}-{entrant[:60]}-{maze.stem[:60]}.jsonl".replace(":", "-")
         return job._replace(request=replace(job.request, title=maze.name, journal=folder / name))
@@ -101,12 +104,13 @@ def as_finished(work: Sequence[Job], jobs: int | None) -> Iterator[tuple[int, Ru
 
 
 def _run(job: Job) -> Run:
+    target = replace(job.request.target, fast_forward=job.in_league)
     try:
         with (
             Path(os.devnull).open("w", encoding="utf-8") as nowhere,
             redirect_stderr(nowhere) if job.in_league else nullcontext(),
         ):
-            run, _ = job.request.execute()
+            run, _ = replace(job.request, target=target).execute()
     except BadCode as error:
         return _failed(job, str(error))
     if isinstance(run.result.failure, Interrupted) and not job.owner:
@@ -147,7 +151,7 @@ def _in_workers(work: Sequence[Job], workers: int) -> Iterator[tuple[int, Run]]:
             give_next_job(worker if run else None)
     finally:
         for worker in busy.values():
-            worker.close()
+            worker.close(_STOPPING_S if work[worker.index].request.program else 0)
 
 
 class _Worker:
@@ -172,7 +176,11 @@ class _Worker:
             raise answer
         return answer
 
-    def close(self) -> None:
+    def close(self, grace_s: float = 0) -> None:
+        """End the process. With some grace, it first ends the program that it has started."""
+        if grace_s:
+            self._process.terminate()
+            self._process.join(grace_s)
         self._process.kill()
         self._process.join()
         self.pipe.close()
@@ -181,9 +189,10 @@ class _Worker:
 def _serve(pipe: Connection, hang_s: float) -> None:
     # Ctrl-C reaches the whole group, and only the parent should answer it.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     guard.HANG_S = hang_s
     Thread(target=_end_if_frozen, args=(1.5 * hang_s,), daemon=True).start()
-    with suppress(EOFError, BrokenPipeError):
+    with suppress(EOFError, BrokenPipeError, KeyboardInterrupt):
         while True:
             try:
                 pipe.send(_run(pipe.recv()))

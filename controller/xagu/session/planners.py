@@ -8,14 +8,15 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from xagu.errors import BadCode, BadInput
+from xagu.files import quoted
 from xagu.maze.model import Maze
 from xagu.mission.guard import call_blaming, file_of, guarded, require_methods
 from xagu.planning import PLANNERS, offline
 from xagu.planning.planner import GaveUp, Planner
+from xagu.session.entries import ENDINGS, Kind, kind_of
 
 DEFAULT_PLANNER = "backtrack"
 RUN_NAME = "<planner>"
-ENDINGS = (".py", ".py.txt")  # the second is how Notepad saves the first
 
 
 def planner_named(name: str | type[Planner] | None) -> type[Planner]:
@@ -39,6 +40,10 @@ def planner_named(name: str | type[Planner] | None) -> type[Planner]:
         )
     if not Path(file).is_file():
         raise BadCode(f"there is no file {file}")
+    if not class_name and kind_of(file) is Kind.PROGRAM:
+        raise BadCode(
+            f"{file} is a learner's program; use `xagu run --program {quoted(Path(file))}`"
+        )
     if (folder := str(Path(file).resolve().parent)) not in sys.path:
         sys.path.append(folder)  # for the modules beside it
     arguments, sys.argv = sys.argv, [file]  # a script must not take Xagu's for its own
@@ -72,15 +77,6 @@ def _only_planner(file: str, own: set[type[Planner]]) -> type[Planner]:
 def split_name(name: str) -> tuple[str, str]:
     """Split FILE.py:Name into the file and the class. Either may be empty."""
     return (name, "") if name.lower().endswith(ENDINGS) else name.rpartition(":")[::2]
-
-
-def planners_in(folder: Path) -> list[str]:
-    """List a folder's planners. A file whose name begins with _ is a shared module, not one."""
-    named = (p for p in folder.iterdir() if p.name[0] not in "._")
-    files = [p for p in named if p.name.lower().endswith(ENDINGS)]
-    if not files:
-        raise BadInput(f"{folder} holds no planners; each is a file whose name ends in .py")
-    return sorted(map(str, files))
 
 
 @contextmanager

@@ -26,6 +26,7 @@ from xagu_sim.ideal.board import IdealBoard
 from xagu_sim.miswiring import miswired as miswired
 from xagu_sim.native.board import NativeBoard
 from xagu_sim.operator import SimulatedOperator, StandaloneRun, race_standalone
+from xagu_sim.port import FastForwardPort
 from xagu_sim.port import SimulatedPort as SimulatedPort
 from xagu_sim.radio import Radio
 from xagu_sim.world.errors import WORLDS, Errors
@@ -111,8 +112,13 @@ class Simulation:
     errors: Errors | None = None  # instead of the named world's
     flashed_as: Profile | None = None  # whose sketch it has, if not the build's
     radio: str | None = None  # the module between the host and the board, one of RADIOS
+    fast_forward: bool = False  # skip the ideal board's heartbeats, if the link is plain
 
     def open(self, maze: Maze) -> SimulatedPort:
+        board = self._board(maze)
+        is_plain = not (self.faults or self.radio or self.latency_ms)
+        if self.fast_forward and is_plain and isinstance(board, IdealBoard):
+            return FastForwardPort(board, self.baud)
         # A search enters about as many cells as the maze has.
         search_s = len(maze.size.cells()) * self.build.maze.cell_mm / self.build.motion.search_mm_s
         faults = plan_faults(
@@ -120,7 +126,7 @@ class Simulation:
         )
         round_trip_s = None if self.latency_ms is None else self.latency_ms / 1000
         module = RADIOS[self.radio](Random(f"radio {self.seed}")) if self.radio else None
-        return SimulatedPort(self._board(maze), self.baud, round_trip_s, faults, self.seed, module)
+        return SimulatedPort(board, self.baud, round_trip_s, faults, self.seed, module)
 
     def server(self, maze: Maze, tcp_port: int | None, pace: float = 1.0) -> serving.Server:
         return serving.Server(self.open(maze), tcp_port, pace)

@@ -33,6 +33,7 @@ class Target:
     faults: tuple[str, ...] = ()
     image: Path | None = None
     radio: str | None = None
+    fast_forward: bool = False  # for a simulated run that nobody watches
 
     def __post_init__(self) -> None:
         options = self.sim, self.built_as, self.miswire, self.latency_ms, self.faults, self.image
@@ -103,6 +104,7 @@ class Target:
             self.image,
             flashed_as=profile,
             radio=self.radio,
+            fast_forward=self.fast_forward,
         )
 
     def open(self, profile: Profile, maze: Maze) -> Port:

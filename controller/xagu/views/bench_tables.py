@@ -1,7 +1,7 @@
 """Tabulates the runs of `xagu bench`: as a summary, and as a ranked league."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -10,14 +10,17 @@ from rich.table import Table
 from rich.text import Text
 
 from xagu.planning.planner import Outcome
+from xagu.programs.learner import ENDED_HERE
 from xagu.session.bench import Job
-from xagu.session.planners import ENDINGS, split_name
+from xagu.session.entries import ENDINGS
+from xagu.session.planners import split_name
 from xagu.session.running import Run
 from xagu.views.csv_export import as_csv
-from xagu.views.results import run_json
+from xagu.views.results import count, run_json
 
 Row = dict[str, Any]  # a run's JSON
 _MAX_FAILURES_SHOWN = 10
+_MAX_MAZES_NAMED = 5  # in one entry's troubles
 _MEANS: dict[str, Callable[[Row], float | None]] = {
     "search moves": lambda row: len(row["trail"]) - 1,
     "race moves": lambda row: len(row["route"]) - 1,
@@ -31,7 +34,26 @@ def row_of(job: Job, run: Run) -> Row:
     seed, planner, journal = job.request.target.seed, job.request.planner_name, job.request.journal
     names = {"maze": job.name, "seed": seed, "robot": job.robot, "planner": planner}
     kept = {"journal": str(journal)} if journal and journal.exists() else {}
-    return names | run_json(*run) | kept
+    return names | run_json(*run) | {"reason": run.result.reason} | kept
+
+
+def _outcome(row: Row) -> str:
+    is_short = row["outcome"] is Outcome.NO_PATH and ENDED_HERE in (row["reason"] or "")
+    return "stopped short" if is_short else str(row["outcome"].replace("_", " "))
+
+
+def _failure(row: Row) -> str:
+    """Say why a run did not arrive, in the words that its author would get, or else return ""."""
+    if row["outcome"] is Outcome.ARRIVED:
+        return ""
+    return str(row["fault"] or row["reason"] or _outcome(row))
+
+
+def _maze_names(rows: Iterable[Row]) -> dict[str, str]:
+    """Return each maze's name, without its folder unless another maze has the same name."""
+    names = {row["maze"]: Path(row["maze"]).name for row in rows}
+    uses = Counter(names.values())
+    return {maze: name if uses[name] == 1 else maze for maze, name in names.items()}
 
 
 def _by_entry(rows: list[Row], *, by_class: bool = False) -> dict[str, list[Row]]:
@@ -63,8 +85,7 @@ def _class_name(planner: str) -> str:
 def failures(rows: list[Row]) -> list[str]:
     """Return a line for each of the first few runs that did not arrive."""
     lines = [
-        f"{row['maze']}, {row['robot']}, {row['planner']}, seed {row['seed']}: "
-        + (row["fault"] or row["outcome"])
+        f"{row['maze']}, {row['robot']}, {row['planner']}, seed {row['seed']}: " + _failure(row)
         for row in rows
         if row["outcome"] is not Outcome.ARRIVED
     ]
@@ -105,6 +126,7 @@ RANKED_BY = (
     "The most arrivals rank first, and then the lowest score, which is the race time plus a tenth "
     "of the search time. Times are means over the runs that arrived."
 )
+BY_MAZE = "Each maze has its score in seconds: the race time plus a tenth of the search time."
 
 
 class Standing(NamedTuple):
@@ -117,12 +139,30 @@ class Standing(NamedTuple):
     score_s: float | None
     race_s: float | None
     search_s: float | None
+    by_maze: dict[str, list[Row]]  # the runs in each maze of the league, which may be none yet
+
+    def result_in(self, maze: str) -> str:
+        """Return the entry's score in one maze, or else how its first run there ended."""
+        runs = self.by_maze[maze]
+        arrived, score_s, _, _ = _means(runs)
+        if score_s is None:
+            return _outcome(runs[0]) if runs else ""
+        return f"{score_s:.2f}" + f" ({arrived} of {len(runs)})" * (arrived < len(runs))
+
+    def trouble_in(self, maze: str) -> str:
+        """Say why the entry first failed in one maze, or return "" if it never did."""
+        return next(filter(None, map(_failure, self.by_maze[maze])), "")
 
     @property
-    def trouble(self) -> str:
-        """How the entry's first failed run ended, or "" if every run arrived."""
-        failed = (run for run in self.runs if run["outcome"] is not Outcome.ARRIVED)
-        return next((run["fault"] or run["outcome"].replace("_", " ") for run in failed), "")
+    def troubles(self) -> list[str]:
+        """A line for each way in which the entry failed, which begins with the mazes."""
+        failed = [maze for maze in self.by_maze if self.trouble_in(maze)]
+        mazes: dict[str, list[str]] = {}
+        for maze in failed[:_MAX_MAZES_NAMED]:
+            mazes.setdefault(self.trouble_in(maze), []).append(maze)
+        lines = [f"in {', '.join(names)}: {words}" for words, names in mazes.items()]
+        more = len(failed) - _MAX_MAZES_NAMED
+        return lines + [f"and in {count(more, 'more maze')}"] * (more > 0)
 
 
 def standings(rows: list[Row]) -> list[Standing]:
@@ -131,39 +171,59 @@ def standings(rows: list[Row]) -> list[Standing]:
     def merit(entry: Standing) -> tuple[int, float]:
         return -entry.arrived, round(entry.score_s or 0, 2)
 
+    mazes = _maze_names(rows)
     entries = sorted(
-        (_standing(*entry) for entry in _by_entry(rows).items()),
+        (_standing(name, runs, mazes) for name, runs in _by_entry(rows).items()),
         key=lambda entry: (merit(entry), entry.name),
     )
     merits = list(map(merit, entries))
     return [entry._replace(rank=merits.index(merit(entry)) + 1) for entry in entries]
 
 
-def _standing(name: str, runs: list[Row]) -> Standing:
+def _standing(name: str, runs: list[Row], mazes: dict[str, str]) -> Standing:
+    by_maze: dict[str, list[Row]] = {short: [] for short in mazes.values()}
+    for run in runs:
+        by_maze[mazes[run["maze"]]].append(run)
+    return Standing(0, name, runs, *_means(runs), by_maze)
+
+
+def _means(runs: list[Row]) -> tuple[int, float | None, float | None, float | None]:
+    """Return how many runs arrived, and their mean score, race time and search time."""
     times = [run["robot_seconds"] for run in runs if run["outcome"] is Outcome.ARRIVED]
     if not times:
-        return Standing(0, name, runs, 0, None, None, None)
+        return 0, None, None, None
     # An mms program has no separate race, so its whole run counts as one.
     race_s = fmean(time["explore"] if time["race"] is None else time["race"] for time in times)
     search_s = fmean(time["explore"] for time in times)
-    return Standing(0, name, runs, len(times), race_s + _SEARCH_SHARE * search_s, race_s, search_s)
+    return len(times), race_s + _SEARCH_SHARE * search_s, race_s, search_s
 
 
 def league_table(entries: list[Standing]) -> list[list[str]]:
     """Return a heading, and a row for each entry."""
     table = [["rank", "entry", "arrived", "runs", "score", "race (s)", "search (s)"]]
-    for rank, name, runs, arrived, *times in entries:
+    for rank, name, runs, arrived, *times, _ in entries:
         seconds = ["" if time is None else f"{time:.2f}" for time in times]
         table.append([str(rank), name, str(arrived), str(len(runs)), *seconds])
     return table
 
 
+def maze_table(entries: list[Standing]) -> list[list[str]]:
+    """Return a heading, and a row for each entry with its result in each maze."""
+    mazes = [*entries[0].by_maze]
+    return [["entry", *mazes], *([e.name, *map(e.result_in, mazes)] for e in entries)]
+
+
 def troubles(entries: list[Standing]) -> list[str]:
-    """Return a line for each entry that had a failed run."""
-    return [f"{entry.name}: {entry.trouble}" for entry in entries if entry.trouble]
+    """Return the lines that say where and why each entry failed."""
+    return [f"{entry.name}: {line}" for entry in entries for line in entry.troubles]
 
 
 def league_csv(entries: list[Standing]) -> bytes:
-    """Return the league table as a CSV file, with each entry's first failure."""
-    last = ["first trouble", *(entry.trouble for entry in entries)]
-    return as_csv([*row, trouble] for row, trouble in zip(league_table(entries), last, strict=True))
+    """Return the league table as a CSV file, with each entry's result and trouble in each maze."""
+    mazes = [*entries[0].by_maze]
+    heading, *rows = league_table(entries)
+    heading += ["first trouble", *mazes, *(f"trouble in {maze}" for maze in mazes)]
+    for row, entry in zip(rows, entries, strict=True):
+        first = next(iter(entry.troubles), "")
+        row += [first, *map(entry.result_in, mazes), *map(entry.trouble_in, mazes)]
+    return as_csv([heading, *rows])

@@ -17,7 +17,7 @@ from xagu.maze.formats import BUNDLED as MAZES
 from xagu.maze.formats import SUFFIXES
 from xagu.planning import PLANNERS
 from xagu.robot import BUNDLED as ROBOTS
-from xagu.session.planners import ENDINGS, planners_in
+from xagu.session.entries import ENDINGS, Kind, entries_in, is_shared, kind_of
 from xagu.session.recording import journals_folder
 from xagu.views.report.digest import ending_of
 
@@ -50,10 +50,10 @@ class Folder:
             return name
         return str(self.path(name, None if name.lower().endswith(ENDINGS) else [".py"]))
 
-    def planners(self, name: str) -> list[str]:
+    def entries(self, name: str) -> dict[str, Kind]:
         if not (folder := self.path(name)).is_dir():
             raise BadInput(f"there is no folder {name}")
-        return [self.planner(file) for file in planners_in(folder)]
+        return {self.planner(file): kind for file, kind in entries_in(folder).items()}
 
     def journal(self, name: str) -> Path:
         if name.startswith(IN_DATA):
@@ -84,7 +84,9 @@ class Folder:
 
     def listing(self) -> dict[str, Any]:
         files = self._files()
-        planners = list(filter(_is_planner, files))
+        kinds = {path: kind_of(path) for path in files if not is_shared(path)}
+        planners = [path for path in files if kinds.get(path) is Kind.PLANNER]
+        programs = [path for path in files if kinds.get(path) is Kind.PROGRAM]
         robots = [p for p in files if p.suffix.lower() == ".toml" and p.name != "pyproject.toml"]
         mazes = [p for p in files if p.suffix.lower() in SUFFIXES and not _is_other_text(p)]
         return {
@@ -93,7 +95,8 @@ class Folder:
             "mazes": {"own": _names(mazes), "bundled": [*MAZES]},
             "robots": {"own": _names(robots), "bundled": [*ROBOTS]},
             "planners": {"own": _names(planners), "bundled": [*PLANNERS]},
-            "leagues": _names({path.parent for path in planners}),
+            "programs": _names(programs),
+            "leagues": _names({path.parent for path in planners + programs}),
         }
 
     def past_runs(self) -> list[dict[str, str]]:
@@ -137,14 +140,8 @@ def _names(paths: Collection[Path]) -> list[str]:
     return sorted((path.as_posix() for path in paths), key=lambda name: (name.count("/"), name))
 
 
-def _is_planner(path: Path) -> bool:
-    if not path.name.lower().endswith(ENDINGS) or path.name[0] == "_":
-        return False
-    return bool(re.search(rb"class \w+\([\w.]*Planner\)", _beginning(path, PEEK_BYTES)))
-
-
 def _is_other_text(path: Path) -> bool:
-    """True for a table that Xagu exported, or a planner that Notepad has saved as text."""
+    """True for a table that Xagu exported, or Python that Notepad has saved as text."""
     is_table = re.search(rb'"rank","entry"|"time \(s\)"', _beginning(path, 40))
     return bool(is_table) or path.name.lower().endswith(ENDINGS)
 

@@ -142,7 +142,7 @@ class RobotForm(Form):
 class RunForm(RobotForm):
     """A request for a run."""
 
-    planner: str
+    planner: str  # or a learner's program
     maze: str | None = None
     draft: Draft | None = None
     size: Size | None = None  # of a maze that was built by hand
@@ -170,7 +170,7 @@ class OwnRobot(Form):
 
 
 class LeagueForm(RobotForm):
-    """A request to rank a folder of planners."""
+    """A request to rank a folder of planners and programs."""
 
     folder: str
     mazes: Annotated[list[str], Field(min_length=1)]

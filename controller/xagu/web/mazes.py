@@ -17,7 +17,7 @@ from xagu.maze.routes import shortest_route
 from xagu.mission.journal import read_journal
 from xagu.planning import PLANNERS
 from xagu.planning.offline import solve, tries
-from xagu.session.planners import ENDINGS
+from xagu.session.entries import ENDINGS
 from xagu.session.robots import robot_named
 from xagu.views.results import count
 from xagu.views.sheet import Sheet

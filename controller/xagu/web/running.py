@@ -15,9 +15,11 @@ from xagu.errors import BadInput
 from xagu.files import write_atomically
 from xagu.link.port import Port
 from xagu.maze.formats import load
-from xagu.mission.events import Event, Listener, Moved
+from xagu.mission.events import Event, Listener, Moved, Stepped
 from xagu.planning.planner import Outcome
+from xagu.programs.learner import league_entry, learners_program
 from xagu.session.bench import Job, as_finished, with_journals
+from xagu.session.entries import Kind, kind_of
 from xagu.session.recording import journals_folder
 from xagu.session.request import RunRequest
 from xagu.views.bench_tables import RANKED_BY, Row, league_csv, league_table, row_of, standings
@@ -39,7 +41,7 @@ MOST_LISTED = 30
 
 def run(folder: Folder, form: RunForm, page: Page) -> None:
     """Make a run, sending its journal to the page as it is written."""
-    request = _request(folder, form)
+    request = _request(folder, form, page)
     profile, maze, port = request.profile, request.chosen_maze, request.target.port
     for remark in maze.remarks:
         page.say(f"{request.maze_name}: {remark}.")
@@ -47,7 +49,7 @@ def run(folder: Folder, form: RunForm, page: Page) -> None:
     told = exit_briefing(profile) if form.find_exit else briefing(profile, maze)
     (result, contacts), journal = request.execute(
         supervisor=partial(_briefed, page, told) if port else None,
-        viewer=None if port else partial(_paced, page),
+        viewer=None if port else partial(_paced, page, by_line=bool(request.program)),
         echo=lambda line: page.send({"line": line}),
     )
     if journal:
@@ -58,7 +60,8 @@ def run(folder: Folder, form: RunForm, page: Page) -> None:
         maze = result.found_maze
         page.say(describe_exits(result))
     if not result.fault:
-        page.say(describe_outcome(maze, result, is_true=not port))
+        if not (request.program and result.reason):  # which the source shows, at its line
+            page.say(describe_outcome(maze, result, is_true=not port))
         if result.outcome is Outcome.ARRIVED:
             page.say(run_details(result, maze.course, contacts))
         for words in unexpected_events(result):
@@ -67,11 +70,20 @@ def run(folder: Folder, form: RunForm, page: Page) -> None:
         page.send({"listing": "\n".join(race_table(result))})
 
 
-def _request(folder: Folder, form: RunForm) -> RunRequest:
+def _request(folder: Folder, form: RunForm, page: Page) -> RunRequest:
+    def ask(prompt: str) -> str:
+        return page.answer(prompt.strip() or "The program asks for input.", "") + "\n"
+
+    name = folder.planner(form.planner)
+    is_program = kind_of(name) is Kind.PROGRAM
+    if is_program and form.find_exit:
+        raise BadInput("a program needs the maze's size and goal; choose a maze, or a planner")
     request = RunRequest(
         form.target(folder),
         robot=None if form.journal and form.robot is None else form.robot_in(folder),
-        planner=folder.planner(form.planner),
+        planner=None if is_program else name,
+        # A race by a saved map needs no program. A debugger would let the page send code.
+        program=learners_program(Path(name), ask=ask) if is_program and form.explore else None,
         map_file=folder.journal(form.journal) if form.journal else None,
         explore=form.explore,
         speed=form.speed,
@@ -91,14 +103,19 @@ def _briefed(page: Page, words: str, port: Port) -> Iterator[Listener]:
 
 
 @contextmanager
-def _paced(page: Page, port: Port) -> Iterator[Listener]:
-    """Pace, pause and step a simulated run. The simulator's clock waits for the host."""
+def _paced(page: Page, port: Port, *, by_line: bool) -> Iterator[Listener]:
+    """Pace, pause and step a simulated run, by cells or by a program's lines.
+
+    The simulator's clock waits for the host.
+    """
     controls, steps, cell = page.controls, 0, None
     due_s, last_s = time.monotonic(), 0.0
 
     def listen(seconds: float, event: Event) -> None:
         nonlocal steps, cell, due_s, last_s
-        if isinstance(event, Moved) and event.pose.cell != cell:
+        if isinstance(event, Stepped):
+            steps = min(steps + 1, controls.get("steps", 0))
+        elif isinstance(event, Moved) and event.pose.cell != cell and not by_line:
             cell, steps = event.pose.cell, min(steps + 1, controls.get("steps", 0))
         elif isinstance(event, Polled):
             due_s = max(due_s, time.monotonic() - WAIT_S) + (seconds - last_s) / controls["pace"]
@@ -117,8 +134,8 @@ def league(folder: Folder, form: LeagueForm, page: Page) -> None:
     base = RunRequest(form.target(folder), robot=(robot := form.robot_in(folder)))
     mazes = [(name, load(folder.maze(name))) for name in form.mazes]
     entries = [
-        Job(name, robot, replace(base, maze=maze, robot=base.profile, planner=planner), True)
-        for planner in folder.planners(form.folder)
+        Job(name, robot, league_entry(replace(base, maze=maze, robot=base.profile), *entry), True)
+        for entry in folder.entries(form.folder).items()
         for name, maze in mazes
     ]
     started = datetime.now()
@@ -153,15 +170,18 @@ def _new_folder(started: datetime) -> Path:
 
 
 def _ranking(rows: list[Row]) -> Message:
-    def replay(journal: str) -> str:
-        return IN_DATA + Path(journal).relative_to(journals_folder()).as_posix()
+    def replay(runs: list[Row]) -> str | None:
+        journal = runs and runs[0].get("journal")  # an entry that cannot be loaded has none
+        return (
+            IN_DATA + Path(journal).relative_to(journals_folder()).as_posix() if journal else None
+        )
 
     ranked = standings(rows)
-    runs = [[[r["maze"], replay(r["journal"])] for r in e.runs if "journal" in r] for e in ranked]
+    runs = [[[m, replay(made), e.result_in(m)] for m, made in e.by_maze.items()] for e in ranked]
     return {
         "league": league_table(ranked),
         "runs": runs,
-        "troubles": [entry.trouble for entry in ranked],
+        "troubles": ["\n".join(entry.troubles) for entry in ranked],
         "rule": RANKED_BY,
         "csv": league_csv(ranked).decode(),
     }

@@ -72,6 +72,7 @@ class IdealBoard(Board):
     _step_s: float  # until the motion next does something
 
     def __init__(self, maze: Maze, baud: int, look_s: float) -> None:
+        self.silence_s = SILENCE_MS / 1000  # after which it holds still
         self._build = Build(baud, _PARTS, Ability.ANY_BUILD)
         self._walker = Walker(replace(maze, walls=maze.walls.copy()), look_s)
         self._reader = firmata.Reader(firmata.FROM_HOST)
@@ -181,7 +182,7 @@ class IdealBoard(Board):
             self._begin(frame.connection)
         if not self._is_ours(frame):
             return
-        self._heard_s, self._moves_until_s = self.now_s, self.now_s + SILENCE_MS / 1000
+        self._heard_s, self._moves_until_s = self.now_s, self.now_s + self.silence_s
         is_next = frame.number == (self._accepted + 1) % 256
         if is_next and isinstance(message, Command) and self._has_room_for(message):
             self._accepted = frame.number

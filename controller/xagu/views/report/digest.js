@@ -27,6 +27,7 @@
  * @property {number[][]} sensors each in mm ahead, mm to the left, and degrees
  * @property {PlotSpec[]} plots
  * @property {number} [thinnedS] in a long run, the interval of which only the extremes are plotted
+ * @property {number} [stepsFromS] in a long run, the time before which `steps` are left out
  */
 
 /**
@@ -42,6 +43,9 @@
  * @property {[seconds: number, durationS: number][]} races
  * @property {[seconds: number, kind: "planned" | "driven", cells: Point[]][]} routes
  * @property {[seconds: number, x: number, y: number, kind: string, value: string | null][]} notes
+ * @property {[seconds: number, name: string, source: string][]} sources a learner's program
+ * @property {[seconds: number, line: number, printed?: string][]} steps each line that the program
+ *   came to, and each that it printed; line 0 means that it has ended
  * @property {[seconds: number, xMm: number, yMm: number, radians: number][]} track
  * @property {[seconds: number, x: number, y: number][]} cells each that the track enters
  */
@@ -75,6 +79,8 @@ export function emptyRun(header) {
       races: [],
       routes: [],
       notes: [],
+      sources: [],
+      steps: [],
       track: [],
       cells: [],
     },

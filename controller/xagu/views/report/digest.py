@@ -16,6 +16,7 @@ from xagu.maze.walls import Side, Wall, Walls
 from xagu.mission.events import Phase
 from xagu.mission.journal import Record, Recording
 from xagu.planning import PLANNERS
+from xagu.programs.learner import ARRIVED, ENDED_HERE
 from xagu.views.report.moves import Moves
 from xagu.views.report.telemetry import Rows, Telemetry
 
@@ -23,6 +24,7 @@ EVENTS_AN_UPDATE = 5000
 LONG_RUN_S = 1800  # the plots of a longer run keep only the extremes of each interval
 PLOT_INTERVALS = 5000
 MOST_TRACK_POINTS = 100_000  # about an hour; a longer run is replayed from cell to cell
+MOST_STEPS = 50_000  # of a program's lines and prints; a longer run keeps the last
 _DAMAGE = (KeyError, IndexError, TypeError, ValueError, AttributeError, ArithmeticError)
 
 
@@ -48,6 +50,7 @@ class Digest:
         self._race: list[Cell] | None = None  # as driven so far
         self._unconfirmed: Record = {}  # a finished race's rows, held while its place is checked
         self._race_began_s = 0.0
+        self._line = 0  # of a learner's program, while it runs
         self._ending: Record | None = None
 
     def facts(self) -> Record:
@@ -127,6 +130,9 @@ class Digest:
                 if event["phase"] != Phase.CHECK:
                     self._confirm_race()
                 rows["phases"].append([t, str(event["phase"])])
+                if self._line:
+                    self._line = 0
+                    rows["steps"].append([t, 0])
                 if event["phase"] == Phase.RACE:
                     self._race, self._race_began_s = [self._cell], t
                     self._moves.clear_stack(t)
@@ -136,6 +142,13 @@ class Digest:
                 rows["notes"].append(
                     [t, *self._placed(event["cell"]), event["kind"], event["value"]]
                 )
+            case "loaded":
+                rows["sources"].append([t, str(event["name"]), str(event["source"])])
+            case "stepped":
+                self._line = int(event["line"])
+                rows["steps"].append([t, self._line])
+            case "printed":
+                rows["steps"].append([t, self._line, str(event["text"])])
             case "tracked":
                 rows["track"] += event["points"]
                 self._moves.track(t, event["points"])
@@ -193,11 +206,13 @@ def _difference(cell: Cell, other: Cell) -> Cell:
 def ending_of(event: Record, planner: str) -> Record:
     """Return the headline, explanation and causes for a journal's last event."""
     outcome, causes = event["outcome"], event.get("causes") or []
-    words = str(event["fault"] or event.get("reason") or "")
+    words = str(event["fault"] or event.get("reason") or "").removeprefix(ARRIVED)
     if causes[:1] == [Cause.STOPPED] or words.startswith("interrupted"):
         headline, words = "Stopped", ""
     elif outcome == "no_path" and words.startswith("No exit"):
         headline = "No exit"
+    elif outcome == "no_path" and ENDED_HERE in words:
+        headline = "Stopped short"
     elif outcome == "no_path" and (words or not (planner in PLANNERS or "reason" in event)):
         headline = "Gave up"
     else:
@@ -222,6 +237,9 @@ def digest(recording: Recording) -> Record:
                 rows[kind][-5:] = _extremes(rows[kind][-5:] + added, run["thinnedS"])
             else:
                 rows[kind] += added
+        if len(rows.get("steps", ())) > MOST_STEPS:
+            del rows["steps"][:-MOST_STEPS]
+            run["stepsFromS"] = rows["steps"][0][0]
         track_points += len(update["rows"].get("track", ()))
         if track_points > MOST_TRACK_POINTS:
             rows["track"], rows["cells"] = [], []

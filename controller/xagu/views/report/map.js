@@ -15,7 +15,7 @@ import {
   UNKNOWN,
 } from "#report/grid.js";
 
-/** @type {Record<string, string>} the colours that an mms program can give a cell */
+/** @type {Record<string, string>} the colours that a program can give a cell */
 const MMS_COLOURS = {
   k: "#000",
   b: "#00f",
@@ -32,6 +32,8 @@ const MMS_COLOURS = {
   G: "#060",
   R: "#700",
   Y: "#880",
+  m: "#f0f",
+  p: "#f8b",
 };
 const TRAIL_PIECE_POINTS = 60; // the trail is in pieces, so that a frame redraws only the last
 const MOST_TRAIL_PIECES = 200; // older ones are left out, as a browser paints them slowly

@@ -45,7 +45,8 @@ export class Player {
 
   /** @param {KeyboardEvent} event */
   onKey(event) {
-    stepOnArrow(event, (direction) => this.step(direction));
+    const source = this.views.find(({ run }) => run.rows.sources.length)?.source;
+    stepOnArrow(event, (direction) => ((event.shiftKey && source) || this).step(direction));
   }
 
   focus() {

@@ -6,6 +6,7 @@ import { add, addButton, addLegend, setText } from "#report/dom.js";
 import { cellName, offset, sameCell } from "#report/grid.js";
 import { RunMap } from "#report/map.js";
 import { addWholeRunPlots, Plot } from "#report/plots.js";
+import { SourcePanel } from "#report/source.js";
 
 const STACK_CELLS_SHOWN = 24;
 const MOST_PHASE_BUTTONS = 30;
@@ -35,6 +36,7 @@ export class RunView {
     this.map = new RunMap(add(this.root, "div", { class: "figure" }), run);
     const side = add(this.root, "div", { class: "side" });
     this.moment = add(side, "p", { class: "moment" });
+    this.source = new SourcePanel(side, run);
     this.phases = add(side, "div", { class: "bar phases" });
     this.stack = add(side, "p", { class: "stack-list" });
     this.plots = run.plots
@@ -88,6 +90,7 @@ export class RunView {
       });
     }
     this.addCellSearch(seek);
+    this.source.finish(seek);
     const seekOrStay = (seconds = this.seconds) => seek(seconds);
     this.plots.push(...addWholeRunPlots(this.root, this.run, seekOrStay));
     this.isFinished = true;
@@ -158,6 +161,7 @@ export class RunView {
     const seconds = Math.min(wantedS, run.seconds);
     this.seconds = seconds;
     map.show(seconds);
+    this.source.show(seconds);
     for (const plot of this.plots) plot.show(seconds);
     const phase = run.rows.phases[countUntil(run.rows.phases, seconds) - 1]?.[1] ?? "connecting";
     /** @param {Point} cell */

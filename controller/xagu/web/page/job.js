@@ -176,13 +176,14 @@ function showQuestion(log, question) {
 
 /**
  * Makes Space a STOP key. During a job it does nothing else, except in the questions about a new
- * robot, which move nothing and need spaces. At other times it may stop another tab's robot.
+ * robot and the answer to a program's `input()`, during which nothing moves. At other times it may
+ * stop another tab's robot.
  * @param {KeyboardEvent} event
  */
 function stopOnSpace(event) {
   if (event.key !== " ") return;
   const isTyping = activeJob
-    ? activeJob === "describe"
+    ? activeJob === "describe" || targetMatches(event, "#run-log .question input")
     : targetMatches(event, "textarea, input:not([type])");
   if (isTyping) return;
   spaceIsStopping ||= activeJob !== null;

@@ -1,4 +1,4 @@
-// The League tab, which runs a folder of planners over a set of mazes and ranks them.
+// The League tab, which runs a folder of programs and planners in some mazes, and ranks them.
 
 /** @import { League } from "#page/server.js" */
 /** @import { Tab } from "#page/tabs.js" */
@@ -56,18 +56,25 @@ function showTable({ league, runs, troubles, rule, csv, progress }) {
       `This table is not complete: it has ${done} of the ${all} runs.`,
     );
   }
-  const rows = addTable(table, [[...heading, "replay", "first trouble"], ...entries]);
+  const mazes = [...new Set(runs.flat().map(([maze]) => maze))];
+  const rows = addTable(table, [[...heading, ...mazes, "trouble"], ...entries]);
   rows.forEach((row, index) => {
-    const buttons = add(row, "td");
-    for (const [maze, journal] of runs[index]) {
+    for (const maze of mazes) {
+      const [, journal, result] = runs[index].find(([name]) => name === maze) ?? [];
+      const cell = add(row, "td", {}, journal ? "" : (result ?? ""));
+      if (!journal) continue;
       const replay = handler(async () => {
         player = await showReplay(stage, journal);
       });
-      addButton(buttons, maze, replay, { "aria-label": `Replay ${entries[index][1]} in ${maze}` });
+      const label = `Replay ${entries[index][1]} in ${maze}`;
+      addButton(cell, result ?? "Replay", replay, {
+        "aria-label": label,
+        "aria-description": result ?? "",
+      });
     }
     add(row, "td", {}, troubles[index]);
   });
-  add(table, "p", { class: "about" }, rule);
+  add(table, "p", { class: "about" }, `${rule} Press a result in a maze for its replay.`);
   addButton(table, "Save as CSV", () => download("league.csv", new Blob([csv])));
 }
 
@@ -89,7 +96,7 @@ function runLeague() {
   const [folder, mazes] = [folders.value, tickedIn(mazeBoxes)];
   if (!folder) {
     throw new UserError(
-      "there are no planners here; put a folder of them in the one where `xagu web` was started",
+      "there are no programs or planners here; put a folder of them in the one where `xagu web` was started",
     );
   }
   if (!mazes.length) throw new UserError("tick at least one maze");

@@ -2,7 +2,7 @@
 
 /** @import { Files, PastRun } from "#page/server.js" */
 /** @import { Tab } from "#page/tabs.js" */
-import { byId, find, handler, numberIn } from "#page/controls.js";
+import { byId, find, handler, inputIn, numberIn } from "#page/controls.js";
 import { controlJob, requireIdle, runJob } from "#page/job.js";
 import { ChoiceList, fileGroups, portOptions, SIMULATORS, TargetLists } from "#page/lists.js";
 import { addEditButton, addSaveButtons, hasGoal } from "#page/replay.js";
@@ -63,7 +63,7 @@ function settingsRequest() {
     ...target.request(),
     robot: target.robot.value === FROM_PAST_RUN ? null : target.robot.value,
     planner: planners.value,
-    races: numberIn(form, "races"),
+    races: inputIn(form, "races").disabled ? 1 : numberIn(form, "races"),
     speed: numberIn(form, "speed"),
     seed: numberIn(form, "seed"),
     pace: Number(pace.value),
@@ -79,6 +79,7 @@ function animate(view) {
     if (player || !view.root.isConnected) return;
     const lagS = view.run.seconds - view.seconds;
     if (lagS) view.show(lagS < 0.01 ? view.run.seconds : view.seconds + lagS * 0.3);
+    else view.source.show(view.seconds); // a program's lines take no time
     requestAnimationFrame(advance);
   };
   view.show(0);
@@ -128,7 +129,7 @@ async function startRun(maze) {
  */
 function offerNextSteps(view, journal) {
   const { ending } = view.run;
-  const cause = ending?.causes[0];
+  const cause = view.source.remark ? undefined : ending?.causes[0]; // not the robot's fault
   /** @param {boolean} explore */
   const again = (explore) => handler(() => startRun({ journal, explore }));
   if (cause && Object.hasOwn(REMEDIES, cause))
@@ -159,7 +160,7 @@ function setPaused(value) {
 
 /**
  * @param {boolean} paused
- * @param {number} moreSteps how many cells to move while paused
+ * @param {number} moreSteps how many cells to move, or lines of a program to run, while paused
  */
 function controlSimulator(paused, moreSteps) {
   setPaused(paused);
@@ -168,10 +169,11 @@ function controlSimulator(paused, moreSteps) {
 }
 
 /**
- * Updates the fields that depend on the maze. A past run's robot is offered only with its map.
+ * Updates the fields that depend on the maze and the planner. A past run's robot is offered only
+ * with its map.
  * @param {Files} files
  */
-function showMazeFields({ robots }) {
+function showMazeFields({ robots, programs }) {
   const pastMap = chosenPastMap();
   if (pastMap) {
     const recorded = { [FROM_PAST_RUN]: `${pastMap.robot}, as in that run` };
@@ -186,6 +188,10 @@ function showMazeFields({ robots }) {
     plan = "The mouse starts in the entrance, maps the maze, comes home, and races to the exit.";
   if (pastMap?.explore === false)
     plan = "The mouse races the best route on that map, without exploring.";
+  plan += " With several races, each is faster than the last, as far as is safe.";
+  const isProgram = programs.includes(planners.value) && pastMap?.explore !== false;
+  if (isProgram) plan = "The program drives the robot to the goal, and there is no race.";
+  inputIn(form, "races").disabled = isProgram;
   byId("run-plan").textContent = plan;
   byId("rehearsal").hidden = !findsExit || target.isOnPort;
   const byHand = byId("by-hand");
@@ -245,11 +251,16 @@ export const runTab = {
     }
     target.where.fill({ Simulated: SIMULATORS, Real: portOptions(files) });
     mazes.fill({ "No file": others, ...fileGroups(files.mazes) }, "classroom");
-    planners.fill(fileGroups(files.planners), "backtrack");
+    const { own, bundled } = files.planners;
+    planners.fill(
+      { Programs: files.programs, Planners: own, "Bundled planners": bundled },
+      "backtrack",
+    );
     const unfiled = { "": "a random one, from the seed", [IN_EDITOR]: others[IN_EDITOR] };
     rehearsals.fill({ "No file": unfiled, ...fileGroups(files.mazes) });
     target.where.select.onchange = () => showMazeFields(files);
     mazes.select.onchange = () => showMazeFields(files);
+    planners.select.onchange = () => showMazeFields(files);
     showMazeFields(files);
   },
   onKey: (event) => player?.onKey(event),

@@ -19,7 +19,8 @@
  * @property {FileNames} mazes
  * @property {FileNames} robots
  * @property {FileNames} planners
- * @property {string[]} leagues the folders that hold planners
+ * @property {string[]} programs
+ * @property {string[]} leagues the folders that hold planners or programs
  */
 
 /**
@@ -28,8 +29,9 @@
  * @property {string} title
  * @property {number[]} progress the runs that are done, and the runs in all
  * @property {string[][]} league the table, heading first
- * @property {[maze: string, journal: string][][]} runs for each entry
- * @property {string[]} troubles for each entry
+ * @property {[maze: string, journal: string | null, result?: string][][]} runs for each entry;
+ *   a league that Xagu 0.5 saved has no results
+ * @property {string[]} troubles for each entry, a line for each
  * @property {string} rule how the entries are ranked
  * @property {string} csv
  */
