@@ -26,6 +26,11 @@ def test_a_replay_has_the_source_and_each_line_and_print_in_order(replay):
     assert run["ending"]["words"].startswith("pupil.py, line 3: ")
 
 
+def test_the_line_of_a_mistake_is_the_last_and_comes_once(replay):
+    steps = replay("def go():\n  move()\nturn_left()\ngo()")["rows"]["steps"]
+    assert [line for _, line in steps] == [1, 3, 4, 2]
+
+
 def test_no_line_is_marked_once_xagu_takes_over_to_race(replay, tmp_path):
     run = replay(FOLLOWER + "mvoe()", ("bench", "--journals", tmp_path))
     assert run["rows"]["steps"][-1] == [run["rows"]["phases"][1][0], 0]

@@ -67,7 +67,7 @@ class Runner(io.TextIOBase):
         self._lines: deque[int] = deque(maxlen=LINES_KEPT)
         self._unsent: list[int] = []  # the lines before those
         self._walls: dict[str, bool] = {}  # those that the robot need not turn to read
-        self._moves = self._lines_run = 0
+        self._moves = self._lines_run = self._last_line = 0
         self._since_move: Counter[str] = Counter()
         self._unprinted = ""
 
@@ -131,6 +131,7 @@ class Runner(io.TextIOBase):
     def _send(self, command: str, argument: str) -> karel.Reply:
         """Send a command with the lines before it. Wait for Xagu only if the answer is unknown."""
         self._unsent += self._lines
+        self._last_line = self._lines[-1] if self._lines else self._last_line
         self._lines.clear()
         is_known = command == "where" or (command == "wall" and argument in self._walls)
         if not is_known or len(self._unsent) > MOST_UNSENT or monotonic() > self._send_by_s:
@@ -157,7 +158,7 @@ class Runner(io.TextIOBase):
         """Report the end, at the innermost of the program's lines. No `except` can stop this."""
         sys.settrace(None)
         lines = (line for frame, line in stack if frame.f_code.co_filename == self._file)
-        if (line := next(lines, None)) and [line] != [*self._unsent, *self._lines][-1:]:
+        if (line := next(lines, None)) and line != [self._last_line, *self._lines][-1]:
             self._lines.append(line)
         if self._unprinted:
             self._send("print", self._unprinted)
