@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from samples import BASIC, KIT
-from xagu.calibration import range_survey
+from xagu.calibration import range_survey, with_encoders
 from xagu.calibration.fitting import NeedsWalls
 from xagu.calibration.odometry import Odometry, measure_track, profile_scales
 from xagu.calibration.procedure import calibrate
@@ -204,3 +204,34 @@ def test_a_calibration_move_that_the_board_cuts_short_is_finished(monkeypatch):
         odometry = Odometry(RawMoves(device), profile_scales(KIT), KIT.drive.track_mm)
         log = odometry.spin(math.pi / 2)
     assert odometry.headings(log.travel) == pytest.approx(math.pi / 2, abs=0.05)
+
+
+@pytest.mark.slow
+def test_an_error_in_the_first_spin_leaves_neither_the_robot_askew_nor_its_track_wrong(monkeypatch):
+    def misjudge(odometry, survey):
+        measure_track(odometry, survey)
+        odometry.track_mm *= 1.02
+
+    simulation, headings_deg = Simulation(KIT, Sim.PHYSICS, errors=NOMINAL), {}
+    monkeypatch.setattr(with_encoders, "measure_track", misjudge)
+    port = simulation.open(entrance("left", "right"))
+
+    def note(step):
+        headings_deg[step] = math.degrees(port.board.world.heading_rad) % 360
+
+    with connected(port, KIT, simulation) as device:
+        found = {key: value for key, value, _ in calibrate(device, note)}
+    assert headings_deg["measuring the cell..."] == pytest.approx(90, abs=6)
+    scale = (found["left_wheel.counts_per_mm"] + found["right_wheel.counts_per_mm"]) / 2
+    true_counts = KIT.drive.track_mm * KIT.counts_per_mm(KIT.left_wheel)
+    assert found["drive.track_mm"] * scale == pytest.approx(true_counts, rel=0.01)
+
+
+def test_an_echo_from_the_end_of_a_wall_is_not_fitted_as_a_wall_of_the_cell(monkeypatch):
+    reaches_mm = np.array([343, 202, np.nan, 98])
+    monkeypatch.setattr(range_survey, "look_round", lambda device, spin: reaches_mm)
+    simulation = built(KIT)
+    with connected(simulation.open(entrance("right")), KIT, simulation) as device:
+        odometry = Odometry(RawMoves(device), profile_scales(KIT), KIT.drive.track_mm)
+        cell, walls_mm, _ = range_survey._find_walls(odometry, np.zeros(3))
+    assert cell.walled == tuple(np.isfinite(walls_mm)) == (False, False, False, True)

@@ -20,9 +20,13 @@ WALL_GAP_MM = 40  # to a wall ahead, at which the first moves end
 # The first estimate of the counts a mm.
 CANDIDATES = np.linspace(-0.9, 0.9, 37)  # logs of the true counts a mm over the profile's
 ASKEW_RAD = math.radians(2)  # the sigma of the heading at which a hand puts the robot down
+FAR_ECHO_SHARE = 0.05  # the sigma of a range ahead, which may be a faint echo from a wall's end
 OUTLIER_SQUARED = 9  # the squared sigmas past which a reading's cost grows only slowly
 READING_WEIGHT = 0.3  # less than 1, as neighbouring readings share their error
 MISMATCH_COST = 10  # wheels are likely to be wrong alike: a mismatch of a tenth is e times rarer
+# The first moves are short, and a swivelling caster bends them as unequal wheels would. So the
+# wheels are taken to be alike, and as in the profile, unless the readings are clear.
+DEPARTURE_COST = 2.5
 # The spin that measures the track.
 SURVEY_TURNS, SURVEY_DEG_S = 2.6, 110
 WORST_REPEAT = 0.45  # the misfit of views a turn apart, over that of unrelated views
@@ -179,13 +183,14 @@ def _weigh_candidates(
     askew = np.sum(misses * rolled, axis=0) / (np.sum(rolled**2, axis=0) + askew_rad**-2)
     misses -= askew * rolled
     if ahead_mm is not None:
-        ahead_misses = _centred((ahead_mm[:, None] + place.real)[ranged]) / (2 * noise_mm)
-        misses = np.vstack([misses, ahead_misses])
+        sigmas_mm = np.maximum(2 * noise_mm, FAR_ECHO_SHARE * ahead_mm[ranged, None])
+        misses = np.vstack([misses, _centred((ahead_mm[:, None] + place.real)[ranged]) / sigmas_mm])
     cost = np.log1p(misses**2 / OUTLIER_SQUARED).sum(axis=0)
     cost = cost * OUTLIER_SQUARED * READING_WEIGHT + (askew / askew_rad) ** 2
     (log_left,), (log_right,) = logs
     mismatch = np.abs(log_left - log_right)
     scores = -cost / 2 - MISMATCH_COST * mismatch - (log_left + log_right) ** 2 / 2
+    scores -= DEPARTURE_COST * np.sum([mismatch > 0, np.abs(logs).max(axis=(0, 1)) > 1e-9], axis=0)
     pose = profile.start_mm + place[-1].real, place[-1].imag, heading[-1] + askew
     best = np.average((log_left, log_right, *pose), axis=1, weights=np.exp(scores - scores.max()))
     return nominal * np.exp(best[:2]), best[2:]
@@ -211,7 +216,9 @@ def measure_track(odometry: Odometry, survey: Survey) -> None:
     misfits = np.array([np.abs(view[shift:] - view[:-shift]).mean() for shift in shifts])
     least, usual = misfits.min(), max(np.median(misfits), 1e-9)
     if not 0 < least / usual < WORST_REPEAT:
-        raise PoorFit("the view did not repeat in a spin; put the robot in a cell with three walls")
+        raise NeedsWalls(
+            "the view did not repeat in a spin; put the robot in a cell with three walls"
+        )
     # Two turns repeat as well as one, and so does every half turn in a corridor with open ends.
     best, repeats = shifts[misfits.argmin()], shifts[misfits < least + SAME_REPEAT * usual]
     period = min(best / parts for parts in range(1, 5) if abs(repeats - best / parts).min() < 8)

@@ -27,20 +27,21 @@ ROUNDS = 3  # of fitting, each with the readings that the last fit explains
 NO_FIT = "ranges do not fit the cell; check that its walls stand firm, and run `xagu check`"
 ASKEW_RAD = math.radians(5)  # the sigma of the heading at which a hand puts the robot down
 FIRST_READINGS = 15
-SAME_ECHO_MM = 25  # a range that jumps by more is of another wall
+SAME_ECHO_MM = 10, 10, 25  # left, right and ahead: a range that jumps by more is of another wall
+OWN_WALL_MM = 35  # past the cell's face, beyond which an echo is from the end of a wall
 ALONG_WALL = 0.8  # of the way from the middle of a wall to its end, past which it may not answer
 LAP_GAP_MM = 16  # to a wall, at the end of a lap across the cell
 WORST_ERRORS = 0.02, 0.006  # the sigmas of the wheels' size and their mismatch that are good enough
-# The parameters of the fit, and their prior sigmas. The first two are logs of ratios.
-LENGTH, MISMATCH = 0, 1
-START_POSE, SENSOR_ERRORS, WALLS, SLANTS = slice(2, 5), slice(5, 8), slice(8, 12), slice(12, 16)
-SIGMAS = np.array([0.25, 0.12, 3, 3, 0.15, 3, 3, 3, *[10] * 4, *[0.03] * 4])
+# The parameters of the fit, and their prior sigmas. The first three are logs of ratios.
+LENGTH, MISMATCH, TURN = range(3)
+START_POSE, SENSOR_ERRORS, WALLS, SLANTS = slice(3, 6), slice(6, 9), slice(9, 13), slice(13, 17)
+SIGMAS = np.array([0.25, 0.12, 0.01, 3, 3, 0.15, 3, 3, 3, *[10] * 4, *[0.03] * 4])
 
 
 def _measure(odometry: Odometry, pose: Floats, corridor: Floats) -> tuple[list[Finding], str]:
     raw, first, given = odometry.raw, odometry.raw.mark, replace(odometry)
     cell, walls_mm, pose = _find_walls(odometry, pose)
-    fit = prior = np.concatenate([[0, 0], pose, np.zeros(len(SIGMAS) - START_POSE.stop)])
+    fit = prior = np.concatenate([[0, 0, 0], pose, np.zeros(len(SIGMAS) - START_POSE.stop)])
     for leg, (side, along_mm) in enumerate(_legs(raw.profile, cell, walls_mm)):
         _drive_leg(odometry, pose, leg, side, along_mm)
         log = raw.since(first)
@@ -48,7 +49,8 @@ def _measure(odometry: Odometry, pose: Floats, corridor: Floats) -> tuple[list[F
         fit, errors = _robust_fit(residuals, fit, prior)
         misses = np.abs(residuals(fit))
         if (misses < OUTLIER).sum() <= MIN_FITTING * np.isfinite(misses).sum():
-            raise PoorFit(f"the {NO_FIT}")  # going on would be driving blind
+            # Going on would be driving blind. In an open cell, echoes from outside may be to blame.
+            raise PoorFit(f"the {NO_FIT}") if sum(cell.walled) >= 3 else NeedsWalls
         odometry.scales, odometry.track_mm = _geometry(given, fit)
         pose = np.array(_trace(log.counts, given, fit))[:, -1]
 
@@ -64,16 +66,19 @@ def _measure(odometry: Odometry, pose: Floats, corridor: Floats) -> tuple[list[F
 
 def _find_walls(odometry: Odometry, pose: Floats) -> tuple[StartCell, Floats, Floats]:
     """Look round, and return the cell, the distance from its centre to each wall, and the pose."""
-    raw = odometry.raw
+    raw, outward = odometry.raw, odometry.heading - pose[2]
     moved = complex(pose[0] - raw.profile.start_mm, pose[1])
     reaches_mm = look_round(raw.device, odometry.spin) + (moved / WAYS).real
     cell = measure_cell(raw.profile, reaches_mm)
+    walls_mm = reaches_mm - (cell.centre / WAYS).real
+    is_own = cell.walled & (walls_mm < np.add(cell.faces_mm, OWN_WALL_MM))
+    cell = replace(cell, walled=tuple(is_own.tolist()))
     raw.profile, side = cell.applied_to(raw.profile), cell.lap_side
     if cell.walled[side] or not cell.has_wall_along(side):
         raise NeedsWalls
-    walls_mm = np.where(cell.walled, reaches_mm - (cell.centre / WAYS).real, np.nan)
     place = moved - cell.centre
-    return cell, walls_mm, np.array([place.real, place.imag, pose[2]])
+    pose = np.array([place.real, place.imag, odometry.heading - outward])
+    return cell, np.where(is_own, walls_mm, np.nan), pose
 
 
 def _legs(profile: Profile, cell: StartCell, walls_mm: Floats) -> list[tuple[int, float]]:
@@ -107,7 +112,7 @@ def _drive_leg(odometry: Odometry, pose: Floats, leg: int, side: int, along_mm: 
         odometry.spin(turn)
         raw.watch(0.6)
     odometry.spin(turn)
-    odometry.move(way.real * (0.6 if leg == 0 else 1), speed_mm_s=60)
+    odometry.move(way.real * (0.6 if leg == 0 else 1))
     raw.watch(0.2)
 
 
@@ -128,9 +133,9 @@ def _sensor_findings(profile: Profile, residuals: Floats, fit: Floats) -> Iterat
 
 
 def _geometry(given: Odometry, fit: Floats) -> tuple[Floats, float]:
-    """Return the scales and track. A full turn is known in counts, so the two grow together."""
+    """Return the scales and track. A turn is nearly known in counts, so both grow together."""
     logs = -fit[LENGTH] + fit[MISMATCH] * np.array([-0.5, 0.5])
-    return given.scales * np.exp(logs), given.track_mm * math.exp(fit[LENGTH])
+    return given.scales * np.exp(logs), given.track_mm * math.exp(fit[LENGTH] + fit[TURN])
 
 
 def _trace(counts: Floats, given: Odometry, fit: Floats) -> tuple[Floats, Floats, Floats]:
@@ -189,7 +194,7 @@ def _robust_fit(
 
 def _sideways(log: Log, profile: Profile) -> Sideways:
     *sides, front = profile.sensors.values()
-    ranges = np.column_stack([_first_echo(column) for column in log.sensors.T])
+    ranges = np.column_stack([*map(_first_echo, log.sensors.T, SAME_ECHO_MM)])
     drifts = [
         -np.sign(sensor.angle_deg) * column
         for sensor, column in zip(sides, ranges.T, strict=False)
@@ -200,12 +205,12 @@ def _sideways(log: Log, profile: Profile) -> Sideways:
     return Sideways(drift_mm, sides[0].forward_mm, NOISE_MM, ASKEW_RAD, ahead_mm)
 
 
-def _first_echo(ranges: Floats) -> Floats:
+def _first_echo(ranges: Floats, jump_mm: float) -> Floats:
     """Follow the echo that the first ranges are of, and return NaN for those of any other."""
     heard, followed = ranges[np.isfinite(ranges)], np.full(len(ranges), np.nan)
     last_mm = np.median(heard[:FIRST_READINGS]) if len(heard) else np.nan
     for index, range_mm in enumerate(ranges):
-        if abs(range_mm - last_mm) < SAME_ECHO_MM:
+        if abs(range_mm - last_mm) < jump_mm:
             followed[index] = last_mm = range_mm
     return followed
 

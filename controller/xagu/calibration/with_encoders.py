@@ -13,6 +13,7 @@ from xagu.device.raw_moves import RawMoves
 from xagu.robot.schema import WHEELS, Finding
 
 SPIN_PLACE = 0.04  # of a cell ahead of its centre, to keep clear of the back wall
+UNWIND_DEG_S = 240
 
 
 def calibrate(raw: RawMoves, announce: Callable[[str], None]) -> list[Finding]:
@@ -39,8 +40,8 @@ def calibrate(raw: RawMoves, announce: Callable[[str], None]) -> list[Finding]:
     # The spin has measured angles but not lengths, and the profile's track is the better guess.
     stretch = given.drive.track_mm / odometry.track_mm
     odometry.rescale(stretch)
-    outward = float(odometry.headings(spin_counts))
-    odometry.turn_to(outward)
+    # Back by the way that it came, so that an error in the track cancels.
+    odometry.spin(float(odometry.headings(spin_counts)) - odometry.heading, UNWIND_DEG_S)
     odometry.move((place_mm - given.start_mm) * (1 - stretch))
 
     announce("measuring the cell")
