@@ -56,6 +56,7 @@ def test_a_program_is_asked_stepped_replayed_and_stopped(user, site):
     user.find(".source.failed [aria-current]").get_by_text("would drive into a wall").wait_for()
 
     assert marked.inner_text() == "    move()"
+    assert user.find(".moment").inner_text().endswith("exploring, at (0,2)")
     user.press("Previous line")
     assert marked.inner_text().startswith("for _")
     for _ in range(5):

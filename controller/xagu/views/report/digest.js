@@ -120,9 +120,21 @@ export function countUntil(rows, seconds) {
 }
 
 /**
- * Returns whether the run has ended in a fault by that time.
+ * Returns the line and the words of the run's last message, if that is about a learner's program.
+ * @param {Run} run
+ */
+export function programsRemark({ rows, ending }) {
+  const prefix = `${rows.sources[0]?.[1]}, line `;
+  if (!ending?.words.startsWith(prefix)) return null;
+  const [, line, words] = ending.words.slice(prefix.length).match(/^(\d+): (.*)/s) ?? [];
+  return line ? { line: Number(line), words } : null;
+}
+
+/**
+ * Returns whether the run has ended in a fault by that time. A program's mistake does not count,
+ * as it leaves the robot's place in no doubt.
  * @param {Run} run
  * @param {number} seconds
  */
 export const hasFaulted = (run, seconds) =>
-  run.ending?.headline === "Fault" && seconds >= run.seconds;
+  run.ending?.headline === "Fault" && seconds >= run.seconds && !programsRemark(run);

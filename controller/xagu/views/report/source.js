@@ -1,7 +1,7 @@
 // A learner's program beside its run: the source with its current line marked, and its prints.
 
 /** @import { Run } from "#report/digest.js" */
-import { countUntil } from "#report/digest.js";
+import { countUntil, programsRemark } from "#report/digest.js";
 import { add, addButton, setText } from "#report/dom.js";
 
 const PRINTS_SHOWN = 200;
@@ -30,15 +30,6 @@ export class SourcePanel {
     this.lines = add(this.root, "ol", { tabindex: 0, "aria-label": "The program" });
     this.message = document.createElement("p");
     this.prints = add(this.root, "pre", { tabindex: 0, "aria-label": "What it has printed" });
-  }
-
-  /** The line that the run's last message is about, with its words, if it names one. */
-  get remark() {
-    const { rows, ending } = this.run;
-    const prefix = `${rows.sources[0]?.[1]}, line `;
-    if (!ending?.words.startsWith(prefix)) return null;
-    const [, line, words] = ending.words.slice(prefix.length).match(/^(\d+): (.*)/s) ?? [];
-    return line ? { line: Number(line), words } : null;
   }
 
   /**
@@ -79,7 +70,7 @@ export class SourcePanel {
    */
   draw(count, isEnd) {
     const { rows, ending } = this.run;
-    const remark = isEnd ? this.remark : null;
+    const remark = isEnd ? programsRemark(this.run) : null;
     const drawn = `${count} ${Boolean(remark)}`;
     if (!rows.sources.length || drawn === this.drawn) return;
     [this.count, this.drawn] = [count, drawn];

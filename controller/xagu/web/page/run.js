@@ -8,7 +8,7 @@ import { ChoiceList, fileGroups, portOptions, SIMULATORS, TargetLists } from "#p
 import { addEditButton, addSaveButtons, hasGoal } from "#page/replay.js";
 import { BY_HAND, FIND_EXIT, FROM_PAST_RUN, IN_EDITOR, store } from "#page/store.js";
 import { openTab } from "#page/tabs.js";
-import { extendRun } from "#report/digest.js";
+import { extendRun, programsRemark } from "#report/digest.js";
 import { addButton } from "#report/dom.js";
 import { Player } from "#report/player.js";
 import { RunView } from "#report/view.js";
@@ -129,7 +129,7 @@ async function startRun(maze) {
  */
 function offerNextSteps(view, journal) {
   const { ending } = view.run;
-  const cause = view.source.remark ? undefined : ending?.causes[0]; // not the robot's fault
+  const cause = programsRemark(view.run) ? undefined : ending?.causes[0]; // not the robot's fault
   /** @param {boolean} explore */
   const again = (explore) => handler(() => startRun({ journal, explore }));
   if (cause && Object.hasOwn(REMEDIES, cause))
