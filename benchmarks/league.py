@@ -1,4 +1,7 @@
-"""The time that a league of 30 learners' programs takes on three mazes, with two workers."""
+"""The time that a league of 30 learners' programs takes on three mazes, with two workers.
+
+Name other mazes as arguments. The one random walker makes about half of the league's moves.
+"""
 
 import os
 import subprocess
@@ -8,7 +11,7 @@ import time
 from pathlib import Path
 
 LESSON = Path(__file__).parents[1] / "examples/lesson"
-MAZES = ["tabletop", "classroom", "contest"]
+MAZES = sys.argv[1:] or ["tabletop", "classroom", "contest"]
 RIGHT_HAND = (LESSON / "2_right_hand_rule.py").read_text("utf-8")
 STACK = (LESSON / "3_backtracking.py").read_text("utf-8")
 THREE_LEFTS = "def turn_right():\n    repeat 3:\n        turn_left()\n\nwhile"

@@ -22,7 +22,7 @@ class LoopDetector:
         """`robot_modules` are the names under which the program can import the robot's commands."""
         nodes = list(ast.walk(tree))
         harmless = {*_STATELESS_MODULES, *robot_modules}
-        self._hides_state = any(_hides_state(node, harmless) for node in nodes)
+        self.hides_state = any(_hides_state(node, harmless) for node in nodes)
         # Python does not show how far a `for` has got.
         self._counted_lines = {
             line
@@ -35,7 +35,7 @@ class LoopDetector:
 
     def lap(self, frames: Sequence[FrameType], world: object, moves: int) -> int | None:
         """Return the moves since the program was last in this state, or None if it is new."""
-        if self._hides_state or any(frame.f_lineno in self._counted_lines for frame in frames):
+        if self.hides_state or any(frame.f_lineno in self._counted_lines for frame in frames):
             return None
         stack = [(frame.f_lineno, frame.f_lasti, self._variables(frame)) for frame in frames]
         try:

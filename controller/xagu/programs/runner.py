@@ -10,7 +10,6 @@ import json
 import os
 import random
 import sys
-from bdb import BdbQuit
 from collections import Counter, deque
 from collections.abc import Iterable
 from importlib.machinery import FileFinder, SourceFileLoader
@@ -83,9 +82,11 @@ class Runner(io.TextIOBase):
             if "main" in unused and not self._moves:  # as Karel's own editor does
                 unused.remove("main")
                 main.main()
-        except (SystemExit, BdbQuit):
+        except SystemExit:
             pass
         except BaseException as error:
+            if type(error).__name__ == "BdbQuit":  # by name, as `bdb` is slow to import
+                self._end("end", "", ())
             stack = [*walk_tb(error.__traceback__)][::-1]
             words = mistakes.explain(error, {*vars(main), *stack[0][0].f_locals})
             self._end("mistake", words, stack)
@@ -99,7 +100,8 @@ class Runner(io.TextIOBase):
             self._end(command, argument, walk_stack(sys._getframe()))
         self._watch()
         reply = self._send(command, argument)
-        self._since_move.update([command, "command"])
+        self._since_move[command] += 1
+        self._since_move["command"] += 1
         if has_moved := command == "move" and reply.answer:
             self._moves += 1
         if has_moved or command == "input":
@@ -119,6 +121,8 @@ class Runner(io.TextIOBase):
         return reply
 
     def _lap(self, command: str, argument: str, reply: karel.Reply) -> int | None:
+        if self._loops.hides_state:
+            return None
         frames = [frame for frame, _ in islice(walk_stack(sys._getframe()), DEEPEST_RECORDED)]
         if len(frames) == DEEPEST_RECORDED:
             return None

@@ -4,6 +4,7 @@ A user's planner that crashes or freezes its process then costs only its own run
 """
 
 import faulthandler
+import gc
 import os
 import signal
 from collections import deque
@@ -191,6 +192,7 @@ def _serve(pipe: Connection, hang_s: float) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     guard.HANG_S = hang_s
+    gc.freeze()  # or each full collection would go through all that has been imported
     Thread(target=_end_if_frozen, args=(1.5 * hang_s,), daemon=True).start()
     with suppress(EOFError, BrokenPipeError, KeyboardInterrupt):
         while True:
