@@ -289,6 +289,15 @@ def test_a_robot_that_has_miscounted_stops_just_outside_the_entrance(robot):
     assert done.moves_out <= 1
 
 
+def test_a_robot_that_comes_back_to_a_cell_with_no_walls_drives_no_further():
+    maze = maze_of("+---+   +\n|     G |\n+   +---+\n| S     |\n+   +---+\n")
+    # It goes one cell too far out of the exit, and so is still outside when it is back.
+    slip = slipping(Pose(Cell(1, 2), Heading.NORTH), Pose(Cell(1, 3), Heading.NORTH))
+    done = find_exit(maze, Simulation(KIT), watchers=[slip])
+    assert "open ground" in done.run.result.fault
+    assert done.moves_out == 2
+
+
 def test_a_robot_that_has_miscounted_does_not_take_its_entrance_for_an_exit():
     @contextmanager
     def slip(port):

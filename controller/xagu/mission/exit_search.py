@@ -49,7 +49,7 @@ class ExitSearch:
         self._verdicts: dict[Side, Verdict] = {}  # on the openings that it turned back from
         self._tried_s: dict[Side, float] = {}
         self._had_walls_at_start = False
-        self._checked: Cell | None = None
+        self._checked: tuple[Cell, int] | None = None  # with the map's corrections by then
         self._retried: set[Side] = set()
         self._faced: set[Side] = set()
         self._planner_type: type[Planner] | None = guarded(config.planner, mouse)
@@ -93,9 +93,9 @@ class ExitSearch:
     def _require_inside(self) -> None:
         """Stop a robot that is on open ground unawares, as after miscounting its cells."""
         here, trail = self._grid.here, self._mouse.trail
-        if here == self._checked:
+        if (here, self._map.corrections) == self._checked:
             return
-        self._checked = here
+        self._checked = here, self._map.corrections
         # The first cell outside has no wall, but for one piece of furniture.
         cells = [self._grid.from_map(cell) for cell in trail[-2:]]
         walls = [sum(self._grid.wall((c, way)) is Wall.CLOSED for way in HEADINGS) for c in cells]
@@ -109,7 +109,13 @@ class ExitSearch:
         self._range(ground, [way for way in ground.ways if way != to_entrance])
         # One cell too many counted from the start puts the "start" just outside the entrance.
         start_has_gone = here == START and not walls[-1] and self._map.corrections > 1
-        if ground.is_open_ground or (start_has_gone and self._had_walls_at_start):
+        sides = (self._map.shared((trail[-1], way)) for way in HEADINGS)
+        walls_have_gone = not walls[-1] and any(map(self._map.was_disputed, sides))
+        if (
+            ground.is_open_ground
+            or (walls_have_gone and ground.has_clear_line)
+            or (start_has_gone and self._had_walls_at_start)
+        ):
             self._mouse.may_be_outside = True
             raise RobotLost(
                 "the robot is lost: it is on open ground, where it should be inside the maze; put "

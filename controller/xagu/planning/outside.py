@@ -63,6 +63,10 @@ class Beyond:
         return bool(self._walls)
 
     @property
+    def has_clear_line(self) -> bool:
+        return bool(self._clear_lines)
+
+    @property
     def is_open_ground(self) -> bool:
         """Whether more lines of sight are clear than could be from inside a maze."""
         return len(self._clear_lines) >= CLEAR_LINES

@@ -105,7 +105,8 @@ void ServoScanner::found() {
       correctByEdge(side_ * (kSideLookDeg + kStepDeg), -side_, kMissedNoiseDeg);
       walls_.loosen(kLeftMm, kSureMm);
     }
-    return conclude(walls_.due(side_) ? Wall::Open : known);
+    // A known wall that was sought only to steer by is no reading, if it does not answer.
+    return conclude(walls_.due(side_) ? Wall::Open : Wall::Unknown);
   }
   foundDeg_ = ranger_.lookDeg();
   // A wall that is found well aside shows a spin that went wrong, unless a gyro measured it.
@@ -234,7 +235,7 @@ void ServoScanner::take() {
 }
 
 void ServoScanner::conclude(Wall found) {
-  if (walls_.clearOfPosts(side_)) walls_.record(side_, found);
+  if (found != Wall::Unknown && walls_.clearOfPosts(side_)) walls_.record(side_, found);
   looked_ |= ServoWalls::bitOf(side_);
   step_ = Step::Choose;
 }
