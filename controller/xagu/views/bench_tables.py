@@ -126,7 +126,7 @@ RANKED_BY = (
     "The most arrivals rank first, and then the lowest score, which is the race time plus a tenth "
     "of the search time. Times are means over the runs that arrived."
 )
-BY_MAZE = "Each maze has its score in seconds: the race time plus a tenth of the search time."
+BY_MAZE = "A score is the race time plus a tenth of the search time, in seconds."
 
 
 class Standing(NamedTuple):
