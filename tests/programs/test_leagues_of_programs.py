@@ -23,6 +23,9 @@ ISLAND = Path(__file__).parents[2] / "examples/lesson/island.txt"
         (FOLLOWER.encode("utf-16"), Kind.PROGRAM),
         ("while not at_goal\n  move", Kind.PROGRAM),
         ("move(", Kind.PROGRAM),
+        ("Move()", Kind.PROGRAM),
+        ("repeat 3:\n  forward()", Kind.PROGRAM),
+        ("def main():\n  print(1)\nmain()", None),
         ("from xagu.karel import *\nmvoe()", Kind.PROGRAM),
         ("# class Mouse(Planner) comes next week\nmove()", Kind.PROGRAM),
         ("def toward_goal():\n  move()", Kind.PROGRAM),
@@ -38,7 +41,7 @@ def test_a_files_kind_is_told_by_its_text_even_if_it_is_broken(file, source, kin
 
 
 def test_a_misspelt_program_among_programs_is_one_and_their_library_is_no_entry(file):
-    unclear = file("mvoe()", "a.py")
+    unclear = file("mvoe(2)", "a.py")
     assert entries_in(unclear.parent) == {str(unclear): Kind.PLANNER}
     file(FOLLOWER, "b.py"), file("def turn_right(): turn_left()", "library.py")
     assert [*entries_in(unclear.parent).values()] == [Kind.PROGRAM] * 2

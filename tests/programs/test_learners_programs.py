@@ -14,7 +14,9 @@ from rich.console import Console
 
 from samples import FOLLOWER
 from xagu import karel
+from xagu.errors import Interrupted
 from xagu.maze.formats import load
+from xagu.mission.debugging import holding_terminal, lend_terminal
 from xagu.mission.events import Loaded, Printed, Stepped
 from xagu.programs import mistakes
 from xagu.programs.learner import learners_program
@@ -96,7 +98,10 @@ def test_a_command_outside_a_program_says_how_to_run_one():
         ("move()\nturn_left", "fault", "line 2: turn_left is named but not called"),
         ("while not at_goal:\n    move()", "fault", "line 1: at_goal is named but not called"),
         ("paint_corner('plaid')", "fault", "There is no colour 'plaid'"),
-        ("input('Name?')", "fault", "Nobody can answer input() here"),
+        ("input('Name?')", "fault", "Nobody can answer input() here. Remove it, or use `xagu run`"),
+        ("move(2)", "fault", "move() drives one cell, and takes no number."),
+        ("turn_left(90)", "fault", "line 1: turn_left() takes nothing between its brackets."),
+        ("repeat '2':\n    move()", "fault", "line 1: This needs a number, but was given text."),
         ("def f():\n    f()\nf()", "fault", "line 2: This function keeps calling itself"),
         ("from library import hop", "fault", "line 1: This imports something that is not in the"),
         ("build_wall()\nmove()", "fault", "line 2: move() would drive into a wall"),
@@ -159,6 +164,30 @@ def test_a_file_that_python_cannot_read_is_refused_before_the_robot_moves(
     done = xagu("run", "--program", file(source, "pupil.py"))
     assert (done.status, done.out) == (2, "")
     assert words in done.err
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "ending"),
+    [
+        ("elif", "else if", "Python's word for else if is elif."),
+        ("elif", "else", "For another condition, use elif."),
+        ("while", "While", "must be in small letters."),
+        ("    else:", "    else", "needs a colon (:) at its end."),
+        ("    elif", "    move()\n    elif", "all lines between must be indented."),
+        ("    else", "    move()\n    else", "all lines between must be indented."),
+        ("turn_left()", "print(\u201cleft\u201d)", "Type them again as straight ones."),
+        ("front_is_clear()", "front_is_clear() = True", "instead of '='?"),
+        ("front_is_clear()", "the front is clear", "invalid syntax."),
+    ],
+)
+def test_the_advice_on_a_line_that_python_cannot_read_fits_the_mistake(right, wrong, ending):
+    with pytest.raises(SyntaxError) as raised:
+        mistakes.parse(FOLLOWER.replace(right, wrong))
+    assert mistakes.explain_syntax(raised.value).endswith(ending)
+
+
+def test_a_program_given_as_the_maze_is_refused_with_the_option_for_it(xagu, file):
+    assert "give it to --program" in xagu("run", file(FOLLOWER, "pupil.py")).refusal
 
 
 def test_a_silent_program_is_stopped(run, monkeypatch):
@@ -324,6 +353,26 @@ def test_a_breakpoint_opens_the_debugger_and_is_ignored_where_nobody_can_answer(
     assert (result.outcome, prints(events).count("42")) == ("arrived", 2)
     assert isinstance([e for e in events if isinstance(e, Stepped | Printed)][-1], Stepped)
     assert run(source)[0].outcome == "arrived"
+
+
+def test_the_marked_line_follows_the_debugger_and_quitting_it_interrupts_the_run(run):
+    typed = ["n\n", "n\n", "q\n"]
+    source = "breakpoint()\nmove()\nmove()\nturn_right()"
+    result, events = run(source, ask=lambda prompt: typed.pop(0), can_debug=True)
+    assert [e.line for e in events if isinstance(e, Stepped)] == [1, 2, 3, 4]
+    assert isinstance(result.failure, Interrupted)
+
+
+def test_the_live_view_offers_no_keys_while_a_prompt_has_the_keyboard():
+    maze, console = load("tabletop"), Console(file=io.StringIO(), width=80, height=24)
+    view = RunView("title", maze.course, maze.walls)
+    view(0, Loaded("p.py", FOLLOWER))
+    view.can_step = True
+    with holding_terminal(nullcontext):
+        console.print(view)
+        lend_terminal()
+        console.print(view)
+    assert console.file.getvalue().count("Space: stop") == 1
 
 
 @pytest.mark.parametrize("columns", [40, 100])

@@ -133,6 +133,8 @@ class _Pilot:
         self._answer(None)
         while True:
             command, argument = self._next_command(is_debugged=is_debugged)
+            if command == "quit":  # in the debugger
+                raise KeyboardInterrupt
             if command == "move" and self._at_goal and not past_goal:
                 self._heading = mouse.pose.heading
                 command, argument = "looped", "The program would drive on, so Xagu stopped it."

@@ -29,6 +29,21 @@ _SYNTAX_ADVICE = {
     "unindent does not match": "This line's indent does not match any line above it.",
     "inconsistent use of tabs": "The indents mix tabs and spaces. Use only spaces.",
 }
+# Mistakes that Python's own message misleads about, by the line's text. The first match is used.
+_LINE_ADVICE = {
+    r"else *if\b|elsif\b": "Python's word for else if is elif.",
+    r"else\b *[^:#\s].*:$": "else takes no condition. For another condition, use elif.",
+    r"(While|If|Elif|Else|For|Def|Repeat)\b.*:$": "The first word must be in small letters.",
+}
+_ERROR_ADVICE = {
+    r"TypeError: move\(\) takes 0": (
+        "move() drives one cell, and takes no number. Repeat it, or put it in a loop."
+    ),
+    r"TypeError: (\w+\(\)) takes 0": r"\1 takes nothing between its brackets.",
+    r"TypeError: 'str' object cannot be interpreted as an integer": (
+        "This needs a number, but was given text. Convert the text with int(), as in int(input())."
+    ),
+}
 
 
 def parse(source: str, file: str = "") -> ast.Module:
@@ -49,9 +64,19 @@ def parse(source: str, file: str = "") -> ast.Module:
 
 def explain_syntax(error: SyntaxError) -> str:
     """Say what Python could not read."""
-    advice = (words for start, words in _SYNTAX_ADVICE.items() if error.msg.startswith(start))
-    note = " If it is a note, begin it with #." * error.msg.startswith("invalid")
-    return next(advice, f"Python cannot read this line: {error.msg.rstrip('.')}.{note}")
+    text, message = error.text or "", error.msg
+    line, rest = text.strip(), text[(error.offset or 1) - 1 :]
+    if message.startswith("invalid character") and rest.startswith(
+        tuple("\u201c\u201d\u2018\u2019")
+    ):
+        return "These curly quotes come from a word processor. Type them again as straight ones."
+    if message == "invalid syntax" and (word := re.match(r"(elif|else)\b", rest)):
+        return f"This {word[0]} must line up with an if, and all lines between must be indented."
+    advice = [words for pattern, words in _LINE_ADVICE.items() if re.match(pattern, line)]
+    advice += (words for start, words in _SYNTAX_ADVICE.items() if message.startswith(start))
+    is_prose = message.startswith("invalid") and not line.endswith((":", ")"))
+    ending = "." * (message[-1] not in ".?") + " If it is a note, begin it with #." * is_prose
+    return advice[0] if advice else f"Python cannot read this line: {message}{ending}"
 
 
 def explain(error: BaseException, names: Collection[str]) -> str:
@@ -64,9 +89,9 @@ def explain(error: BaseException, names: Collection[str]) -> str:
         return _unknown_name(error.name, names)
     if isinstance(error, ImportError) and error.name == "__main__":
         return "This imports something that is not in the library. Put library.py beside this file."
-    if isinstance(error, TypeError) and str(error).startswith("move() takes 0"):
-        return "move() drives one cell, and takes no number. Repeat it, or put it in a loop."
-    return f"{type(error).__name__}: {error}".rstrip(": ")
+    words = f"{type(error).__name__}: {error}".rstrip(": ")
+    found = ((re.match(pattern, words), advice) for pattern, advice in _ERROR_ADVICE.items())
+    return next((match.expand(advice) for match, advice in found if match), words)
 
 
 def _unknown_name(name: str, names: Collection[str]) -> str:

@@ -45,6 +45,7 @@ STAYS = (
     "Xagu stopped this loop after {most:,} {kind}s, as the robot never moves in it. Check that it "
     "reaches move()."
 )
+NO_INPUT = "Nobody can answer input() here. Remove it, or use `xagu run` in a terminal."
 CIRCLES = (
     "The robot is going in circles: it has come back to ({x},{y}) after {lap} moves, and the "
     "program would repeat them for ever."
@@ -86,7 +87,7 @@ class Runner(io.TextIOBase):
             pass
         except BaseException as error:
             if type(error).__name__ == "BdbQuit":  # by name, as `bdb` is slow to import
-                self._end("end", "", ())
+                self._end("quit", "", ())
             stack = [*walk_tb(error.__traceback__)][::-1]
             words = mistakes.explain(error, {*vars(main), *stack[0][0].f_locals})
             self._end("mistake", words, stack)
@@ -161,15 +162,19 @@ class Runner(io.TextIOBase):
     def _end(self, how: str, words: str, stack: Iterable[tuple[FrameType, int]]) -> NoReturn:
         """Report the end, at the innermost of the program's lines. No `except` can stop this."""
         sys.settrace(None)
-        lines = (line for frame, line in stack if frame.f_code.co_filename == self._file)
-        if (line := next(lines, None)) and line != [self._last_line, *self._lines][-1]:
-            self._lines.append(line)
+        self._mark(stack)
         if self._unprinted:
             self._send("print", self._unprinted)
         self._send(how, words[:PRINT_CHARACTERS])
         os._exit(0)
 
     # Tracing
+
+    def _mark(self, stack: Iterable[tuple[FrameType, int]]) -> None:
+        """Make the innermost of the program's lines the current one."""
+        lines = (line for frame, line in stack if frame.f_code.co_filename == self._file)
+        if (line := next(lines, None)) and line != [self._last_line, *self._lines][-1]:
+            self._lines.append(line)
 
     def _watch(self) -> None:
         """Trace the program, unless a debugger does. One that has let go leaves no tracer."""
@@ -212,8 +217,9 @@ class Runner(io.TextIOBase):
     def readline(self, size: int | None = -1) -> str:  # type: ignore[override]
         """Ask the user for a line, as `input()` and the debugger do."""
         prompt, self._unprinted = self._unprinted, ""
+        self._mark(walk_stack(sys._getframe()))  # as a debugger's lines are not traced
         if (line := self.ask("input", prompt).answer) is None:
-            raise karel.Mistake("Nobody can answer input() here. Remove it, or use a terminal.")
+            raise karel.Mistake(NO_INPUT)
         return str(line)
 
 

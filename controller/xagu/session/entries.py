@@ -21,6 +21,9 @@ _COMMANDS = "|".join(name for name in karel.__all__ if name.islower() and "_" in
 _PROGRAM = re.compile(
     rf"(?:from|import) [\w.]*karel\b|(?<![\w.])(?<!def )(?:move *\(|(?:{_COMMANDS})\b)"
 )
+# In a file that imports and defines nothing, a line such as `Move()` can only mean a command.
+_BARE_CALL = re.compile(r"^[ \t]*\w+ *\(\)", re.MULTILINE)
+_DEFINITION = re.compile(r"\b(?:import|def|class) ")
 
 
 class Kind(Enum):
@@ -41,7 +44,7 @@ def kind_of(file: str | Path) -> Kind | None:
     code = _COMMENT.sub("", data.replace(b"\0", b"").decode("latin-1"))
     if _PLANNER.search(code):
         return Kind.PLANNER
-    if _PROGRAM.search(code):
+    if _PROGRAM.search(code) or (_BARE_CALL.search(code) and not _DEFINITION.search(code)):
         return Kind.PROGRAM
     return Kind.PLANNER if "def toward_goal" in code else None
 

@@ -12,6 +12,7 @@ from xagu.maze.geometry import Cell
 from xagu.maze.model import Course, Maze
 from xagu.maze.text_maze import ARROWS, VISITED, Mark, end_marks, fitted_map, route_marks
 from xagu.maze.walls import Walls
+from xagu.mission.debugging import is_terminal_lent
 from xagu.mission.events import (
     Began,
     Decided,
@@ -159,7 +160,7 @@ class RunView:
             )
             yield picture
             yield source.drawn(max(1, lines - len(picture.split())))
-        if self.can_step:
+        if self.can_step and not is_terminal_lent():
             step = "Enter: next line   C: continue" if self.is_stepping else "Enter: step by line"
             yield _one_line((f"{step}   Space: stop", "dim"))
 

@@ -50,6 +50,8 @@ def refuse_text(text: str) -> None:
 
 def why_no_maze(text: str) -> str:
     """Explain why no maze was found in a text."""
+    if re.search(r"^[ \t]*(\w+\(\)|(from|import) xagu\b)", text, re.MULTILINE):
+        return "this is a Python program, not a maze; give it to --program"
     if re.search(r"\|_|_\|", text):
         return f"walls drawn with underscores are not read; {_TYPE_IT}"
     if "###" in text:
