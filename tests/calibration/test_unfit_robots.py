@@ -93,6 +93,11 @@ def test_a_car_that_cannot_turn_is_told_of_its_tyres():
     assert words in trial(looped_maze(3, 0), simulation, V3).result.fault
 
 
+def test_a_car_that_fails_to_calibrate_is_told_what_to_do_if_its_tyres_are_the_cause(xagu):
+    done = xagu("calibrate", "--robot", "elegoo-v3", "--sim", "physics", "--fault", "stall=left@10")
+    assert "grip this floor too well: use a smoother floor" in done.err
+
+
 @pytest.mark.parametrize("robot", [V3, V4], ids=lambda robot: robot.name)
 def test_a_car_that_drives_onto_a_grippy_floor_is_told_of_its_tyres(robot):
     @contextmanager

@@ -13,7 +13,7 @@ from xagu.errors import CannotLearn
 from xagu.localisation.motor_identification import MotorIdentifier
 from xagu.localisation.particle_filter import SWAPPED
 from xagu.localisation.start_cell import FRONT_SIDE
-from xagu.localisation.warm_up import GRIPPY_FLOOR, drive_laps
+from xagu.localisation.warm_up import IF_IT_HARDLY_TURNED, drive_laps
 from xagu.robot.parts.part import Floats
 
 MIN_MOVES, MAX_MOVES = 8, 20
@@ -47,7 +47,7 @@ def _check_turning(raw: RawMoves) -> Verdict:
         drive_laps(identifier, 1)
     except CannotLearn as failure:
         words = (
-            f"the robot could not finish a lap of the cell. If it hardly turned, {GRIPPY_FLOOR}. "
+            f"the robot could not finish a lap of the cell. {IF_IT_HARDLY_TURNED}. "
             "If not, try again in a cell with three walls"
         )
         return Verdict("turning", False, str(failure) if failure.cause else words)

@@ -34,6 +34,9 @@ MAX_MISFITS = 3  # in a row; one or two may be stray echoes
 LONE_NEAR_ENOUGH_MM, LONE_SQUARE_RAD = 40, math.radians(14.4)
 GRIPPY_FLOOR = "its tyres grip this floor too well"
 SMOOTH_FLOOR = "Use a hard, smooth floor or put smooth tape round the tyres, and charge the battery"
+IF_IT_HARDLY_TURNED = (
+    f"If it hardly turned, {GRIPPY_FLOOR}: use a smoother floor, or put smooth tape round the tyres"
+)
 AIM_MM = 200  # how far ahead the robot aims to meet the centre line
 
 
@@ -320,7 +323,7 @@ def _failure(identifier: MotorIdentifier, cause: str) -> CannotLearn:
         )
     if identifier.silent:
         cause = f"its {min(identifier.silent)} sonar hears nothing"
-    hint = f". If it hardly turned, {GRIPPY_FLOOR}" if identifier.skid_steers else ""
+    hint = f". {IF_IT_HARDLY_TURNED}" if identifier.skid_steers else ""
     return CannotLearn(
         f"the robot could not learn its motors in the start cell: {cause}; check the battery, "
         f"and run `xagu check`{hint}"
