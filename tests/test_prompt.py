@@ -203,6 +203,8 @@ def test_speed_slows_a_run_and_a_move(xagu_port):
         ({"where": "COM3", "latency_ms": 9}, "latency_ms= is for a simulator, and COM3 is a port"),
         ({"where": "COM3", "robot": "kit"}, "give maze=, or size=(W, H) and goal=(X, Y), or"),
         ({"where": MAZE}, "the first argument is"),
+        ({"where": "tabletop"}, "the first argument is"),
+        ({"where": "idael"}, 'did you mean "ideal"?'),
     ],
 )
 def test_a_refusal_names_the_keyword(call, options, words):
@@ -210,6 +212,14 @@ def test_a_refusal_names_the_keyword(call, options, words):
         call(**{"where": "ideal"} | options)
     assert words in str(refusal.value)
     assert "--" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(("call", "wrong"), [("turn", "around"), ("wall", "ahead"), ("move", -1)])
+def test_a_wrong_argument_to_a_step_is_bad_input_and_leaves_the_robot_open(call, wrong):
+    with api.connect("ideal", MAZE) as robot:
+        with pytest.raises(api.BadInput):
+            getattr(robot, call)(wrong)
+        assert robot.move() == 1
 
 
 def test_run_has_a_keyword_for_each_option_of_the_command(xagu):

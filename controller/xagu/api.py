@@ -154,6 +154,8 @@ class Robot(Drawable):
 
     def move(self, cells: int = 1) -> int:
         """Drive up to `cells` straight ahead, stopping at a wall. Return how many were driven."""
+        if cells < 0:
+            raise BadInput('the robot cannot move backwards; call robot.turn("about") first')
         steps, before = range(cells), len(self._mouse.trail)
         if self.wall():
             return 0
@@ -351,5 +353,5 @@ def _print(seconds: float, event: Event) -> None:
 
 def _choice(options: dict[str, Turn], word: str) -> Turn:
     if word not in options:
-        raise ValueError(f"expected one of {', '.join(options)}, not {word!r}")
+        raise BadInput(f"expected one of {', '.join(options)}, not {word!r}")
     return options[word]

@@ -73,6 +73,7 @@ def test_check_reports_walls_in_the_goal_and_goals_out_of_reach(xagu, file):
     [
         (["solve", "[b]no\x1b[2Jsuch"], "cannot read [b]no\\x1b[2Jsuch"),
         (["solve"], "MAZE"),
+        (["solve", "tabeltop"], "did you mean the bundled maze tabletop?"),
         (["solve", "tabletop", "--planner", "x"], "right-hand"),
         (["solve", "tabletop", "--start", "9,9"], "outside the 4x3 maze"),
         (["solve", "tabletop", "--goal", "here"], "X,Y"),

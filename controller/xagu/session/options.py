@@ -15,12 +15,14 @@ from textwrap import dedent
 from typing import Any, Literal, TypedDict
 
 from xagu.errors import BadCode, BadInput, RobotFault
+from xagu.maze.formats import BUNDLED as MAZES
 from xagu.maze.formats import load, parse
 from xagu.maze.geometry import Cell, Size, parse_cell, parse_size
 from xagu.maze.model import Maze
 from xagu.robot import FASTEST
 from xagu.robot.profile import Profile
 from xagu.session.request import RunRequest
+from xagu.session.simulation import Sim
 from xagu.session.target import Target
 
 MazeLike = Maze | str | Path | list[list[int]]
@@ -69,8 +71,10 @@ def request_for(
     where: str, maze: MazeLike | None, options: Mapping[str, Any], allowed: Collection[str]
 ) -> RunRequest:
     """Build the request for a call's arguments. `allowed` are the keywords of that call."""
-    if not isinstance(where, str):
+    if not isinstance(where, str) or where in MAZES:
         raise BadInput('the first argument is "ideal", "physics", "avr" or the name of a port')
+    if (meant := get_close_matches(where.lower(), [*Sim], 1, 0.8)) and meant != [where]:
+        raise BadInput(f'there is no simulator "{where}"; did you mean "{meant[0]}"?')
     require_known(options, allowed)
     given = {name: _READERS[name](name, v) for name, v in options.items() if v is not None}
     target = Target.named(where, given.pop("world", "nominal"))

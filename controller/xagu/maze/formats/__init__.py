@@ -4,6 +4,7 @@ import re
 import unicodedata
 from contextlib import suppress
 from dataclasses import replace
+from difflib import get_close_matches
 from enum import StrEnum
 from pathlib import Path
 
@@ -46,7 +47,9 @@ def file_of(name: str | Path) -> Path:
 
 def load(name: str | Path) -> Maze:
     """Read a file or, if there is none of that name, a bundled maze."""
-    data = read_bytes(file_of(name), MAX_FILE_BYTES)
+    if not (path := file_of(name)).exists() and (near := get_close_matches(str(name), BUNDLED, 1)):
+        raise BadInput(f"there is no file {name}; did you mean the bundled maze {near[0]}?")
+    data = read_bytes(path, MAX_FILE_BYTES)
     try:
         return parse(data)
     except BadInput as error:
