@@ -181,11 +181,11 @@ def _rows(work: list[Job], jobs: int | None, *, as_json: bool) -> list[Row]:
 def _print_summary(rows: list[Row]) -> None:
     for line in failures(rows):
         out.print(printable(line))
-    (_, *mazes), *results = maze_table(standings(rows))
+    out.print(summary(rows))
+    (_, *mazes), *results = maze_table(standings(rows, by_class=True))
     if len(mazes) > 1:
         _print_in_parts([*zip(["maze", *mazes], *results, strict=True)])
-        out.print(BY_MAZE, end="\n\n", soft_wrap=False)
-    out.print(summary(rows))
+        out.print(BY_MAZE, soft_wrap=False)
 
 
 def _print_league(rows: list[Row]) -> None:

@@ -165,7 +165,7 @@ class Standing(NamedTuple):
         return lines + [f"and in {count(more, 'more maze')}"] * (more > 0)
 
 
-def standings(rows: list[Row]) -> list[Standing]:
+def standings(rows: list[Row], *, by_class: bool = False) -> list[Standing]:
     """Rank the entries, best first. Entries that tie share a rank."""
 
     def merit(entry: Standing) -> tuple[int, float]:
@@ -173,7 +173,7 @@ def standings(rows: list[Row]) -> list[Standing]:
 
     mazes = _maze_names(rows)
     entries = sorted(
-        (_standing(name, runs, mazes) for name, runs in _by_entry(rows).items()),
+        (_standing(name, runs, mazes) for name, runs in _by_entry(rows, by_class=by_class).items()),
         key=lambda entry: (merit(entry), entry.name),
     )
     merits = list(map(merit, entries))

@@ -1,7 +1,6 @@
 """Answers for the page's maze editor and its backtracking lesson."""
 
 from contextlib import suppress
-from dataclasses import asdict
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -123,5 +122,5 @@ def lesson(folder: Folder, draft: Draft) -> dict[str, Any]:
     return {
         "tries": [[*cell, *rest] for cell, *rest in tries(maze, backtracker.trail)],
         "route": backtracker.route,
-        "follower": asdict(follower),
+        "follower": {"trail": follower.trail, "route": follower.route, "outcome": follower.outcome},
     }
