@@ -19,7 +19,9 @@ from xagu.robot.dynamics import Handling, Shape
 # Lengths are shares of a cell.
 ROOM = 0.12  # the usual clearance round the body; between two posts there is nearly that
 SPACING = 0.12
-SWING = 0.45  # a change of curvature over this length costs as much as the curvature
+# A change of curvature over this length costs as much as the curvature. With less, a U-turn is not
+# one sweep. With more, the robot passes nearer to the posts of a diagonal.
+SWING = 0.41
 LENGTH_WEIGHT = 8  # the price of length, against curvature squared
 CLEARANCE_WEIGHT = 20_000  # and of lacking room, squared
 STEPS, MOST_TRIES = 5, 12
