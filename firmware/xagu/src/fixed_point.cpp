@@ -1,8 +1,8 @@
 #include "fixed_point.h"
 
-Length toLength(float mm) { return within(mm * kMm, 2000 * kMm); }
+Length toLength(float mm) { return whole(mm * kMm, 2000 * kMm); }
 Ratio ratio(float value) { return toLength(value * (kOne / kMm)); }
-float inMm(Length length) { return length * (1.f / kMm); }
+float inMm(Length length) { return scaled(length, 1.f / kMm); }
 
 // An AVR shifts by 16 bits at once, but by 12 one at a time.
 int16_t times(int16_t value, Ratio by) {

@@ -21,6 +21,15 @@ OUT_OF_LINE void add(float& sum, float more);
 OUT_OF_LINE float clamp(float value, float low, float high);
 OUT_OF_LINE float within(float value, float limit);
 
+// Conversions between floats and whole numbers. Each takes less flash as a call than written out.
+OUT_OF_LINE float scaled(int16_t count, float each);
+OUT_OF_LINE float radOf(int16_t deg);
+// These stay within their limits. All but the last round toward zero.
+OUT_OF_LINE int16_t whole(float value, int16_t limit);
+OUT_OF_LINE int8_t degOf(float rad, int8_t limitDeg);
+OUT_OF_LINE uint8_t byteOf(float value);
+OUT_OF_LINE uint8_t nearestByte(float value);
+
 // Counts the ticks for which `condition` has held, and is true once they reach `limit`.
 bool persists(uint8_t& ticks, bool condition, uint8_t limit);
 

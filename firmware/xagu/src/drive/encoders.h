@@ -7,7 +7,7 @@
 // A robot that measures distance may be put down anywhere near the middle of its cell.
 constexpr float kPlacing = kRanger.measuresDistance ? 2.5f : 1;
 
-const ProcessNoise kProcessNoise[kOdometerStates] IN_FLASH = {
+constexpr ProcessNoise kProcessNoise[kOdometerStates] = {
     {8 * kPlacing, 0.01f, 4},  // a hand and a crooked wall place the robot; tyres creep 1 mm in 100
     {5 * kPlacing, 0.005f, 4},  // a spin's centre wanders by 2 mm a radian
     {2 * kPlacing * kDegree, squared(kRanger.tyreScrub * 0.25f * kDegree) / 180,

@@ -4,7 +4,7 @@
 #include "odometer_traits.h"
 
 // With side sonars the warm-up is short, and its errors have long tails.
-const ProcessNoise kProcessNoise[kOdometerStates] IN_FLASH = {
+constexpr ProcessNoise kProcessNoise[kOdometerStates] = {
     // What the warm-up leaves in doubt; then a caster's drag, and a spin that walks.
     {15, 0.15f, 6},
     {12, 0.03f, 6},

@@ -23,7 +23,7 @@ constexpr uint8_t kOdometerStates = 6;
 
 // Four wheels turn by skidding, which no odometer can follow. These replace all rows but the last.
 constexpr bool kSkids = HAS_FEATURE(FOUR_WHEELS);
-const ProcessNoise kSkidNoise[] IN_FLASH = {
+constexpr ProcessNoise kSkidNoise[] = {
     {15, 0.3f, 70},  // the centre of a spin wanders by 10 mm in a quarter turn
     {12, 0.03f, 70},
     {6 * kDegree, squared(1.0f * kDegree) / 100,

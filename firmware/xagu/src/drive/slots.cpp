@@ -41,7 +41,7 @@ float Slots::travelMm(const Settings& settings, uint8_t side, float askedMm, int
       disc.counts += disc.backward ? -1 : 1;
       if (disc.creditMm <= 0) continue;
       add(disc.creditMm, -pitchMm);
-      disc.pastMm = stepMm * (age + 0.5f) * (1.f / kPulsesPerTick);
+      disc.pastMm = scaled(2 * age + 1, stepMm) * (0.5f / kPulsesPerTick);  // from mid-beat
       disc.quietMm = 0;
       mm += pitchMm;
     }

@@ -4,7 +4,7 @@
 #include "../hal/hal.h"
 #include "odometer_traits.h"
 
-const ProcessNoise kProcessNoise[kOdometerStates] IN_FLASH = {
+constexpr ProcessNoise kProcessNoise[kOdometerStates] = {
     {15, 0.04f, 6},  // what the warm-up leaves in doubt; tyres that slip at each start
     {12, 0.02f, 6},
     // An edge is 2 degrees, and tyres scrub as the caster swings.

@@ -21,9 +21,7 @@ constexpr float kDroopMmS = 260;
 
 Travel together(float left, float right) { return {(left + right) / 2, (right - left) / 2}; }
 
-OUT_OF_LINE float dot(const Travel& a, const Travel& b) {
-  return a.forward * b.forward + a.turn * b.turn;
-}
+float dot(const Travel& a, const Travel& b) { return a.forward * b.forward + a.turn * b.turn; }
 
 }  // namespace
 
@@ -131,7 +129,7 @@ float Wheels::voltsFor(uint8_t side, float speedMmS, float feedforwardMmS) {
 void Wheels::applyVolts(uint8_t side, float volts) {
   // Not-a-number, from a profile of nonsense, must come out as no power.
   const float size = clamp(fabsf(volts), 0, lesser(settings_.maxVolts, batteryVolts_));
-  const uint8_t duty = clamp(size / batteryVolts_ * 255 + 0.5f, 0, 255);
+  const uint8_t duty = nearestByte(size / batteryVolts_ * 255);
   const int16_t steps = clamp(size * kVoltSteps, 0, 2000);
   const bool backward = signbit(volts);
   wheels_[side].voltSteps = backward ? -steps : steps;
@@ -169,7 +167,7 @@ void Wheels::read(Readings& readings) const {
 }
 
 void Wheels::read(Belief& belief) {
-  belief.joltMm = kHasFeedback ? clamp(*joltMm_, 0, 255) : 0;
+  belief.joltMm = kHasFeedback ? byteOf(*joltMm_) : 0;
   belief.loadPercent = kHasFeedback ? 100 + within(100 * *extraLoad_, 1000) : 100;
   if (kHasFeedback) *joltMm_ = 0;
 }
@@ -180,7 +178,7 @@ uint16_t Wheels::batteryMv() const {
 
 float Wheels::measuredBatteryVolts() const {
   if (settings_.batteryPin == kNoPin) return settings_.batteryVolts;
-  return hal::analog(settings_.batteryPin) * settings_.batteryVoltsPerCount;
+  return scaled(hal::analog(settings_.batteryPin), settings_.batteryVoltsPerCount);
 }
 
 OUT_OF_LINE bool Wheels::errorExceeds(float mm) const {

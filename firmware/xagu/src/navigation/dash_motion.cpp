@@ -76,8 +76,8 @@ float DashMotion::accelerate(float speedMmS, float toMmS, bool powered) const {
 
 float DashMotion::followSenses(Travel measured) {
   const ReckoningSettings& known = settings_.reckoning;
-  const float turnMmS = turn_ * known.spinRadS / settings_.radPerMm + askedSteerMmS_;
-  speed_ = {accelerate(speed_.forward, forward_ * known.speedMmS, forward_),
+  const float turnMmS = scaled(turn_, known.spinRadS) / settings_.radPerMm + askedSteerMmS_;
+  speed_ = {accelerate(speed_.forward, scaled(forward_, known.speedMmS), forward_),
             accelerate(speed_.turn, turnMmS, forward_ || turn_)};
   wheels_.expect({speed_.forward * kTickS, speed_.turn * kTickS});
   if (forward_) add(stillMm_, known.speedMmS * kTickS);  // the sensors reveal a spin that is held
@@ -94,7 +94,7 @@ float DashMotion::follow(Travel measured) {
     stillMm_ += kSkids ? lesser(dashMm, fabsf(turnMm)) : dashMm;
     return estimate_.advance({0, turnMm});
   }
-  speed_ = {accelerate(speed_.forward, forward_ * known.speedMmS, forward_),
+  speed_ = {accelerate(speed_.forward, scaled(forward_, known.speedMmS), forward_),
             accelerate(speed_.turn, askedSteerMmS_, true)};
   const float mm = speed_.forward * kTickS, steeredRad = speed_.turn * kTickS * settings_.radPerMm;
   if (mm == 0) return 0;
@@ -127,7 +127,7 @@ bool DashMotion::roll(float toMm, float, float lineMm) {
   const float stoppingMm = squared(speedMmS) / (2 * kCoastMmS2) + fabsf(speedMmS) * (kTickS / 2);
   // Once the robot coasts, it powers up again only if it will stop well short.
   const float slackMm = forward_ || !driving_ ? 0 : kNearCentre * settings_.cellMm;
-  if (held_ || way * remainingMm < stoppingMm + slackMm) {
+  if (held_ || (way < 0 ? -remainingMm : remainingMm) < stoppingMm + slackMm) {
     coast();
     return false;
   }
@@ -165,7 +165,7 @@ bool DashMotion::spin(float toRad, bool leaving) {
   if (kDrivesBlind && leaving) {
     shortRad = kickToComeRad() + estimate_[kVeerRadPerMm] * settings_.cellMm / 2 - aimRad(1);
   }
-  if (turn_ * (wholeRad - shortRad) < radS * (kTickS / 2) + coastRad()) coast();
+  if (scaled(turn_, wholeRad - shortRad) < radS * (kTickS / 2) + coastRad()) coast();
   return false;
 }
 

@@ -24,13 +24,17 @@ OUT_OF_LINE void swap(float& a, float& b) {
   b = was;
 }
 
-OUT_OF_LINE ProcessNoise noiseOf(uint8_t state) {
-  const bool felt = kHasGyro && state >= kHeadingRad && state <= kTurnError;
-  const bool skids = kSkids && state <= kTurnError;
-  return fromFlash(felt    ? kGyroNoise[state - kHeadingRad]
-                   : skids ? kSkidNoise[state]
-                           : kProcessNoise[state]);
+constexpr ProcessNoise chooseNoise(uint8_t state) {
+  return kHasGyro && state >= kHeadingRad && state <= kTurnError ? kGyroNoise[state - kHeadingRad]
+         : kSkids && state <= kTurnError                         ? kSkidNoise[state]
+                                                                 : kProcessNoise[state];
 }
+
+// The rows are chosen as the sketch compiles, so that those of other robots take no flash.
+constexpr ProcessNoise kNoise[kOdometerStates] IN_FLASH = {
+    chooseNoise(0), chooseNoise(1), chooseNoise(2), chooseNoise(3), chooseNoise(4), chooseNoise(5)};
+
+OUT_OF_LINE ProcessNoise noiseOf(uint8_t state) { return fromFlash(kNoise[state]); }
 
 }  // namespace
 
@@ -39,7 +43,7 @@ void Estimate::begin() {
     float sigma = i < kOdometerStates ? noiseOf(i).firstSigma : 0;
     if (kCurves && roughness() > 1) {
       // Crooked walls would teach the robot a veer and a turn error that its wheels do not have.
-      if (i <= kHeadingRad) sigma *= roughness();
+      if (i <= kHeadingRad) sigma = scaled(roughness(), sigma);
       if (i == kVeerRadPerMm || i == kTurnError) sigma /= roughness();
     }
     reset(StateIndex(i), sigma);
@@ -96,7 +100,7 @@ float Estimate::turnError() const {
 void Estimate::read(Belief& belief) const {
   static const float kUnits[] IN_FLASH = {1, 1, 1 / kDegree, 1000 / kDegree, 100, 100};
   for (uint8_t i = 0; i < kOdometerStates; ++i) {
-    const int16_t value = within(values_[i] * fromFlash(kUnits[i]), 30000);
+    const int16_t value = whole(values_[i] * fromFlash(kUnits[i]), 30000);
     if (i < 3) {
       belief.pose[i] = value;
     } else {
@@ -118,7 +122,7 @@ void Estimate::growCovariance(uint8_t stage) {
   if (kCurves) propagate(kHeadingRad, kSlipRadPerMmS2, *pending_.swungMmS2);
   const float rolledMm = fabsf(pending_.mm);
   // Rows of unequal width and crooked walls move the grid, which is as if the robot had moved.
-  const float roughMm = kCurves ? rolledMm * uint8_t(roughness() * roughness()) : rolledMm;
+  const float roughMm = kCurves ? scaled(uint8_t(roughness() * roughness()), rolledMm) : rolledMm;
   for (uint8_t i = 0; i < kOdometerStates; ++i) {
     const ProcessNoise noise = noiseOf(i);
     const float mm = i < kHeadingRad ? roughMm : rolledMm;
@@ -141,7 +145,7 @@ void Estimate::growByTravel(bool onX) {
 }
 
 void Estimate::rotateFrame(int8_t quarters) {
-  add(values_[kHeadingRad], quarters * -kQuarterTurnRad);
+  add(values_[kHeadingRad], scaled(quarters, -kQuarterTurnRad));
   for (uint8_t turn = quarters & 3; turn; --turn) {
     turnLeft(values_[kAlongMm], values_[kLeftMm]);
     if (kCurves) turnLeft(halfDone_->cross[kAlongMm], halfDone_->cross[kLeftMm]);

@@ -40,7 +40,7 @@ void GridSpacing::average() {
     sum += weight * strip.percent;
   }
   const float share = 1.f / weights;
-  usual_ = kNarrowest + sum * share;
+  usual_ = kNarrowest + scaled(sum, share);
   usualVariance_ = kGuessVariance * share;
 }
 
@@ -67,6 +67,6 @@ Span GridSpacing::span(int8_t way, uint8_t first, uint8_t mostCells, float mm) c
     unknown += !strip.sigma;
     variance += strip.sigma ? strip.sigma * strip.sigma : kStripVariance;
   }
-  const float sigma = sqrtf(variance + uint8_t(unknown * unknown) * usualVariance_);
+  const float sigma = sqrtf(variance + scaled(uint8_t(unknown * unknown), usualVariance_));
   return {cells, sum * percentMm_, sigma * percentMm_};
 }

@@ -77,7 +77,7 @@ void Motion::cruise(float topMmS, float curvature) {
   const float stepMmS = kHardSwing * kTickS * settings_.accelerationMmS2;
   constexpr bool kSwings = kCurves || kRoundsCorners;
   drive({speedMmS, kSwings ? speed_.turn + within(turnMmS - speed_.turn, stepMmS) : turnMmS});
-  const uint8_t strayMm = clamp(fabsf(leftMm()) + 0.5f, 0, 255);
+  const uint8_t strayMm = nearestByte(fabsf(leftMm()));
   if (strayMm > strayMm_) strayMm_ = strayMm;
 }
 
@@ -104,7 +104,7 @@ OUT_OF_LINE void Motion::beginPath(float alongMm, float cellMm) {
   course_ = Course::Curve;
 }
 
-void Motion::followPath(const NumberedStep* queue, uint8_t count, bool braking) {
+OUT_OF_LINE void Motion::followPath(const NumberedStep* queue, uint8_t count, bool braking) {
   const PathTracker::Setpoint next =
       path->ahead(queue, count, leadMm(kSlipsOfLead) + speed_.forward * kTickS);
   const float stoppableMmS = approachMmS(path->toEndMm(queue, count) - wheels_.error().forward, 0);
@@ -112,7 +112,7 @@ void Motion::followPath(const NumberedStep* queue, uint8_t count, bool braking) 
 }
 
 void Motion::leavePath() {
-  estimate_.recentre(within(rounded(path->headingRad() * (1 / kQuarterTurnRad)), 127));
+  estimate_.recentre(whole(rounded(path->headingRad() * (1 / kQuarterTurnRad)), 127));
   course_ = Course::Straight;
 }
 

@@ -4,7 +4,7 @@
 
 namespace {
 
-OUT_OF_LINE float between(float from, float to, float share) { return from + (to - from) * share; }
+float between(float from, float to, float share) { return from + (to - from) * share; }
 
 }  // namespace
 
@@ -69,7 +69,7 @@ OUT_OF_LINE float PathTracker::toEndMm(const NumberedStep* queue, uint8_t count)
 }
 
 OUT_OF_LINE float PathTracker::curvatureOf(const Segment& segment) const {
-  return int16_t(segment.curvature * size(segment.curvature)) * radPerMm_;
+  return scaled(segment.curvature * size(segment.curvature), radPerMm_);
 }
 
 OUT_OF_LINE float PathTracker::mmIn(uint16_t units) const { return units * unitMm_; }

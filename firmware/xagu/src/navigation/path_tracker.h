@@ -26,7 +26,7 @@ class PathTracker {
   float leftMm() const { return leftMm_; }
   float headingRad() const { return headingRad_; }
   float curvature() const { return curvature_; }
-  uint8_t unitsDone() const { return clamp(doneMm_ / unitMm_, 0, 255); }
+  uint8_t unitsDone() const { return byteOf(doneMm_ / unitMm_); }
 
  private:
   float curvatureOf(const Segment& segment) const;  // at its end

@@ -78,7 +78,8 @@ ServoNavigator::Phase ServoNavigator::run() {
       if (!legGoesOn() && !quarters_) walls_.expect(knownWalls(leg()));
       return !kHasGyro && overshootsSideWalls() ? Phase::BackToWall : beginScan();
     case Phase::Aim: {
-      const int8_t over = goesStraightOn() ? 125 : aimedAgain_ ? 60 : 100;
+      const bool again = !kHasGyro && aimedAgain_;  // with a gyro, it never aims twice
+      const int8_t over = goesStraightOn() ? 125 : again ? 60 : 100;
       return aim(spinLineMm(nextSpin()), over, kSteepestAimDeg) ? Phase::Dash : phase_;
     }
     case Phase::Dash: return dash();
@@ -231,7 +232,7 @@ bool ServoNavigator::overshootsSideWalls() const {
 }
 
 OUT_OF_LINE int16_t ServoNavigator::leftAfterMm(int16_t mm) const {
-  return walls_.placeMm(kLeftMm) + int16_t(mm * estimate_[kHeadingRad]);
+  return walls_.placeMm(kLeftMm) + int16_t(scaled(mm, estimate_[kHeadingRad]));
 }
 
 OUT_OF_LINE bool ServoNavigator::roll(int16_t toMm, int16_t lineMm) {
@@ -241,7 +242,7 @@ OUT_OF_LINE bool ServoNavigator::roll(int16_t toMm, int16_t lineMm) {
 // Spins to the heading that brings the robot to a line, which is left of the centre line.
 OUT_OF_LINE bool ServoNavigator::aim(int16_t lineMm, int8_t overPercent, uint8_t mostDeg) {
   const float rad = float(lineMm - walls_.placeMm(kLeftMm)) / walls_.mmOf(overPercent);
-  return motion_.spin(within(rad, mostDeg * kDegree));
+  return motion_.spin(within(rad, radOf(mostDeg)));
 }
 
 // The nearest place at which the sonar is clear of the posts, and the tail of any wall behind.

@@ -206,18 +206,18 @@ OUT_OF_LINE int8_t ServoScanner::beamDeg() const {
 
 // By how much the sonar swung further than expected before it lost the echo.
 OUT_OF_LINE int8_t ServoScanner::lateDeg(int8_t deg, int8_t way) const {
-  return -way * int8_t(within(innovationOfEdge(deg, way) * (1 / kDegree), 99));
+  return -way * degOf(innovationOfEdge(deg, way), 99);
 }
 
 // The heading's innovation, if a sonar that swings that way loses the wall at that angle.
 float ServoScanner::innovationOfEdge(int8_t deg, int8_t way) const {
-  return (side_ * 90 - deg) * kDegree + way * estimate_[kBeamEdgeRad] + estimate_[kSensorAimRad] -
+  return radOf(side_ * 90 - deg) + scaled(way, estimate_[kBeamEdgeRad]) + estimate_[kSensorAimRad] -
          estimate_[kHeadingRad];
 }
 
 void ServoScanner::correctByEdge(int8_t deg, int8_t way, uint8_t noiseDeg) {
   estimate_.correct({kHeadingRad, float(-way), kBeamEdgeRad, kSensorAimRad},
-                    innovationOfEdge(deg, way), noiseDeg * kDegree);
+                    innovationOfEdge(deg, way), radOf(noiseDeg));
 }
 
 void ServoScanner::take() {

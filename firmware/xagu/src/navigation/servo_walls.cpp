@@ -20,9 +20,10 @@ constexpr float kStartCellSigma = 0.025f;    // of a cell
 
 void ServoWalls::begin() {
   const ServoSettings& servo = settings_.servo;
-  estimate_.reset(kSensorAimRad, servo.doubtDeg * kDegree);
-  estimate_.reset(kBeamEdgeRad, servo.doubtDeg * kDegree);
-  estimate_.addNoise(kBeamEdgeRad, servo.beamDeg * kDegree, 0);
+  const float doubtRad = radOf(servo.doubtDeg);
+  estimate_.reset(kSensorAimRad, doubtRad);
+  estimate_.reset(kBeamEdgeRad, doubtRad);
+  estimate_.set(kBeamEdgeRad, radOf(servo.beamDeg));
   // The warm-up has faced every side of this cell, so the cell in the settings is no mere guess.
   for (uint8_t size = kLengthMm; size <= kWidthMm; ++size) {
     estimate_.correct(Measurement::only(StateIndex(size)), 0, kStartCellSigma * settings_.cellMm);
@@ -83,19 +84,17 @@ OUT_OF_LINE void ServoWalls::record(int8_t side, Wall wall) {
 }
 
 OUT_OF_LINE int16_t ServoWalls::placeMm(StateIndex axis) const {
-  return within(estimate_[axis], 9999);
+  return whole(estimate_[axis], 9999);
 }
 
-OUT_OF_LINE int8_t ServoWalls::headingDeg() const {
-  return within(estimate_[kHeadingRad] * (1 / kDegree), 99);
-}
+OUT_OF_LINE int8_t ServoWalls::headingDeg() const { return degOf(estimate_[kHeadingRad], 99); }
 
 OUT_OF_LINE bool ServoWalls::unsureOf(StateIndex state, float sigma) const {
   return estimate_.unsureOf(state, sigma);
 }
 
 OUT_OF_LINE bool ServoWalls::unsureOfHeading(uint8_t sigmaDeg) const {
-  return unsureOf(kHeadingRad, sigmaDeg * kDegree);
+  return unsureOf(kHeadingRad, radOf(sigmaDeg));
 }
 
 OUT_OF_LINE bool ServoWalls::headingIsRough() const { return unsureOf(kHeadingRad, kRoughRad); }
@@ -105,11 +104,11 @@ OUT_OF_LINE bool ServoWalls::unsureOfPlace(StateIndex axis, uint8_t sigmaMm) con
 }
 
 OUT_OF_LINE int8_t ServoWalls::percentOfCell(int16_t mm) const {
-  return within(mm * 100.f / settings_.cellMm, 120);
+  return whole(scaled(mm, 100) / settings_.cellMm, 120);
 }
 
 OUT_OF_LINE int16_t ServoWalls::mmOf(int8_t percentOfCell) const {
-  return within(percentOfCell * settings_.cellMm * 0.01f, 9999);
+  return whole(scaled(percentOfCell, settings_.cellMm) * 0.01f, 9999);
 }
 
 OUT_OF_LINE int8_t ServoWalls::sonarPercent() const {
@@ -121,8 +120,7 @@ OUT_OF_LINE bool ServoWalls::clearOfPosts(int8_t side) const {
 }
 
 OUT_OF_LINE int8_t ServoWalls::squareDeg(int8_t side) const {
-  return side * 90 -
-         int8_t(within((estimate_[kHeadingRad] - estimate_[kSensorAimRad]) * (1 / kDegree), 35));
+  return side * 90 - degOf(estimate_[kHeadingRad] - estimate_[kSensorAimRad], 35);
 }
 
 OUT_OF_LINE int16_t ServoWalls::nearerMm(int8_t side, int16_t rangeMm) const {
@@ -138,7 +136,7 @@ OUT_OF_LINE bool ServoWalls::mayHaveDrifted(int16_t nearerMm) const {
 }
 
 OUT_OF_LINE void ServoWalls::loosen(StateIndex state, int16_t sigma) {
-  estimate_.addNoise(state, 0, squared(sigma * (state == kHeadingRad ? kDegree : 1)));
+  estimate_.addNoise(state, 0, squared(scaled(sigma, state == kHeadingRad ? kDegree : 1)));
 }
 
 OUT_OF_LINE void ServoWalls::fix(int8_t side, int16_t echoNearerMm, bool passing) {
@@ -186,7 +184,7 @@ void ServoWalls::fixByFarEcho(uint8_t cells, int16_t echoNearerMm, int16_t lineM
       if (goneMm < 2 * slackMm) return;
       const float perMm = 1.f / goneMm;
       offGridMm_ = kNoEchoMm;
-      return estimate_.correct(Measurement::only(kDistanceError), furtherMm * perMm,
+      return estimate_.correct(Measurement::only(kDistanceError), scaled(furtherMm, perMm),
                                kPassingNoiseMm * perMm);
     }
   } else if (!vague && cells <= kFurthestAhead && abs(offLineMm) < slackMm) {
@@ -195,5 +193,5 @@ void ServoWalls::fixByFarEcho(uint8_t cells, int16_t echoNearerMm, int16_t lineM
   }
   offGridMm_ = offLineMm + nearerMm(0, 0) - beforeMm;
   farCells_ = cells;
-  firstRangeMm_ = rangeMm;
+  if (!kOdometer.counts) firstRangeMm_ = rangeMm;  // needed only while the place is vague
 }

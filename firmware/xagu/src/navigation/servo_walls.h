@@ -37,7 +37,7 @@ class ServoWalls {
   uint8_t packed() const { return packed_; }
   void beginReport() { packed_ = 0; }
 
-  bool closed(int8_t side) const { return (*this)[side] == Wall::Closed; }
+  OUT_OF_LINE bool closed(int8_t side) const { return (*this)[side] == Wall::Closed; }
   OUT_OF_LINE bool hasSideWall() const { return closed(1) || closed(-1); }
   // Whether the sonar will have a wall to face, after a spin of these quarter turns to the left.
   bool hasWallAfter(int8_t quarters) const;

@@ -24,7 +24,7 @@ class StepQueue {
   uint8_t count() const { return count_; }
   const Leg& leg(uint8_t index = 0) const { return queue_[index].step.leg; }
   uint8_t entered() const { return entered_; }
-  bool legGoesOn() const { return entered_ < leg().cells; }
+  OUT_OF_LINE bool legGoesOn() const { return entered_ < leg().cells; }
 
   OUT_OF_LINE void report(uint8_t walls) {
     progress.leg = queue_[0].number;

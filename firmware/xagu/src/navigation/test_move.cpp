@@ -3,6 +3,7 @@
 constexpr uint16_t kLongestNudgeTicks = 20000000 / kTickUs;  // 20 s: three slow turns
 constexpr uint8_t kSettleTicks = ticksIn(300);               // more than any motor's lag
 constexpr uint8_t kLongestLookTicks = ticksIn(2000);
+constexpr int8_t kWidestLookDeg = 100;
 constexpr float kHeldMm = 18;  // a nudge gives up before Wheels reports a stall
 
 void TestMove::begin(const Frame& command) {
@@ -11,7 +12,11 @@ void TestMove::begin(const Frame& command) {
   doneMm_ = speedMmS_ = 0;
   looking_ = command.type == Type::Look;
   if (looking_) {
-    ranger_.look(within(command.look.angleDeg, 100), true);
+    const int16_t deg = command.look.angleDeg;
+    ranger_.look(deg > kWidestLookDeg    ? kWidestLookDeg
+                 : deg < -kWidestLookDeg ? -kWidestLookDeg
+                                         : deg,
+                 true);
     ticksLeft_ = kRanger.scan == Scan::ByServo ? kLongestLookTicks : 1;
     return;
   }

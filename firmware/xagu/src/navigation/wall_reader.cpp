@@ -69,8 +69,7 @@ void WallReader::scheduleFixes(const Ranger& ranger) {
 }
 
 void WallReader::look(const Ranger& ranger, float gainedMm, Course course) {
-  if (kCurves)
-    aheadMm_ = clamp(greater(ranger.rangeMm(kFront), ranger.rangeMm(kFrontRight)), 0, 255);
+  if (kCurves) aheadMm_ = byteOf(greater(ranger.rangeMm(kFront), ranger.rangeMm(kFrontRight)));
   if (course == Course::Spin) return;
   const bool square = isSquare(estimate_), straight = !kCurves || course == Course::Straight;
   const float lateMm = gainedMm * kRanger.ageTicks;

@@ -53,7 +53,7 @@ void Gyro::setUp() {
   hal::queueI2c(write_);
 }
 
-OUT_OF_LINE float Gyro::turnedRad(const GyroSettings& settings, bool powered, float wheelsRad) {
+float Gyro::turnedRad(const GyroSettings& settings, bool powered, float wheelsRad) {
   const I2cSum rate = hal::i2cSum();
   // A gyro that has missed a read may have lost its power, and with it its set-up.
   if (rate.reads < kPulsesPerTick) state_.writes %= kSetupWrites;

@@ -4,7 +4,7 @@
 #include "../hal/hal.h"
 
 // These replace the odometer's rows for heading, veer and turn error.
-const ProcessNoise kGyroNoise[] IN_FLASH = {
+constexpr ProcessNoise kGyroNoise[] = {
     {4 * kDegree, squared(0.15f * kDegree) / 100, squared(0.3f * kDegree)},  // gearboxes shake it
     {0.05f * kDegree / 100, 0, 0},  // what is left of its bias, at a robot's speed
     {0.02f, 0, 0},                  // the datasheet allows 3 %

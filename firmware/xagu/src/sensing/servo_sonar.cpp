@@ -32,7 +32,9 @@ void ServoSonar::look(int8_t deg, bool sure) {
 
 void ServoSonar::read(const Settings& settings) {
   const SensorSettings& sonar = settings.sensors[kFront];
-  const int16_t us = settings.servo.aheadUs + int32_t{deg_} * settings.servo.nsPerDeg / 1000;
+  // A float holds this product exactly, and a 32-bit division would need code of its own.
+  const int16_t offUs = scaled(deg_, settings.servo.nsPerDeg) / 1000;
+  const int16_t us = settings.servo.aheadUs + offUs;
   hal::servo(pin_, us < kLeastUs ? kLeastUs : us > kMostUs ? kMostUs : us);
   fresh_ = looked_ = false;
   swingTicks_ -= swingTicks_ > 0;

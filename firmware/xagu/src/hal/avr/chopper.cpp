@@ -23,7 +23,7 @@ constexpr bool kShifting = HAS_PART(DRIVER, SHIFT_REGISTER);
 volatile uint8_t shifted[3];
 
 // Makes the edge that was due `at`, and returns when the next is.
-inline __attribute__((always_inline)) uint16_t edge(Channel& channel, uint16_t at) {
+inline __attribute__((always_inline)) uint16_t makeEdge(Channel& channel, uint16_t at) {
   channel.pin.set(!channel.offCounts);
   if (kShifting) shiftOut(shifted[2]);
   at += channel.offCounts ? channel.offCounts : channel.onCounts;
@@ -31,6 +31,14 @@ inline __attribute__((always_inline)) uint16_t edge(Channel& channel, uint16_t a
   // An edge that is already due would otherwise wait for the timer to come round.
   const uint16_t soonest = TCNT1 + kSoonest;
   return int16_t(at - soonest) < 0 ? soonest : at;
+}
+
+OUT_OF_LINE uint16_t makeEdgeByCall(Channel& channel, uint16_t at) { return makeEdge(channel, at); }
+
+// A call makes an interrupt save every register. One that shifts has to do that anyway, so there
+// one copy of the code serves both channels.
+inline __attribute__((always_inline)) uint16_t edge(Channel& channel, uint16_t at) {
+  return kShifting ? makeEdgeByCall(channel, at) : makeEdge(channel, at);
 }
 
 }  // namespace

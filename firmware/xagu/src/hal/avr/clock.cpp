@@ -21,10 +21,15 @@ __attribute__((naked, used, section(".init3"))) static void stopWatchdog() {
 }
 
 void startTimers() {
-  if ((HAS_SONAR || HAS_PART(BOARD, ATMEGA2560))) return init();  // for micros, or analogWrite
-  TCCR0A = _BV(WGM01) | _BV(WGM00);                               // fast PWM
-  TCCR1A = _BV(WGM10);                                            // phase-correct
-  TCCR0B = TCCR1B = _BV(CS01) | _BV(CS00);                        // at a 64th of the clock
+  if (HAS_PART(BOARD, ATMEGA2560)) {
+    init();      // for analogWrite
+    TIMSK0 = 0;  // nothing reads the core's clock, and its interrupt would delay the polls of pins
+    return;
+  }
+  TCCR0A = _BV(WGM01) | _BV(WGM00);         // fast PWM
+  TCCR1A = _BV(WGM10);                      // phase-correct
+  TCCR0B = TCCR1B = _BV(CS01) | _BV(CS00);  // at a 64th of the clock
+  if (HAS_SONAR) TIMSK0 = _BV(TOIE0);       // for chip::stamp
   sei();
 }
 

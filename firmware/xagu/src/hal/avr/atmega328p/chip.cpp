@@ -34,7 +34,19 @@ void watch(uint8_t pin) {
 
 }  // namespace
 
-uint16_t chip::stamp() { return micros(); }
+#if HAS_SONAR
+// Timer0 counts every 4 us. The core's micros() reads it too, but keeps 32 bits and milliseconds.
+static volatile uint8_t overflows;
+
+ISR(TIMER0_OVF_vect) { ++overflows; }
+
+// Interrupts are off here, so an overflow may be waiting to be counted.
+uint16_t chip::stamp() {
+  const uint8_t low = TCNT0;
+  const uint8_t high = overflows + (bit_is_set(TIFR0, TOV0) && low < 255);
+  return (uint16_t{high} << 8 | low) * 4;
+}
+#endif
 
 void chip::watchEcho(uint8_t pin) { watch(pin); }
 
