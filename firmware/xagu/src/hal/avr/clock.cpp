@@ -57,7 +57,7 @@ ISR(TIMER2_COMPA_vect) {
   startConversions(last);
   if (HAS_PART(ODOMETER, SLOTS)) sampleSlots(last);
   // A Mega's poll of the echo waits for this interrupt, and then for the bus and the motors.
-  const bool looks = HAS_SONAR && HAS_PART(BOARD, ATMEGA2560) && !last;
+  const bool looks = HAS_SONAR && HAS_PART(BOARD, ATMEGA2560);
   if (looks) lookAtEcho();
   serveI2c(last);
   if (looks) lookAtEcho();
