@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from samples import KIT, UKMARSBOT, cardboard, maze_of, misreading
 from xagu.errors import RobotLost
+from xagu.localisation.start import prepare
 from xagu.maze.generate import Kind, generate
 from xagu.maze.geometry import Cell, Heading, Pose, Size, Turn
 from xagu.maze.model import Maze
@@ -328,6 +329,21 @@ def test_a_robot_whose_start_cell_has_other_walls_on_its_return_claims_no_exit()
 """)
     done = find_exit(maze, Simulation(KIT), watchers=[twisting])
     assert "start cell does not have the walls" in done.run.result.fault
+
+
+@pytest.mark.slow
+def test_a_lone_sonar_that_ends_its_warm_up_facing_a_wall_does_not_set_off(monkeypatch):
+    def turning_too_far(device, on_warm_up):
+        cell = prepare(device, on_warm_up)
+        world = device.link.port.board.world
+        world.put(world.place, world.heading_rad + math.pi / 2)
+        return cell
+
+    monkeypatch.setattr("xagu.mission.mouse.prepare", turning_too_far)
+    robot = owned("robot-05")
+    done = find_exit(maze_of(MISCOUNTED), Simulation(robot, Sim.PHYSICS, robot.baud))
+    assert "start cell does not have the walls" in done.run.result.fault
+    assert done.moves_out == 0
 
 
 def test_a_robot_that_faces_out_of_the_entrance_claims_no_exit():

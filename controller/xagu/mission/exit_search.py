@@ -131,10 +131,14 @@ class ExitSearch:
         maze_map, start = self._map, self._grid.on_map(START)
         disputes = (maze_map.history[at] for at in maze_map.contradictions)
         overturned = {side for side, wall, _ in disputes if maze_map.wall(side) is wall}
-        if sum(maze_map.shared((start, way)) in overturned for way in HEADINGS) > 1:
+        changed = [way for way in HEADINGS if maze_map.shared((start, way)) in overturned]
+        # With one fixed sonar, only the way ahead was read before the warm-up turned the robot.
+        has_turned = self._device.profile.ranger.scans_by_turning and len(self._mouse.trail) == 1
+        if len(changed) > 1 or (has_turned and self._start.heading in changed):
             raise RobotLost(
                 "the robot is lost: its start cell does not have the walls that it had; put the "
-                "robot back at the start, and run again"
+                "robot back at the start, and run again",
+                Cause.START if has_turned else None,
             )
         if len(self._map.changes) < 2:
             return
