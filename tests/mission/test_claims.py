@@ -206,6 +206,13 @@ def test_a_far_wall_confirms_the_goal_whatever_the_front_sensor_is_called(monkey
     assert Began(Phase.CHECK) not in events  # the robot needed no trip to a wall
 
 
+@pytest.mark.slow
+def test_a_robot_that_comes_home_to_the_floor_outside_its_entrance_claims_no_goal():
+    # `basic` is pushed back by a cell as it sets off, and has no file.
+    verdict = mishaps.suffer(50549)
+    assert (verdict.mishap, verdict.happened, verdict.false_claim) == ("push", True, False)
+
+
 def test_joints_that_answer_by_turns_do_not_send_the_robot_home(monkeypatch):
     """On its way in, the robot hears one joint, and on its way back from a wall another."""
     monkeypatch.setattr(PlaceCheck, "_range", lambda check, way: 1.0 if returns else 0.5)

@@ -84,6 +84,15 @@ class PlaceCheck:
             travel(mouse, cell)
         raise RobotLost(f"the robot is lost: it cannot confirm that this is the goal {cell}")
 
+    def confirm_home(self) -> None:
+        """If the start cell has lost a wall, face its others, as the robot may be outside."""
+        mouse, maze_map = self._mouse, self._mouse.map
+        sides = [(self._course.start.cell, way) for way in HEADINGS]
+        if any(maze_map.shared(side) in maze_map.changed for side in sides):
+            for side in sides:
+                if maze_map.wall(side) is Wall.CLOSED:
+                    approach(mouse, side)
+
     def _outer_openings(self, mark: Checkpoint) -> int:
         """Count the readings since `mark` that found an opening where the maze must end."""
         maze_map = self._mouse.map

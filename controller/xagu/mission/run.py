@@ -133,6 +133,7 @@ class Mission:
                 result.to_goal_s = mouse.seconds - began_s
             mouse.tell(Began(Phase.HOME))
             self._search.find_home()
+            self._place.confirm_home()
             # A saved map must say whether there is an entrance, which only a robot facing it sees.
             behind = self._course.start.heading.turned(Turn.ABOUT)
             unseen = mouse.map.known.physical((mouse.pose.cell, behind)) is Wall.UNKNOWN

@@ -34,7 +34,7 @@ def row_of(job: Job, run: Run) -> Row:
     seed, planner, journal = job.request.target.seed, job.request.planner_name, job.request.journal
     names = {"maze": job.name, "seed": seed, "robot": job.robot, "planner": planner}
     kept = {"journal": str(journal)} if journal and journal.exists() else {}
-    return names | run_json(*run) | {"reason": run.result.reason} | kept
+    return names | run_json(*run) | kept
 
 
 def _outcome(row: Row) -> str:

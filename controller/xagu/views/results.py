@@ -47,6 +47,7 @@ def run_json(result: Result, contacts: int | None) -> dict[str, Any]:
         "contacts": contacts,
         "race_estimate_seconds": result.race_estimate_s and round(result.race_estimate_s, 3),
         "fault": result.fault,
+        "reason": result.reason,
         "causes": result.causes,
         "differences": _sides_json(result.differences),
         "cell_mm": result.cell_mm and round(result.cell_mm),
