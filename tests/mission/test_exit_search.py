@@ -346,6 +346,13 @@ def test_a_lone_sonar_that_ends_its_warm_up_facing_a_wall_does_not_set_off(monke
     assert done.moves_out == 0
 
 
+def test_two_exits_count_only_if_no_wall_has_changed_as_one_may_be_the_entrance():
+    maze = maze_of("+---+   +\n|     G |\n+   +   +\n| S | G  \n+   +---+\n")
+    assert len(find_exit(maze, Simulation(KIT)).run.result.exits) == 2
+    with misreading(Cell(0, 1), Heading.EAST, times=1):
+        assert "several exits" in find_exit(maze, Simulation(KIT)).run.result.fault
+
+
 def test_a_robot_that_faces_out_of_the_entrance_claims_no_exit():
     maze = maze_of(MAZES["an exit beside the entrance"])
     done = find_exit(maze, Simulation(KIT), watchers=[placed(Pose(Cell(0, 0), Heading.SOUTH))])

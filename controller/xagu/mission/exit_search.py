@@ -83,6 +83,12 @@ class ExitSearch:
                 raise GaveUp(Outcome.NO_PATH, self._why_no_exit())
         if self._grid.size == (1, 1):
             raise GaveUp(Outcome.NO_PATH, NO_MAZE)
+        if exits[1:] and self._map.corrections:
+            mouse.may_be_outside = True
+            raise RobotLost(
+                "the robot is lost: it has found several exits and its readings have disagreed, so "
+                "one may be the entrance; put it back at the start, and run again"
+            )
         self._map.enclose()
         self._result.exits = [(self._grid.on_map(cell), way) for cell, way in exits]
         self._result.to_goal_s = min(self._tried_s[side] for side in exits) - began_s
