@@ -156,7 +156,11 @@ class IdealBoard(Board):
             if self._broken:
                 self._halt(self._broken)
             else:
-                self._step_s = next(self._motion, 0.0)
+                try:
+                    self._step_s = next(self._motion, 0.0)
+                except KeyboardInterrupt:  # which ends the generator, so time could never advance
+                    self._motion = None
+                    raise
             if self._state != before:
                 self._send(self._state)
         if not self._output:
