@@ -69,6 +69,7 @@ class IdealBoard(Board):
 
     _state: State
     _settings: Settings  # once it is armed
+    _motion: Iterator[float] | None
     _step_s: float  # until the motion next does something
 
     def __init__(self, maze: Maze, baud: int, look_s: float) -> None:
@@ -174,7 +175,7 @@ class IdealBoard(Board):
         self._connection = connection
         self._accepted = 0
         self._legs: deque[tuple[int, Step]] = deque()
-        self._motion: Iterator[float] | None = None
+        self._motion = None
         self._step_s = 0.0
         self._state = State(Mode.DISARMED, Fault.NONE, 0, 0, 0, 0, 0)
 
