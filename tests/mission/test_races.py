@@ -242,9 +242,13 @@ def test_cells_that_only_its_wheels_reached_are_not_in_the_replays_route(xagu, f
     walled = replace(COURSE, walls=COURSE.walls.copy())
     walled.walls[Cell(1, 2), Heading.EAST] = Wall.CLOSED
     true, old = (file(dump(m, Format.DRAWING), f"{n}.txt") for n, m in enumerate((walled, COURSE)))
-    options = ("--robot", "ukmarsbot", "--sim", "physics", "--world", "cardboard", "--seed", 22)
-    run = xagu("run", true, "--race", old, *options, "--journal", tmp_path / "run.jsonl", "--json")
-    journal = read_journal(tmp_path / "run.jsonl")
+    robot, path = ("--robot", "ukmarsbot", "--sim", "physics"), tmp_path / "run.jsonl"
+    for seed in range(60):  # the wheels spin on for a whole cell only in some
+        options = (*robot, "--world", "cardboard", "--seed", seed)
+        run = xagu("run", true, "--race", old, *options, "--journal", path, "--force", "--json")
+        if any(event.get("found") for event in read_journal(path).events):
+            break
+    journal = read_journal(path)
     assert any(event.get("found") for event in journal.events)
     driven = next(cells for _, kind, cells in digest(journal)["rows"]["routes"] if kind == "driven")
     assert list(map(list, driven)) == run.json["route"]
